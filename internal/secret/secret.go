@@ -1,0 +1,87 @@
+// Package secret reads secrets from variables or files, never from flags or the config, and derives keys from them.
+package secret
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/stanchion/stanchion/internal/datadir"
+)
+
+const minLength = 32
+
+// Lookup returns the secret in the variable name, or in the file that name_FILE points to. It is empty when neither is set.
+func Lookup(name string) (string, error) {
+	value, path := os.Getenv(name), os.Getenv(name+"_FILE")
+	switch {
+	case value != "" && path != "":
+		return "", fmt.Errorf("both %s and %s_FILE are set: unset one", name, name)
+	case value != "":
+		return check(name, value)
+	case path != "":
+		return read(path)
+	}
+	return "", nil
+}
+
+// Load is Lookup, except that a secret which is not set is generated once and kept in the data folder dir.
+// Pass an empty dir where machines must share the secret: it then has to be set.
+func Load(name, dir string) (string, error) {
+	if value, err := Lookup(name); value != "" || err != nil {
+		return value, err
+	}
+	if dir == "" {
+		return "", fmt.Errorf("%s is not set: give every machine the same value, of %d or more characters", name, minLength)
+	}
+	path := Path(name, dir)
+	if value, err := read(path); !errors.Is(err, os.ErrNotExist) {
+		return value, err
+	}
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		err = datadir.Create(path, func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, rand.Text()+rand.Text())
+			return err
+		})
+	}
+	if err != nil && !errors.Is(err, os.ErrExist) { // The other half may have just generated it.
+		return "", fmt.Errorf("cannot generate %s: %w", name, err)
+	}
+	return read(path)
+}
+
+// Path is where Load keeps a generated secret: STANCHION_ADMIN_TOKEN is in dir/admin_token.
+func Path(name, dir string) string {
+	return filepath.Join(dir, strings.ToLower(strings.TrimPrefix(name, "STANCHION_")))
+}
+
+// Derive returns a 32-byte key for one purpose. Keys for different purposes say nothing about each other.
+func Derive(secret, purpose string) []byte {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte("stanchion " + purpose))
+	return mac.Sum(nil)
+}
+
+func read(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("cannot read a secret: %w", err)
+	}
+	return check(path, strings.TrimPrefix(string(text), "\ufeff"))
+}
+
+func check(source, value string) (string, error) {
+	value = strings.TrimSpace(value)
+	if n := utf8.RuneCountInString(value); n < minLength {
+		return "", fmt.Errorf("%s has %d characters and needs %d or more: make one with `openssl rand -hex 32`", source, n, minLength)
+	}
+	return value, nil
+}
