@@ -1,0 +1,77 @@
+package web
+
+import "time"
+
+// State is what a page tells its visitor. The values are those of the visitor API where it has one.
+type State string
+
+// The states of a visitor who has a place.
+const (
+	Early   State = "early"
+	Waiting State = "waiting"
+	Called  State = "called"
+)
+
+// The states of a visitor who has none. With WorkRequired, the page does the work and joins by itself.
+const (
+	Closed         State = "closed"
+	QueueFull      State = "queue_full"
+	Unavailable    State = "unavailable"
+	JoinLimit      State = "join_limit"
+	InviteRequired State = "invite_required"
+	BadInvite      State = "bad_invite"
+	WorkRequired   State = "work_required"
+	Left           State = "left"
+	Expired        State = "expired"
+	Void           State = "void"
+	Finished       State = "finished"
+	CookiesBlocked State = "cookies_blocked"
+	LateForm       State = "late_form"
+)
+
+// View is one visitor's page. Only Room and State are always needed.
+type View struct {
+	Room  string
+	State State
+	// Mode is the room's mode, and Stalled says that an open line has stopped moving.
+	Mode    string
+	Stalled bool
+
+	Ahead int64
+	// From is Ahead as the visitor first saw it, for the progress bar of a browser without JavaScript.
+	// The page passes it to the wait route as the parameter "from". Zero means Ahead.
+	From int64
+	// WaitLow and WaitHigh are zero while the wait is unknown.
+	WaitLow, WaitHigh time.Duration
+	PollAfter         time.Duration
+
+	// Now is the gateway's time, and OpensAt is when an Early visitor's sale starts admitting.
+	Now, OpensAt time.Time
+	// Receipt says that the visitor can download a receipt for a draw.
+	Receipt bool
+	Notice  Notice
+
+	// Return is the URL that the visitor wants, already checked against the room's hosts.
+	// InPlace says that this page is served at that very URL, so that reloading it enters.
+	Return  string
+	InPlace bool
+
+	// AcceptLanguage and AcceptEncoding are the request's headers of those names.
+	AcceptLanguage, AcceptEncoding string
+}
+
+// Notice is what the operator and the backend tell those who wait.
+type Notice struct {
+	// Version is the "notice" member of a status, as text.
+	Version string
+	Message string
+	Board   []BoardItem
+	SoldOut bool
+}
+
+// BoardItem is one line of the availability board. Remaining is nil when no count was given.
+type BoardItem struct {
+	Label     string
+	Remaining *int64
+	SoldOut   bool
+}
