@@ -1,0 +1,584 @@
+openapi: 3.1.0
+info:
+  title: Stanchion booking API
+  version: "1"
+  description: |
+    Search trains, hold seats, pay and refund. Only `POST /api/orders` needs a pass from the waiting room.
+
+    Times are RFC 3339; a time at a station carries that station's offset. Errors are RFC 9457 problems with a stable
+    `code`. Clients must ignore fields, and tolerate states, that they do not know.
+
+    **CSRF.** There is no token to carry. The account cookie is `SameSite=Lax`, and a browser's write from another origin
+    (by `Sec-Fetch-Site` or `Origin`) gets 403 `cross_origin`.
+security: [{}]
+
+paths:
+  /api/config:
+    get:
+      summary: What this railway sells, and on which terms
+      responses:
+        "200": { description: The terms, content: { application/json: { schema: { $ref: "#/components/schemas/Config" } } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/stations:
+    get:
+      summary: Find stations by name, ignoring case and accents
+      parameters:
+        - { name: q, in: query, schema: { type: string }, description: Part of a name. Empty gives the first stations. }
+      responses:
+        "200":
+          description: The best matches first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [stations]
+                properties:
+                  stations: { type: array, items: { $ref: "#/components/schemas/Station" } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/trains:
+    get:
+      summary: Direct trains, by departure
+      description: "Problems: 400 `invalid_query`, naming the `field`."
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Date"
+      responses:
+        "200": { description: The trains, content: { application/json: { schema: { $ref: "#/components/schemas/Trains" } } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/transfers:
+    get:
+      summary: Journeys with one change of train, each leaving the minimum connection time
+      description: Order both rides together; both are held, or neither.
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Date"
+      responses:
+        "200":
+          description: Each transfer has two trains
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [transfers]
+                properties:
+                  transfers: { type: array, items: { $ref: "#/components/schemas/Trains" } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/stops:
+    get:
+      summary: Every stop of a ride's train
+      description: "Problems: 404 `unknown_ride`."
+      parameters: [{ $ref: "#/components/parameters/Ride" }]
+      responses:
+        "200":
+          description: The stops in order
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [stops]
+                properties:
+                  stops: { type: array, items: { $ref: "#/components/schemas/Stop" } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/cars/{car}:
+    get:
+      summary: The map of one car of a ride's train
+      description: "Problems: 404 `unknown_ride`, `unknown_car`."
+      parameters:
+        - { name: car, in: path, required: true, schema: { type: integer } }
+        - $ref: "#/components/parameters/Ride"
+      responses:
+        "200": { description: The car, content: { application/json: { schema: { $ref: "#/components/schemas/Car" } } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/orders:
+    post:
+      summary: Hold seats, or join the waitlist
+      description: |
+        The same key and body give the same order. Made while logged in, the order belongs to the account.
+
+        Problems: 401 without a valid pass (through the gateway: 429 `waiting_room`); 403 `identity_required`; 409 `sold_out`,
+        `seat_change_needed`, `passenger_conflict`, `too_many_unpaid`, `not_on_sale`; 422 `invalid_order` (naming the `field`,
+        such as `passengers[1].document`), `key_reused`; 429 `throttled`; 503 `busy`.
+      parameters:
+        - { name: Idempotency-Key, in: header, required: true, schema: { type: string, format: uuid } }
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } } }
+      responses:
+        "201": { $ref: "#/components/responses/Order" }
+        "202": { $ref: "#/components/responses/Order", description: "`queued`, and not yet durable. Ask for it by its number." }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      summary: The account's orders, newest first
+      security: [{ account: [] }]
+      parameters:
+        - { name: state, in: query, schema: { type: string }, description: "Order states, separated by commas. Default: all." }
+        - { name: after, in: query, schema: { type: string }, description: The `next` of the page before. }
+        - { name: limit, in: query, schema: { type: integer, default: 20 } }
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [orders]
+                properties:
+                  orders: { type: array, items: { $ref: "#/components/schemas/Order" } }
+                  next: { type: string, description: Absent on the last page. }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/orders/{order}:
+    parameters: [{ $ref: "#/components/parameters/Order" }]
+    get:
+      summary: One order
+      description: |
+        404 `unknown_order` means that the order certainly never happened: send it again with the same key.
+        Another's order gives 403 `not_yours`, here and below.
+      security: [{ orderToken: [] }, { account: [] }]
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/orders/{order}/pay:
+    parameters: [{ $ref: "#/components/parameters/Order" }]
+    post:
+      summary: Start paying for a hold
+      description: |
+        The provider sends the buyer back to the page `/orders/{order}`. The order becomes paid only by the provider's
+        signed callback. Problems: 409 `wrong_state`; 503 `provider_unavailable`.
+      security: [{ orderToken: [] }, { account: [] }]
+      responses:
+        "200":
+          description: Where to pay
+          content:
+            application/json:
+              schema: { type: object, required: [pay_url], properties: { pay_url: { type: string } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/orders/{order}/cancel:
+    parameters: [{ $ref: "#/components/parameters/Order" }]
+    post:
+      summary: Give up a hold, or a place on the waitlist
+      description: "Problems: 409 `wrong_state`."
+      security: [{ orderToken: [] }, { account: [] }]
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/orders/{order}/refund:
+    parameters: [{ $ref: "#/components/parameters/Order" }]
+    get:
+      summary: Quote a refund
+      security: [{ orderToken: [] }, { account: [] }]
+      parameters:
+        - { name: tickets, in: query, required: true, schema: { type: string }, description: "Ticket ids, separated by commas." }
+      responses:
+        "200": { description: The quote, content: { application/json: { schema: { $ref: "#/components/schemas/Quote" } } } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      summary: Refund tickets
+      description: "Problems, also of the quote: 409 `wrong_state`, `departed`, `fee_changed`; 422 `invalid_refund`."
+      security: [{ orderToken: [] }, { account: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [tickets]
+              properties:
+                tickets: { type: array, items: { type: string } }
+                max_fee: { type: integer, description: "The quoted fee, in minor units. A higher fee gives `fee_changed`." }
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/tickets:
+    get:
+      summary: Tickets in the account holder's own name, whoever bought them
+      security: [{ account: [] }]
+      responses:
+        "200":
+          description: The tickets
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tickets]
+                properties:
+                  tickets: { type: array, items: { $ref: "#/components/schemas/Ticket" } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/tickets/claim:
+    post:
+      summary: Prove that the account's document is one's own
+      description: |
+        Anyone can type a document number, so tickets that others bought for it are listed only after this proof: the id
+        of one paid ticket for that document, which its buyer hands on. Problems: 404 `unknown_ticket`; 429 `throttled`.
+      security: [{ account: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [ticket], properties: { ticket: { type: string } } }
+      responses:
+        "204": { description: Proved }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/usernames/{username}:
+    get:
+      summary: Is this name free?
+      parameters: [{ name: username, in: path, required: true, schema: { type: string } }]
+      responses:
+        "200":
+          description: The answer, which only registering makes final
+          content:
+            application/json:
+              schema: { type: object, required: [free], properties: { free: { type: boolean } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/account:
+    post:
+      summary: Register and log in
+      description: "Needs `username` and `password`. Problems: 409 `taken` and 422 `invalid_account`, both naming the `field`; 403 `too_many_deletions`; 503 `busy`."
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/AccountFields" } } } }
+      responses:
+        "201": { $ref: "#/components/responses/Account" }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      summary: The account
+      description: Without a login this, like every route that needs one, gives 401 `login_required`.
+      security: [{ account: [] }]
+      parameters: [{ $ref: "#/components/parameters/Reveal" }]
+      responses:
+        "200": { $ref: "#/components/responses/Account" }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      summary: Change the fields given
+      description: "Needs `current_password`. Problems: those of registering; 403 `wrong_password`."
+      security: [{ account: [] }]
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/AccountFields" } } } }
+      responses:
+        "200": { $ref: "#/components/responses/Account" }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      summary: Delete the account and erase its personal data
+      description: "Problems: 403 `wrong_password`."
+      security: [{ account: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [current_password], properties: { current_password: { type: string } } }
+      responses:
+        "204": { description: Deleted }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/login:
+    post:
+      summary: Log in, which sets the account cookie
+      description: "Problems: 401 `bad_login`; 429 `throttled`; 503 `busy`."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [login, password]
+              properties:
+                login: { type: string, description: "Username, e-mail address or phone number." }
+                password: { type: string }
+      responses:
+        "200": { $ref: "#/components/responses/Account" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/logout:
+    post:
+      summary: Log out
+      responses:
+        "204": { description: Logged out }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/password/forgot:
+    post:
+      summary: Send a reset link, of the form `/account/reset#TOKEN`
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [login], properties: { login: { type: string } } }
+      responses:
+        "204": { description: The same answer whether or not there is such an account }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/password/reset:
+    post:
+      summary: Set a new password, and end every login
+      description: "Problems: 403 `bad_reset`; 422 `invalid_account`."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [token, password], properties: { token: { type: string }, password: { type: string } } }
+      responses:
+        "204": { description: Changed }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/passengers:
+    get:
+      summary: The account's saved passengers
+      security: [{ account: [] }]
+      parameters: [{ $ref: "#/components/parameters/Reveal" }]
+      responses:
+        "200":
+          description: All of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [passengers]
+                properties:
+                  passengers: { type: array, items: { $ref: "#/components/schemas/SavedPassenger" } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      summary: Save a passenger; the same document again changes the name
+      description: "Problems: 422 `invalid_passenger`, naming the `field`; 409 `too_many_passengers`."
+      security: [{ account: [] }]
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/SavedPassenger" } } } }
+      responses:
+        "201": { description: Saved, content: { application/json: { schema: { $ref: "#/components/schemas/SavedPassenger" } } } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/passengers/{id}:
+    delete:
+      summary: Forget a saved passenger
+      security: [{ account: [] }]
+      parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+      responses:
+        "204": { description: Forgotten }
+        default: { $ref: "#/components/responses/Problem" }
+
+components:
+  securitySchemes:
+    orderToken: { type: apiKey, in: header, name: Order-Token }
+    account: { type: apiKey, in: cookie, name: stanchion_account }
+
+  parameters:
+    From: { name: from, in: query, required: true, schema: { type: string }, description: A station id. }
+    To: { name: to, in: query, required: true, schema: { type: string }, description: A station id. }
+    Date: { name: date, in: query, required: true, schema: { type: string, format: date }, description: The day of departure at `from`. }
+    Ride: { name: ride, in: query, required: true, schema: { type: string } }
+    Order: { name: order, in: path, required: true, schema: { type: string } }
+    Reveal: { name: reveal, in: query, schema: { type: boolean }, description: "Give documents, phone and e-mail address unmasked." }
+
+  responses:
+    Order: { description: The order, content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } } }
+    Account: { description: The account, content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } } }
+    Problem:
+      description: A refusal
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [status, code, detail]
+            properties:
+              title: { type: string }
+              status: { type: integer }
+              code: { type: string }
+              detail: { type: string }
+              field: { type: string, description: The input at fault. }
+
+  schemas:
+    Money:
+      type: object
+      required: [amount, currency]
+      properties:
+        amount: { type: integer, description: Minor units. }
+        currency: { type: string }
+
+    Config:
+      type: object
+      required: [now, first_date, last_date, classes, document_types, max_party, payments]
+      properties:
+        now: { type: string, format: date-time, description: "The railway's clock, which deadlines refer to." }
+        first_date: { type: string, format: date, description: The first day on sale. }
+        last_date: { type: string, format: date, description: The last day on sale. }
+        room: { type: string, description: The waiting room that guards orders. Absent without a gateway. }
+        classes: { type: array, items: { type: string } }
+        document_types: { type: array, items: { type: string }, examples: [[passport, resident_id]] }
+        max_party: { type: integer }
+        payments: { type: string, examples: [sandbox, stripe] }
+
+    Station:
+      type: object
+      required: [id, name]
+      properties:
+        id: { type: string }
+        name: { type: string }
+
+    Stop:
+      type: object
+      required: [id, name]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        arrives: { type: string, format: date-time }
+        departs: { type: string, format: date-time }
+        on_ride: { type: boolean, description: "The ride starts at, passes or ends at this stop." }
+
+    Trains:
+      type: object
+      required: [trains]
+      properties:
+        trains: { type: array, items: { $ref: "#/components/schemas/Train" } }
+
+    Train:
+      type: object
+      required: [ride, number, from, to, departs, arrives, sale, classes]
+      properties:
+        ride: { type: string, description: Opaque. }
+        number: { type: string }
+        from: { $ref: "#/components/schemas/Station" }
+        to: { $ref: "#/components/schemas/Station" }
+        departs: { type: string, format: date-time }
+        arrives: { type: string, format: date-time }
+        sale: { type: string, examples: [open, not_yet, closed, cancelled] }
+        opens_at: { type: string, format: date-time, description: Given while `sale` is `not_yet`. }
+        classes:
+          type: array
+          items:
+            type: object
+            required: [class, remaining, remaining_with_seat_change, price]
+            properties:
+              class: { type: string }
+              remaining: { type: integer, description: Places that are free for the whole ride. }
+              remaining_with_seat_change: { type: integer, description: "Free places on the fullest leg, so never below `remaining`." }
+              price: { $ref: "#/components/schemas/Money" }
+              letters: { type: string, description: 'What `seat_letter` may ask for, as a layout such as "ABC DF". Absent for standing.' }
+
+    Car:
+      type: object
+      required: [car, class, layout, seats]
+      properties:
+        car: { type: integer }
+        class: { type: string }
+        layout: { type: string, description: The letters of one row; a space is the aisle. }
+        seats:
+          type: array
+          items:
+            type: object
+            required: [seat, row, letter]
+            properties:
+              seat: { type: string, description: "The label, as on a ticket." }
+              row: { type: integer }
+              letter: { type: string }
+              berth: { type: string, examples: [lower, middle, upper] }
+
+    NewOrder:
+      type: object
+      required: [rides, passengers]
+      properties:
+        rides: { type: array, minItems: 1, maxItems: 2, items: { type: string } }
+        passengers:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [name, document, class]
+            properties:
+              name: { type: string }
+              document: { type: string }
+              document_type: { type: string, default: passport }
+              class: { type: string }
+              seat_letter: { type: string, description: Honoured when possible. }
+        contact: { type: string, description: An e-mail address or phone number for confirmations and waitlist offers. }
+        allow_seat_change: { type: boolean }
+        waitlist: { type: boolean, description: "If sold out, wait for freed seats." }
+
+    Order:
+      type: object
+      required: [order, state]
+      properties:
+        order: { type: string }
+        token: { type: string, description: For `Order-Token`. Given when the order is created. }
+        state: { type: string, examples: [queued, rejected, waitlisted, held, paid, cancelled, expired, part_refunded, refunded] }
+        reason: { type: string, description: "The problem code of a rejected order, or `run_cancelled`." }
+        pay_by: { type: string, format: date-time }
+        total: { $ref: "#/components/schemas/Money" }
+        refunded: { $ref: "#/components/schemas/Money" }
+        tickets: { type: array, items: { $ref: "#/components/schemas/Ticket" } }
+
+    Ticket:
+      type: object
+      required: [id, state, ride, number, from, to, departs, arrives, price, passenger, document, class, seats]
+      properties:
+        id: { type: string }
+        state: { type: string, examples: [waitlisted, held, paid, cancelled, expired, refunded] }
+        ride: { type: string }
+        number: { type: string }
+        from: { $ref: "#/components/schemas/Station" }
+        to: { $ref: "#/components/schemas/Station" }
+        departs: { type: string, format: date-time }
+        arrives: { type: string, format: date-time }
+        price: { $ref: "#/components/schemas/Money" }
+        passenger: { type: string, description: Masked. }
+        document: { type: string, description: Masked. }
+        class: { type: string }
+        seats:
+          type: array
+          description: More than one with a seat change; none for standing, or while waitlisted.
+          items:
+            type: object
+            required: [car, seat, from, to]
+            properties:
+              car: { type: integer }
+              seat: { type: string }
+              berth: { type: string }
+              from: { type: string, description: A station id. }
+              to: { type: string, description: A station id. }
+
+    Quote:
+      type: object
+      required: [fee, refund]
+      properties:
+        fee: { $ref: "#/components/schemas/Money" }
+        refund: { $ref: "#/components/schemas/Money" }
+
+    AccountFields:
+      type: object
+      properties:
+        username: { type: string }
+        password: { type: string }
+        current_password: { type: string }
+        name: { type: string }
+        email: { type: string }
+        phone: { type: string }
+        document: { type: string }
+        document_type: { type: string, default: passport }
+
+    Account:
+      type: object
+      required: [username]
+      properties:
+        username: { type: string }
+        name: { type: string }
+        email: { type: string }
+        phone: { type: string }
+        document: { type: string }
+        document_type: { type: string }
+        document_proved: { type: boolean }
+
+    SavedPassenger:
+      type: object
+      required: [name, document]
+      properties:
+        id: { type: string, readOnly: true }
+        name: { type: string }
+        document: { type: string }
+        document_type: { type: string, default: passport }
