@@ -1,0 +1,547 @@
+openapi: 3.1.0
+info:
+  title: Stanchion operator and adapter API
+  version: "1"
+  description: >-
+    Served on the gateway's admin address. Every change is durable before it is answered, and holds on all gateways that share the journal.
+    A request body is JSON of at most 256 KiB; an unknown member is refused. Clients must ignore members of answers that they do not know.
+servers:
+  - url: http://127.0.0.1:8081
+security:
+  - admin: []
+paths:
+  /v1/rooms:
+    get:
+      summary: List the rooms
+      responses:
+        "200":
+          description: Every room.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Rooms" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Read settings and counts
+      responses:
+        "200":
+          description: The room.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Room" } }
+        default: { $ref: "#/components/responses/Problem" }
+    patch:
+      summary: Change limits, mode, message or adaptive windows
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/RoomChange" } }
+      responses:
+        "200":
+          description: The room after the change.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Room" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/board:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Read the availability board
+      security: [{ admin: [] }, { adapter: [] }]
+      responses:
+        "200":
+          description: The board.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Board" } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      summary: Replace the availability board
+      security: [{ admin: [] }, { adapter: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Board" } }
+      responses:
+        "204":
+          description: Stored.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    get:
+      summary: List sales, earliest first
+      responses:
+        "200":
+          description: Past, current and future sales.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Sales" } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      summary: Schedule a sale
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/SalePlan" } }
+      responses:
+        "201":
+          description: The sale.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Sale" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales/{sale}:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+      - { name: sale, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Read a sale
+      responses:
+        "200":
+          description: The sale.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Sale" } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      summary: Cancel a sale and void its places
+      responses:
+        "204":
+          description: Cancelled.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales/{sale}/draw:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+      - { name: sale, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Read the public record of a sale's draw
+      responses:
+        "200":
+          description: The record so far.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Draw" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales/{sale}/void:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+      - { name: sale, in: path, required: true, schema: { type: string } }
+    post:
+      summary: Void an invite, with its place and session
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Void" } }
+      responses:
+        "204":
+          description: Voided.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/history:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Export the history by the minute, with every operator change
+      parameters:
+        - { name: sale, in: query, description: Only the minutes and changes of this sale., schema: { type: string } }
+        - { name: since, in: query, schema: { type: string, format: date-time } }
+        - { name: format, in: query, schema: { type: string, enum: [json, csv], default: json } }
+      responses:
+        "200":
+          description: The history, oldest first.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/History" } }
+            text/csv: { schema: { type: string } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sessions:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    get:
+      summary: List live sessions, oldest first
+      parameters:
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 100 } }
+        - { name: offset, in: query, schema: { type: integer, minimum: 0, default: 0 } }
+      responses:
+        "200":
+          description: One page of sessions.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Sessions" } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      summary: End every session
+      responses:
+        "204":
+          description: Ended.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/line:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    delete:
+      summary: Clear the line; live sessions go on
+      responses:
+        "204":
+          description: Cleared.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/staff-links:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    get:
+      summary: List the staff links that still work
+      responses:
+        "200":
+          description: The links.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/StaffLinks" } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      summary: Make a staff link
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/StaffLinkPlan" } }
+      responses:
+        "201":
+          description: The link.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/StaffLink" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/staff-links/{link}:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+      - { name: link, in: path, required: true, schema: { type: string } }
+    delete:
+      summary: Revoke a staff link and end its sessions
+      responses:
+        "204":
+          description: Revoked.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/sessions/{id}:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Inspect a live session
+      security: [{ admin: [] }, { adapter: [] }]
+      responses:
+        "200":
+          description: The session.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Session" } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      summary: Finish a session
+      security: [{ admin: [] }, { adapter: [] }]
+      responses:
+        "204":
+          description: Finished.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/sessions/{id}/extend:
+    parameters:
+      - { name: id, in: path, required: true, schema: { type: string } }
+    post:
+      summary: Keep a session until a time, up to the cap
+      security: [{ admin: [] }, { adapter: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Extension" } }
+      responses:
+        "200":
+          description: The session, with the times that it was granted.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Session" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/keys:
+    get:
+      summary: Read the keys that verify passes
+      security: [{ admin: [] }, { adapter: [] }]
+      responses:
+        "200":
+          description: A JWKS.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Keys" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/login-links:
+    post:
+      summary: Make a one-time link to the console
+      responses:
+        "201":
+          description: The link.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/LoginLink" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/login:
+    post:
+      summary: Exchange the code of a login link, once, for a console token
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/LoginCode" } }
+      responses:
+        "200":
+          description: A bearer token that stands for the admin token for 12 hours.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Login" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /metrics:
+    get:
+      summary: Read Prometheus metrics
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain: { schema: { type: string } }
+        default: { $ref: "#/components/responses/Problem" }
+components:
+  securitySchemes:
+    admin: { type: http, scheme: bearer, description: STANCHION_ADMIN_TOKEN or a console token. }
+    adapter: { type: http, scheme: bearer, description: STANCHION_ADAPTER_TOKEN. }
+  responses:
+    Problem:
+      description: >-
+        400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_session, no_link; 405 method_not_allowed;
+        409 sale_conflict; 413 too_large; 422 invalid, naming the field; 503 unavailable.
+      content:
+        application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
+  schemas:
+    Problem:
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        title: { type: string }
+        status: { type: integer }
+        code: { type: string }
+        detail: { type: string }
+        field: { type: string }
+    Rooms:
+      type: object
+      required: [rooms]
+      properties:
+        rooms: { type: array, items: { $ref: "#/components/schemas/Room" } }
+    Room:
+      type: object
+      required: [name, windows, rate, session_max_seconds, session_idle_seconds, keep_place_seconds, capacity, mode, message, adaptive, waiting, present, active, staff, joined_total, admitted_total, wait_seconds, origin]
+      properties:
+        name: { type: string }
+        windows: { type: integer }
+        rate: { type: integer, description: "Admissions a minute; 0 is no limit." }
+        session_max_seconds: { type: integer }
+        session_idle_seconds: { type: integer }
+        keep_place_seconds: { type: integer }
+        capacity: { type: integer }
+        mode: { type: string, enum: [open, paused, closed, bypass] }
+        message: { type: string, maxLength: 500, description: "Plain text for those waiting." }
+        adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
+        waiting: { type: integer }
+        present: { type: integer }
+        active: { type: integer, description: "Sessions that hold a window." }
+        staff: { type: integer, description: "Staff sessions, which hold none." }
+        joined_total: { type: integer }
+        admitted_total: { type: integer }
+        wait_seconds: { oneOf: [{ $ref: "#/components/schemas/Range" }, { type: "null" }], description: "For someone who joins now; null while unknown." }
+        origin: { $ref: "#/components/schemas/Origin" }
+        sale: { type: string, description: "The id of the sale in progress." }
+    RoomChange:
+      type: object
+      description: "What is left out stays as it is."
+      properties:
+        windows: { type: integer }
+        rate: { type: integer, description: "Admissions a minute; 0 is no limit." }
+        session_max_seconds: { type: integer }
+        session_idle_seconds: { type: integer }
+        keep_place_seconds: { type: integer }
+        capacity: { type: integer }
+        mode: { type: string, enum: [open, paused, closed, bypass] }
+        message: { type: string, maxLength: 500, description: "Plain text for those waiting." }
+        adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
+    Range:
+      type: object
+      required: [low, high]
+      properties:
+        low: { type: integer }
+        high: { type: integer }
+    Adaptive:
+      type: object
+      required: [floor, ceiling, latency_ms]
+      properties:
+        floor: { type: integer }
+        ceiling: { type: integer }
+        latency_ms: { type: integer, description: "Windows fall while the 90th percentile is above this." }
+        error_percent: { type: number, description: "Or while more than this share of requests fails. The default is 5." }
+    Origin:
+      type: object
+      description: "What one gateway saw of the origin: over 5 seconds in a room, over the minute in a history."
+      required: [requests, errors, latency_ms]
+      properties:
+        requests: { type: integer }
+        errors: { type: integer }
+        latency_ms: { type: number, description: "The 90th percentile of the time to the response header." }
+    Board:
+      type: object
+      properties:
+        items: { type: array, items: { $ref: "#/components/schemas/BoardItem" }, description: "At most 200." }
+        sold_out: { type: boolean, description: "Nothing at all is left." }
+    BoardItem:
+      type: object
+      required: [label]
+      properties:
+        label: { type: string, maxLength: 120 }
+        remaining: { type: integer }
+        sold_out: { type: boolean }
+    Sales:
+      type: object
+      required: [sales]
+      properties:
+        sales: { type: array, items: { $ref: "#/components/schemas/Sale" } }
+    SalePlan:
+      type: object
+      required: [id, opens_at, ends_at]
+      properties:
+        id: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,39}$", description: "Invites name it. It is never used twice in a room." }
+        name: { type: string, description: "Shown to visitors. The default is the id." }
+        entries_open_at: { type: string, format: date-time, description: "From then on visitors take places in the sale. The default is 30 minutes before opens_at, or now." }
+        opens_at: { type: string, format: date-time, description: "Admission starts." }
+        ends_at: { type: string, format: date-time }
+        draw: { type: boolean, description: "Shuffle early arrivals. The default is true." }
+        drand: { type: boolean, description: "Mix a drand beacon into the draw." }
+        invite_only: { type: boolean }
+        work_bits: { type: integer, minimum: 0, maximum: 26, description: "Proof of work on joining; 0 is none." }
+        windows: { type: integer, description: "Set when entries open." }
+        rate: { type: integer, description: "Set when entries open." }
+    Sale:
+      type: object
+      required: [id, name, state, entries_open_at, opens_at, ends_at, draw, drand, invite_only, work_bits, entries, waiting, joined_total, admitted_total]
+      properties:
+        id: { type: string }
+        name: { type: string }
+        state: { type: string, enum: [scheduled, entries, drawing, drawn, open, ended, cancelled] }
+        entries_open_at: { type: string, format: date-time }
+        entries_close_at: { type: string, format: date-time, description: "Of a draw. Later arrivals queue behind it." }
+        opens_at: { type: string, format: date-time }
+        ends_at: { type: string, format: date-time }
+        draw: { type: boolean }
+        drand: { type: boolean }
+        drand_round: { type: integer }
+        invite_only: { type: boolean }
+        work_bits: { type: integer }
+        windows: { type: integer }
+        rate: { type: integer }
+        entries: { type: integer, description: "Places in the draw, once it has closed." }
+        waiting: { type: integer }
+        joined_total: { type: integer }
+        admitted_total: { type: integer }
+    Draw:
+      type: object
+      description: "See docs/fairness.md."
+      required: [version, commitment]
+      properties:
+        version: { type: integer }
+        commitment: { $ref: "#/components/schemas/Signed" }
+        closing: { $ref: "#/components/schemas/Signed" }
+        secret: { type: string }
+        beacon: { type: string }
+    Signed:
+      type: object
+      required: [statement, key, signature]
+      properties:
+        statement: { type: string, description: "JSON text, signed byte for byte." }
+        key: { type: string }
+        signature: { type: string }
+    Void:
+      type: object
+      description: "Exactly one member."
+      properties:
+        invite: { type: string, description: "The invite, or a link that holds it." }
+        identity: { type: string, description: "The keyed hash, as a session shows it." }
+        document: { type: string }
+        email: { type: string }
+        id: { type: string }
+    History:
+      type: object
+      required: [minutes, changes]
+      properties:
+        minutes: { type: array, items: { $ref: "#/components/schemas/Minute" } }
+        changes: { type: array, items: { $ref: "#/components/schemas/Change" } }
+    Minute:
+      type: object
+      required: [at, mode, windows, waiting, present, active, joined, admitted, wait_seconds, origin]
+      properties:
+        at: { type: string, format: date-time, description: "The end of the minute." }
+        sale: { type: string }
+        mode: { type: string, enum: [open, paused, closed, bypass] }
+        windows: { type: integer }
+        waiting: { type: integer }
+        present: { type: integer }
+        active: { type: integer }
+        joined: { type: integer, description: "In this minute." }
+        admitted: { type: integer, description: "In this minute." }
+        wait_seconds: { oneOf: [{ $ref: "#/components/schemas/Range" }, { type: "null" }] }
+        origin: { $ref: "#/components/schemas/Origin" }
+    Change:
+      type: object
+      required: [at, by, action, detail]
+      properties:
+        at: { type: string, format: date-time }
+        sale: { type: string }
+        by: { type: string, enum: [admin, console, adaptive, schedule] }
+        action: { type: string }
+        detail: { type: string }
+    Sessions:
+      type: object
+      required: [sessions, total]
+      properties:
+        sessions: { type: array, items: { $ref: "#/components/schemas/Session" } }
+        total: { type: integer }
+    Session:
+      type: object
+      required: [id, room, started_at, expires_at, idle_expires_at, staff]
+      properties:
+        id: { type: string }
+        room: { type: string }
+        started_at: { type: string, format: date-time }
+        expires_at: { type: string, format: date-time }
+        idle_expires_at: { type: string, format: date-time }
+        staff: { type: boolean }
+        identity: { type: string }
+        identity_kind: { type: string }
+    Extension:
+      type: object
+      required: [until]
+      properties:
+        until: { type: string, format: date-time }
+    StaffLinkPlan:
+      type: object
+      required: [label]
+      properties:
+        label: { type: string, description: "Who it is for." }
+        expires_at: { type: string, format: date-time, description: "The default is in 8 hours; at most 30 days ahead." }
+    StaffLinks:
+      type: object
+      required: [links]
+      properties:
+        links: { type: array, items: { $ref: "#/components/schemas/StaffLink" } }
+    StaffLink:
+      type: object
+      required: [id, label, expires_at, path]
+      properties:
+        id: { type: string }
+        label: { type: string }
+        expires_at: { type: string, format: date-time }
+        path: { type: string, description: "To open on the room's public address." }
+    Keys:
+      type: object
+      required: [keys]
+      properties:
+        keys: { type: array, items: { type: object } }
+    LoginLink:
+      type: object
+      required: [path, expires_at]
+      properties:
+        path: { type: string, description: "To open on the admin address: /#login=CODE." }
+        expires_at: { type: string, format: date-time }
+    LoginCode:
+      type: object
+      required: [code]
+      properties:
+        code: { type: string }
+    Login:
+      type: object
+      required: [token, expires_at]
+      properties:
+        token: { type: string }
+        expires_at: { type: string, format: date-time }
