@@ -1,0 +1,94 @@
+// Command stanchion is a virtual waiting room for any website, and a railway booking backend that runs behind it.
+//
+// This package is wiring only, with one file for each verb.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	_ "time/tzdata" // Timetables and sales name time zones that the host may not have.
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by release builds.
+var version string
+
+// verbs is the command line. Each flag is also a STANCHION_* variable and a key of the config file, unless tagged env:"-".
+type verbs struct {
+	Config    string           `help:"TOML file whose keys are the flags, with _ for -. Flags win, then variables." placeholder:"FILE"`
+	LogLevel  slog.Level       `help:"Least severe message to log: debug, info, warn or error." default:"info"`
+	LogFormat string           `help:"Log as text or json, to standard error." enum:"text,json" default:"text"`
+	Version   kong.VersionFlag `help:"Print the version." env:"-"`
+}
+
+const description = `A virtual waiting room for any website, and a railway booking backend that runs behind it.
+
+Examples:
+
+  stanchion demo --crowd 200
+  stanchion gateway --origin http://127.0.0.1:3000 --windows 50
+  stanchion check --config stanchion.toml`
+
+func main() {
+	var cli verbs
+	command, file, err := parse(&cli, os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "stanchion:", err)
+		os.Exit(2)
+	}
+	slog.SetDefault(cli.logger())
+	command.BindTo(untilSignal(), (*context.Context)(nil))
+	if err := command.Run(file); err != nil {
+		fmt.Fprintln(os.Stderr, "stanchion:", file.locate(err))
+		os.Exit(1)
+	}
+}
+
+// parse fills cli from the arguments, the variables and the config file.
+func parse(cli *verbs, args []string) (*kong.Context, *configFile, error) {
+	file := new(configFile)
+	parser, err := kong.New(cli, kong.Name("stanchion"), kong.Description(description), kong.DefaultEnvars("STANCHION"),
+		kong.Vars{"version": "stanchion " + release()}, kong.Resolvers(file), kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true}))
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if inFile, ok := errors.AsType[*fileError](err); ok {
+		return nil, nil, inFile
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("%w\nAdd --help to see the flags and examples", err)
+	}
+	return command, file, nil
+}
+
+func (v *verbs) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: v.LogLevel}
+	if v.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}
+
+// untilSignal returns a context that ends at SIGINT or SIGTERM. A second signal ends the process at once.
+func untilSignal() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
+}
+
+func release() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
