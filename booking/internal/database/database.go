@@ -1,0 +1,74 @@
+// Package database opens the booking database, SQLite or PostgreSQL, at the schema of this release.
+//
+// Queries are written once, with $1 placeholders, which both accept. A commit that has returned is on disk.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// Config names one database: the PostgreSQL one if Postgres is set, else the SQLite file in Dir.
+type Config struct {
+	Dir      string
+	Postgres string
+}
+
+// DB is an open database. Its own methods write; on SQLite they share one connection, so never call one inside Transact.
+type DB struct {
+	*sql.DB
+	// Read is for queries. On SQLite it does not wait for the writer.
+	Read *sql.DB
+	// Postgres tells the dialects apart.
+	Postgres bool
+}
+
+// Open connects and applies the migrations that are missing. A schema from a newer release is refused.
+func Open(ctx context.Context, config Config) (*DB, error) {
+	open := openSQLite
+	if config.Postgres != "" {
+		open = openPostgres
+	}
+	db, err := open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Close closes every connection.
+func (db *DB) Close() error {
+	return errors.Join(db.Read.Close(), db.DB.Close())
+}
+
+// Transact commits what do writes, or none of it if do fails.
+func (db *DB) Transact(ctx context.Context, do func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // It does nothing after a commit.
+	if err := do(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Each calls row for every row of a query, until one fails.
+func (db *DB) Each(ctx context.Context, row func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.Read.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := row(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}

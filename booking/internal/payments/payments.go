@@ -1,0 +1,91 @@
+// Package payments talks to whoever takes the buyer's money: Stripe Checkout, or a sandbox that takes none.
+//
+// It keeps no state. Callbacks repeat and arrive in any order, and it is the ledger that makes them one payment.
+package payments
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+// CallbackPath is where a provider posts its callbacks.
+const CallbackPath = "/api/payments/callback"
+
+const maxCallbackBytes = 256 << 10
+
+// Provider takes and returns money.
+type Provider interface {
+	// Checkout opens a page on which the buyer can pay.
+	Checkout(ctx context.Context, checkout Checkout) (Page, error)
+	// Expire closes a page once its hold has ended. A page that is closed or paid already is no error.
+	Expire(ctx context.Context, pageID string) error
+	// Refund returns money, once however often it is called with one Refund.ID. Call it until it succeeds.
+	Refund(ctx context.Context, refund Refund) error
+	// Verify checks the signature of a callback and reads it. An event that is not about an order has no Order.
+	Verify(header http.Header, body []byte) (Event, error)
+}
+
+// Checkout asks for the total of one order.
+type Checkout struct {
+	Order       string
+	Amount      int64  // In minor units.
+	Currency    string // ISO 4217, upper case.
+	Description string // Shown to the buyer and kept by the provider, so it holds no personal data.
+	ReturnURL   string // Absolute. The buyer comes back here, paid or not.
+	TimeLeft    time.Duration
+}
+
+// Page is where a buyer pays. One page makes at most one charge.
+type Page struct {
+	ID  string
+	URL string
+}
+
+// Event is the news in an authentic callback. Its order, amount and currency are still to be checked.
+type Event struct {
+	Order    string `json:"order"`
+	Charge   string `json:"charge"` // The same in every copy of a callback; another for a second charge.
+	Paid     bool   `json:"paid"`   // False for an attempt that failed.
+	Amount   int64  `json:"amount"`
+	Currency string `json:"currency"`
+}
+
+// Refund returns part or all of a charge.
+type Refund struct {
+	ID       string // Names this refund for ever.
+	Charge   string
+	Amount   int64
+	Currency string
+}
+
+// Callbacks serves CallbackPath. It passes authentic events to apply, which returns once their effect is durable.
+// A *problem.Problem from apply is the answer; any other error asks the provider to send the callback again.
+func Callbacks(provider Provider, apply func(context.Context, Event) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxCallbackBytes))
+		if err != nil {
+			problem.New(http.StatusRequestEntityTooLarge, "too_large", "A callback has at most 256 KiB.").Write(w)
+			return
+		}
+		event, err := provider.Verify(r.Header, body)
+		if err != nil {
+			problem.New(http.StatusBadRequest, "bad_signature", "The callback is not one that the payment provider signed just now.").Write(w)
+			return
+		}
+		if event.Order != "" {
+			err = apply(r.Context(), event)
+		}
+		if refusal, ok := errors.AsType[*problem.Problem](err); ok {
+			refusal.Write(w)
+		} else if err != nil {
+			problem.New(http.StatusServiceUnavailable, "unavailable", "The payment is not recorded yet. Send the callback again.").Write(w)
+		} else {
+			w.WriteHeader(http.StatusNoContent)
+		}
+	})
+}

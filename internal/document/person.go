@@ -1,0 +1,73 @@
+package document
+
+import (
+	"errors"
+	"net/mail"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const maxNameLength = 100
+
+// Name cleans a person's name, in any script. Its case and punctuation are kept.
+func Name(typed string) (string, error) {
+	name := fold(typed)
+	switch {
+	case len(typed) > maxTyped || utf8.RuneCountInString(name) > maxNameLength:
+		return "", errors.New("a name has at most 100 characters")
+	case strings.ContainsFunc(name, func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar }):
+		return "", errors.New("the name has a character that cannot be printed")
+	case !strings.ContainsFunc(name, unicode.IsLetter):
+		return "", errors.New("give the name as it is written on the document")
+	}
+	return name, nil
+}
+
+// Email cleans an e-mail address to lower case. The result is safe in a mail header.
+func Email(typed string) (string, error) {
+	text := strings.ToLower(strings.ReplaceAll(fold(typed), "。", "."))
+	address, err := mail.ParseAddress(strings.TrimPrefix(text, "mailto:"))
+	if err == nil {
+		email := address.Address
+		_, domain, _ := strings.Cut(email, "@")
+		plain := !strings.ContainsFunc(email, func(r rune) bool { return r > unicode.MaxASCII }) && !strings.ContainsAny(email, `"[\ `)
+		if _, err := mail.ParseAddress(email); err == nil && plain && len(email) <= 254 && strings.Contains(domain, ".") {
+			return email, nil
+		}
+	}
+	return "", errors.New("an e-mail address looks like name@example.com, in Latin letters")
+}
+
+// Phone cleans a phone number to E.164, such as +8613800138000. Only a Chinese mobile number may leave out its country.
+func Phone(typed string) (string, error) {
+	text := strings.ReplaceAll(fold(typed), "(0)", "")
+	digits, international := strings.CutPrefix(without(text, ".()"), "+")
+	if !international {
+		digits, international = strings.CutPrefix(digits, "00")
+	}
+	if !allDigits(digits) || len(digits) < 7 || len(digits) > 15 {
+		return "", errors.New("a phone number has 7 to 15 digits, as in +86 138 0013 8000")
+	}
+	// 1 415 555 0100 has the digits of a Chinese mobile number, but nobody groups one that way.
+	northAmerican := len(text) > 1 && text[0] == '1' && !isDigit(rune(text[1]))
+	switch {
+	case international && digits[0] != '0', strings.HasPrefix(digits, "86") && chineseMobile(digits[2:]):
+		return "+" + digits, nil
+	case chineseMobile(digits) && !northAmerican:
+		return "+86" + digits, nil
+	}
+	return "", errors.New("start the phone number with + and its country code")
+}
+
+func chineseMobile(digits string) bool {
+	return len(digits) == 11 && digits[0] == '1' && digits[1] >= '3'
+}
+
+// Contact cleans an e-mail address or a phone number, whichever was typed.
+func Contact(typed string) (string, error) {
+	if text := fold(typed); strings.Contains(text, "@") || strings.ContainsFunc(text, unicode.IsLetter) {
+		return Email(typed)
+	}
+	return Phone(typed)
+}
