@@ -1,0 +1,137 @@
+package ledger
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/order"
+)
+
+// Decoder reads rows. Its orders share their rides and words, which keeps a million of them small.
+// The zero value is ready for use by one goroutine.
+type Decoder struct {
+	words map[string]string
+	rides map[string]*order.Ride
+}
+
+// Decode keeps no reference to row. An order whose personal data is in an earlier row, or has been erased
+// since, gets a Personal with only Row set.
+func (d *Decoder) Decode(row Row) (Entry, error) {
+	if d.words == nil {
+		d.words, d.rides = map[string]string{}, map[string]*order.Ride{}
+	}
+	r := open(row.Seq, row.Body)
+	if version := r.uint(); version > formatVersion {
+		return Entry{}, fmt.Errorf("row %d has format %d and this release reads up to %d: use a newer Stanchion", row.Seq, version, formatVersion)
+	}
+	var entry Entry
+	switch r.uint() {
+	case kindOrder:
+		entry.Notice = Notice(d.word(&r))
+		entry.Order = d.order(&r)
+		if row.Personal != nil && !readPersonal(row, entry.Order) {
+			r.fail()
+		}
+	case kindRun:
+		entry.Run = &RunStatus{Run: d.word(&r), Cancelled: r.flag()}
+		entry.Run.KeptCars = list(&r, func(car *int) { *car = int(r.uint()) })
+	case kindTakeover:
+		entry.Epoch, entry.Writer = r.uint(), r.text()
+	case kindNotified:
+		entry.Notified = r.uint()
+	default:
+		r.fail()
+	}
+	if err := r.done(); err != nil {
+		return Entry{}, fmt.Errorf("row %d: %w", row.Seq, err)
+	}
+	return entry, nil
+}
+
+func readPersonal(row Row, o *order.Order) bool {
+	if o.Personal == nil {
+		return false
+	}
+	r := open(row.Seq, row.Personal)
+	o.Personal.Documents = list(&r, func(hash *order.Hash) { copy(hash[:], r.bytes()) })
+	o.Personal.Sealed = bytes.Clone(r.bytes())
+	return r.done() == nil
+}
+
+func (d *Decoder) order(r *reader) *order.Order {
+	o := &order.Order{Number: order.Number{ID: r.uint(), Gene: uint32(r.uint())}}
+	copy(o.Key[:], r.bytes())
+	o.Digest = r.uint()
+	o.State = order.State(d.word(r))
+	o.Reason = order.Refusal(d.word(r))
+	o.Account = r.int()
+	o.Buyer = r.uint()
+	o.Session = r.text()
+	o.Deadline = r.int()
+	o.Currency = d.word(r)
+	o.AllowSeatChange = r.flag()
+	o.Notify = r.flag()
+	o.Rides = list(r, func(ride **order.Ride) { *ride = d.ride(r) })
+	o.Tickets = list(r, func(ticket *order.Ticket) {
+		if d.ticket(r, ticket); ticket.Ride < 0 || ticket.Ride >= len(o.Rides) {
+			r.fail()
+		}
+	})
+	o.Checkout = order.Checkout{ID: r.text(), URL: r.text()}
+	o.Charges = list(r, func(charge *string) { *charge = r.text() })
+	o.Refunds = list(r, func(refund *order.Refund) {
+		*refund = order.Refund{Charge: r.text(), Amount: r.int(), Sent: r.flag()}
+	})
+	if row := r.uint(); row != 0 {
+		o.Personal = &order.Personal{Row: row}
+	}
+	return o
+}
+
+func (d *Decoder) ride(outer *reader) *order.Ride {
+	encoded := outer.bytes()
+	if ride, ok := d.rides[string(encoded)]; ok {
+		return ride
+	}
+	r := &reader{rest: encoded}
+	ride := &order.Ride{ID: r.text(), Run: d.word(r), Number: d.word(r)}
+	for _, call := range []*order.Call{&ride.From, &ride.To} {
+		call.Stop, call.Name = d.stop(r), d.word(r)
+		call.Time = time.Unix(r.int(), 0).In(time.FixedZone("", int(r.int())))
+	}
+	if r.done() != nil {
+		outer.fail()
+		return nil
+	}
+	d.rides[string(encoded)] = ride
+	return ride
+}
+
+func (d *Decoder) ticket(r *reader, ticket *order.Ticket) {
+	*ticket = order.Ticket{
+		Ride: int(r.uint()), Passenger: int(r.uint()), Class: d.word(r), Letter: d.word(r),
+		Price: r.int(), Refunded: r.flag(), Fee: r.int(), Holder: r.int(),
+	}
+	ticket.Seats = list(r, func(seat *order.Seat) {
+		*seat = order.Seat{Car: int(r.uint()), Label: d.word(r), From: d.stop(r), To: d.stop(r)}
+	})
+}
+
+func (d *Decoder) stop(r *reader) order.Stop {
+	return order.Stop{Station: d.word(r), Visit: int(r.uint())}
+}
+
+// word reads text that many rows repeat.
+func (d *Decoder) word(r *reader) string {
+	encoded := r.bytes()
+	if len(encoded) == 0 {
+		return ""
+	}
+	word, ok := d.words[string(encoded)]
+	if !ok {
+		word = string(encoded)
+		d.words[word] = word
+	}
+	return word
+}

@@ -1,0 +1,136 @@
+package ledger
+
+import "github.com/stanchion/stanchion/booking/internal/order"
+
+// formatVersion opens every body.
+const formatVersion = 1
+
+const (
+	kindOrder = iota + 1
+	kindRun
+	kindTakeover
+	kindNotified
+)
+
+// Encode makes row seq. It carries the order's personal data only if that names seq as its row.
+func Encode(seq uint64, entry Entry) Row {
+	row := Row{Seq: seq}
+	w := make(writer, 0, 384)
+	w.uint(formatVersion)
+	switch {
+	case entry.Order != nil:
+		w.uint(kindOrder)
+		w.text(string(entry.Notice))
+		w.order(entry.Order)
+		if personal := entry.Order.Personal; personal != nil && personal.Row == seq {
+			row.Personal = encodePersonal(personal)
+		}
+	case entry.Run != nil:
+		w.uint(kindRun)
+		w.text(entry.Run.Run)
+		w.flag(entry.Run.Cancelled)
+		w.count(len(entry.Run.KeptCars))
+		for _, car := range entry.Run.KeptCars {
+			w.count(car)
+		}
+	case entry.Epoch != 0:
+		w.uint(kindTakeover)
+		w.uint(entry.Epoch)
+		w.text(entry.Writer)
+	default:
+		w.uint(kindNotified)
+		w.uint(entry.Notified)
+	}
+	row.Body = w.finish(seq)
+	return row
+}
+
+func encodePersonal(personal *order.Personal) []byte {
+	w := make(writer, 0, len(personal.Sealed)+17*len(personal.Documents)+8)
+	w.count(len(personal.Documents))
+	for i := range personal.Documents {
+		w.bytes(personal.Documents[i][:])
+	}
+	w.bytes(personal.Sealed)
+	return w.finish(personal.Row)
+}
+
+func (w *writer) order(o *order.Order) {
+	w.uint(o.Number.ID)
+	w.uint(uint64(o.Number.Gene))
+	w.bytes(o.Key[:])
+	w.uint(o.Digest)
+	w.text(string(o.State))
+	w.text(string(o.Reason))
+	w.int(o.Account)
+	w.uint(o.Buyer)
+	w.text(o.Session)
+	w.int(o.Deadline)
+	w.text(o.Currency)
+	w.flag(o.AllowSeatChange)
+	w.flag(o.Notify)
+	w.count(len(o.Rides))
+	for _, ride := range o.Rides {
+		w.ride(ride)
+	}
+	w.count(len(o.Tickets))
+	for i := range o.Tickets {
+		w.ticket(&o.Tickets[i])
+	}
+	w.text(o.Checkout.ID)
+	w.text(o.Checkout.URL)
+	w.count(len(o.Charges))
+	for _, charge := range o.Charges {
+		w.text(charge)
+	}
+	w.count(len(o.Refunds))
+	for _, refund := range o.Refunds {
+		w.text(refund.Charge)
+		w.int(refund.Amount)
+		w.flag(refund.Sent)
+	}
+	if o.Personal == nil {
+		w.uint(0)
+	} else {
+		w.uint(o.Personal.Row)
+	}
+}
+
+// ride is written as one string, by which a Decoder knows a ride that it has already read.
+func (w *writer) ride(ride *order.Ride) {
+	inner := make(writer, 0, 192)
+	inner.text(ride.ID)
+	inner.text(ride.Run)
+	inner.text(ride.Number)
+	for _, call := range []*order.Call{&ride.From, &ride.To} {
+		_, offset := call.Time.Zone()
+		inner.stop(call.Stop)
+		inner.text(call.Name)
+		inner.int(call.Time.Unix())
+		inner.int(int64(offset))
+	}
+	w.bytes(inner)
+}
+
+func (w *writer) ticket(ticket *order.Ticket) {
+	w.count(ticket.Ride)
+	w.count(ticket.Passenger)
+	w.text(ticket.Class)
+	w.text(ticket.Letter)
+	w.int(ticket.Price)
+	w.flag(ticket.Refunded)
+	w.int(ticket.Fee)
+	w.int(ticket.Holder)
+	w.count(len(ticket.Seats))
+	for _, seat := range ticket.Seats {
+		w.count(seat.Car)
+		w.text(seat.Label)
+		w.stop(seat.From)
+		w.stop(seat.To)
+	}
+}
+
+func (w *writer) stop(stop order.Stop) {
+	w.text(stop.Station)
+	w.count(stop.Visit)
+}

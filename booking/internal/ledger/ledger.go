@@ -1,0 +1,51 @@
+// Package ledger keeps the railway's decisions, durably and in order.
+//
+// A Row is what a database stores, and an Entry is what it means. Sequence numbers start at 1 and have no gaps. The
+// writer assigns them, and they are the primary key, so a writer that has missed a row cannot append.
+package ledger
+
+import "github.com/stanchion/stanchion/booking/internal/order"
+
+// Row is one stored decision.
+type Row struct {
+	Seq  uint64
+	Body []byte
+	// Personal is the only column that ever changes: it becomes nil when a later row erases it.
+	Personal []byte
+	// Erases is the row whose Personal goes in the same commit, or zero. It is not stored.
+	Erases uint64
+}
+
+// Entry is one fact. Exactly one of Order, Run, Epoch and Notified is set.
+type Entry struct {
+	// Order is the whole of an order as it now stands, so applying it needs no rule and no allocator.
+	Order *order.Order
+	// Notice is what the buyer of Order is to be told.
+	Notice Notice
+	// Run is the whole of what the railway has decided about a run.
+	Run *RunStatus
+	// Epoch marks a takeover: the rows after it are by a new writer, reached at Writer.
+	Epoch  uint64
+	Writer string
+	// Notified says that the notices of every row up to this one are in the outbox.
+	Notified uint64
+}
+
+// RunStatus is what the railway has decided about one run.
+type RunStatus struct {
+	Run       string
+	Cancelled bool
+	// KeptCars are not sold through this channel.
+	KeptCars []int
+}
+
+// Notice is the kind of message that a change to an order calls for.
+type Notice string
+
+// The notices.
+const (
+	Confirmation  Notice = "confirmation"
+	WaitlistOffer Notice = "waitlist_offer"
+	Cancellation  Notice = "cancellation"
+	RefundGranted Notice = "refund"
+)

@@ -1,0 +1,55 @@
+package order
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
+
+const (
+	// Genes is how many genes there are: six decimal digits.
+	Genes = 1_000_000
+
+	geneDigits = 6
+	countBits  = 12
+	epochBits  = 10
+	// originMillis is 2000-01-01. The 42 bits left for time last until 2139.
+	originMillis = 946_684_800_000
+)
+
+// Number names an order: a Snowflake id, which is unique by itself, and the buyer's gene.
+type Number struct {
+	ID   uint64
+	Gene uint32
+}
+
+func (n Number) String() string { return fmt.Sprintf("%d%06d", n.ID, n.Gene) }
+
+// ParseNumber reads exactly what String writes.
+func ParseNumber(text string) (Number, bool) {
+	cut := len(text) - geneDigits
+	if cut < 1 || text[0] == '0' {
+		return Number{}, false
+	}
+	id, idErr := strconv.ParseUint(text[:cut], 10, 64)
+	gene, geneErr := strconv.ParseUint(text[cut:], 10, 32)
+	if idErr != nil || geneErr != nil {
+		return Number{}, false
+	}
+	return Number{ID: id, Gene: uint32(gene)}, true
+}
+
+// NextID returns an id above last whose worker bits are the writer's epoch, whatever the clock says.
+// The epoch keeps it apart from ids that an earlier writer gave out but never stored.
+func NextID(last, epoch uint64, now time.Time) uint64 {
+	worker := epoch % (1 << epochBits)
+	first := func(millis uint64) uint64 { return millis<<(epochBits+countBits) | worker<<countBits }
+	if id := first(uint64(max(now.UnixMilli()-originMillis, 1))); id > last {
+		return id
+	}
+	lastMillis := last >> (epochBits + countBits)
+	if (last+1)>>countBits == first(lastMillis)>>countBits {
+		return last + 1
+	}
+	return first(lastMillis + 1)
+}
