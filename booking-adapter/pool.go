@@ -1,0 +1,200 @@
+package adapter
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const (
+	// maxIdleTime is below the keep-alive time of common servers (2 s is the shortest), so that we close first.
+	// A request that meets the origin's close cannot be sent again, for the origin may have acted on it.
+	maxIdleTime         = time.Second
+	maxInterimResponses = 16
+)
+
+// pool holds the connections to one origin.
+type pool struct {
+	address string
+	tls     *tls.Config // Nil for http.
+	timeout time.Duration
+	limit   int
+
+	mu       sync.Mutex
+	open     map[*originConn]struct{}
+	dialling int
+	idle     []*originConn // Oldest first.
+	reaping  bool
+	closed   bool
+}
+
+type originConn struct {
+	net.Conn
+	pool      *pool
+	socket    *net.TCPConn
+	reader    *bufio.Reader
+	head      fasthttp.ResponseHeader
+	idleSince time.Time
+}
+
+func newPool(origin *url.URL, config ForwarderConfig) *pool {
+	p := &pool{timeout: config.DialTimeout, limit: config.MaxConnections, open: map[*originConn]struct{}{}}
+	port := "80"
+	if origin.Scheme == "https" {
+		port = "443"
+		p.tls = cmp.Or(config.TLS, &tls.Config{MinVersion: tls.VersionTLS12}).Clone()
+		p.tls.ServerName = cmp.Or(p.tls.ServerName, origin.Hostname())
+		p.tls.NextProtos = []string{"http/1.1"}
+		p.tls.ClientSessionCache = tls.NewLRUClientSessionCache(0)
+	}
+	p.address = net.JoinHostPort(origin.Hostname(), cmp.Or(origin.Port(), port))
+	return p
+}
+
+// take returns the most recently used connection that is still sound, or a new one.
+func (p *pool) take(now time.Time) (*originConn, error) {
+	for {
+		p.mu.Lock()
+		if len(p.idle) == 0 {
+			if p.closed || len(p.open)+p.dialling >= p.limit {
+				p.mu.Unlock()
+				return nil, errOriginBusy
+			}
+			p.dialling++
+			p.mu.Unlock()
+			return p.add(p.dial())
+		}
+		conn := p.idle[len(p.idle)-1]
+		p.idle = slices.Delete(p.idle, len(p.idle)-1, len(p.idle))
+		p.mu.Unlock()
+		if now.Sub(conn.idleSince) < maxIdleTime && conn.silent() {
+			return conn, nil
+		}
+		conn.release(false)
+	}
+}
+
+func (p *pool) dial() (*originConn, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
+	defer cancel()
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", p.address)
+	if err != nil {
+		return nil, err
+	}
+	conn := &originConn{Conn: socket, pool: p, socket: socket.(*net.TCPConn)}
+	if p.tls != nil {
+		secured := tls.Client(socket, p.tls)
+		if err := secured.HandshakeContext(ctx); err != nil {
+			conn.cut()
+			return nil, fmt.Errorf("TLS with %s: %w", p.address, err)
+		}
+		conn.Conn = secured
+	}
+	conn.reader = bufio.NewReaderSize(conn.Conn, headBufferBytes)
+	conn.head.SetNoDefaultContentType(true)
+	return conn, nil
+}
+
+func (p *pool) add(conn *originConn, err error) (*originConn, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dialling--
+	switch {
+	case err != nil:
+		return nil, err
+	case p.closed:
+		conn.cut()
+		return nil, errOriginBusy
+	}
+	p.open[conn] = struct{}{}
+	return conn, nil
+}
+
+// reap closes what has been idle too long, and runs again while anything is idle.
+func (p *pool) reap() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = slices.DeleteFunc(p.idle, func(conn *originConn) bool {
+		if time.Since(conn.idleSince) < maxIdleTime {
+			return false
+		}
+		conn.cut()
+		delete(p.open, conn)
+		return true
+	})
+	if p.reaping = len(p.idle) > 0; p.reaping {
+		time.AfterFunc(maxIdleTime, p.reap)
+	}
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed, p.idle = true, nil
+	for conn := range p.open {
+		conn.cut()
+	}
+}
+
+// release gives the connection back, or closes it. Bytes beyond the response would be taken for the next visitor's answer.
+func (c *originConn) release(reusable bool) {
+	p := c.pool
+	if reusable = reusable && c.reader.Buffered() == 0; reusable {
+		c.idleSince = time.Now()
+	} else {
+		c.cut()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !reusable || p.closed {
+		delete(p.open, c)
+		return
+	}
+	p.idle = append(p.idle, c)
+	if !p.reaping {
+		p.reaping = true
+		time.AfterFunc(maxIdleTime, p.reap)
+	}
+}
+
+// cut closes the socket under any TLS, so it never blocks. Any goroutine may call it.
+func (c *originConn) cut() { _ = c.socket.Close() }
+
+// silent reports whether the origin has neither closed an idle connection nor sent anything on it.
+func (c *originConn) silent() bool {
+	raw, err := c.socket.SyscallConn()
+	if err != nil {
+		return false
+	}
+	var readErr error
+	err = raw.Control(func(fd uintptr) {
+		var one [1]byte
+		_, readErr = syscall.Read(int(fd), one[:])
+	})
+	return err == nil && errors.Is(readErr, syscall.EAGAIN)
+}
+
+// readHead reads up to the final response's headers, skipping 100 Continue and 103 Early Hints.
+func (c *originConn) readHead() error {
+	for range maxInterimResponses {
+		if err := c.head.Read(c.reader); err != nil {
+			return fmt.Errorf("reading the response from %s: %w", c.pool.address, err)
+		}
+		if status := c.head.StatusCode(); status >= http.StatusOK || status == http.StatusSwitchingProtocols {
+			return nil
+		}
+	}
+	return errors.New("the origin sent nothing but interim responses")
+}
