@@ -1,0 +1,150 @@
+package timetable
+
+import (
+	"archive/zip"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+)
+
+// The limits of a feed. A national railway has about 200,000 stop times.
+const (
+	maxFileBytes   = 512 << 20
+	maxRows        = 5_000_000
+	maxTrips       = 1_000_000 // after frequencies are expanded
+	maxStopsPerRun = 1000
+	maxHours       = 999
+	maxFolderDepth = 3
+)
+
+//go:embed builtin/*.txt
+var builtin embed.FS
+
+// Load reads the GTFS zip or folder at name. With no name it gives the built-in Beijing–Shanghai line.
+func Load(name string) (*Timetable, error) {
+	if name == "" {
+		return Read(builtin)
+	}
+	t, err := open(name)
+	if err != nil {
+		return nil, fmt.Errorf("timetable %s: %w", name, err)
+	}
+	return t, nil
+}
+
+func open(name string) (*Timetable, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if info.IsDir() {
+		return Read(os.DirFS(name))
+	}
+	archive, err := zip.OpenReader(name)
+	if err != nil {
+		return nil, fmt.Errorf("expected a GTFS zip file or a folder: %w", err)
+	}
+	defer func() { _ = archive.Close() }()
+	return Read(archive)
+}
+
+// Read reads the feed in files, or in the one folder of it that holds a feed.
+func Read(files fs.FS) (*Timetable, error) {
+	folder, err := findFeed(files)
+	if err != nil {
+		return nil, err
+	}
+	if files, err = fs.Sub(files, folder); err != nil {
+		return nil, err
+	}
+	f := &feed{
+		Timetable: &Timetable{byStopID: map[string]*Station{}, bySlug: map[string][]*Trip{}, changes: map[[2]*Station]change{}},
+		files:     files,
+		zones:     map[string]*time.Location{},
+		stops:     map[string]*stop{},
+		routes:    map[string]*route{},
+		services:  map[string]*service{},
+		schedules: map[string]*schedule{},
+	}
+	for _, step := range []func() error{
+		f.readAgency, f.readFeedInfo, f.readStops, f.readTranslations, f.readTransfers, f.readRoutes, f.readFares,
+		f.readCalendar, f.readTrips, f.readStopTimes, f.readFrequencies, f.build,
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return f.Timetable, nil
+}
+
+// feed is a Timetable being read, with the rows that later files refer to.
+type feed struct {
+	*Timetable
+	files     fs.FS
+	zones     map[string]*time.Location
+	stops     map[string]*stop
+	routes    map[string]*route
+	services  map[string]*service
+	schedules map[string]*schedule
+	inOrder   []*schedule
+}
+
+// findFeed returns the shallowest folder that holds a stop_times.txt.
+func findFeed(files fs.FS) (string, error) {
+	pattern := "stop_times.txt"
+	for range maxFolderDepth + 1 {
+		switch found, _ := fs.Glob(files, pattern); len(found) { // Glob fails only on a malformed pattern.
+		case 0:
+			pattern = "*/" + pattern
+		case 1:
+			return path.Dir(found[0]), nil
+		default:
+			return "", fmt.Errorf("there are several feeds (%s); give only one", strings.Join(found[:2], ", "))
+		}
+	}
+	return "", errors.New("stop_times.txt is missing; every GTFS feed has one")
+}
+
+func (f *feed) readAgency() error {
+	err := table{name: "agency.txt", columns: []string{"agency_timezone"}, each: func(r *row) {
+		r.required("agency_timezone")
+		zone := f.zone(r, "agency_timezone")
+		if f.Zone != nil && zone != f.Zone {
+			r.invalid("agency_timezone", "the same for every agency, here "+f.Zone.String())
+		}
+		f.Zone = zone
+	}}.read(f.files)
+	if err == nil && f.Zone == nil {
+		return errors.New("agency.txt has no agency, so the feed's time zone is unknown")
+	}
+	return err
+}
+
+func (f *feed) readFeedInfo() error {
+	return table{name: "feed_info.txt", optional: true, each: func(r *row) {
+		if r.text("feed_end_date") != "" {
+			f.lastDate = r.date("feed_end_date")
+		}
+	}}.read(f.files)
+}
+
+// zone reads a time zone; a blank cell is the agency's.
+func (f *feed) zone(r *row, column string) *time.Location {
+	name := r.text(column)
+	if name == "" {
+		return f.Zone
+	}
+	if f.zones[name] == nil {
+		zone, err := time.LoadLocation(name)
+		if err != nil || zone == time.Local {
+			r.invalid(column, "a time zone such as Europe/Paris")
+		}
+		f.zones[name] = zone
+	}
+	return f.zones[name]
+}

@@ -1,0 +1,88 @@
+// Package timetable reads a GTFS feed and answers which trains run between two stations.
+//
+// A run is one train on one service date, a leg lies between two neighbouring stops, and a ride is a range of a run's legs.
+// A Timetable never changes once loaded, so any goroutine may use it. Runs and rides are small comparable values that
+// belong to one Timetable; their keys and ids are what outlives it.
+package timetable
+
+import (
+	"fmt"
+	"time"
+	_ "time/tzdata" // Feeds name their zones, and a container may have no zone files.
+)
+
+// Timetable is one loaded feed.
+type Timetable struct {
+	// Zone is the agency's, in which service dates are counted.
+	Zone *time.Location
+
+	stations []*Station          // those that a train calls at, busiest first
+	byStopID map[string]*Station // a platform leads to its parent station
+	trips    []*Trip
+	bySlug   map[string][]*Trip
+	changes  map[[2]*Station]change
+	lastDate Date // feed_end_date, or 0
+	warnings []string
+}
+
+// Trip is a train's schedule on every date of its service. A GTFS trip with frequencies gives one Trip per departure.
+type Trip struct {
+	number  string
+	pattern *pattern
+	service *service
+	zone    *time.Location
+	times   []stopTime
+	shift   int32 // seconds to add to times, which the departures of a frequency share
+	identity
+}
+
+// stopTime counts seconds from noon minus 12 hours of the service date.
+type stopTime struct{ arrives, departs int32 }
+
+// pattern is what the trips of one route with the same calls have in common.
+type pattern struct {
+	calls []call
+	fares []*fare // cheapest first
+	trips []*Trip
+}
+
+type call struct {
+	station       *Station
+	fareZone      string
+	metres        int64 // from the first call
+	visit         int   // earlier calls at the same station
+	board, alight bool
+}
+
+// Warnings lists what an operator should know about the feed, none of which stops it from selling.
+func (t *Timetable) Warnings(now time.Time) []string {
+	warnings := append([]string(nil), t.warnings...)
+	if t.lastDate != 0 && DateOf(now.In(t.Zone)) > t.lastDate {
+		warnings = append(warnings, fmt.Sprintf("feed_info.txt: the feed ended on %s; ask its publisher for a newer one", t.lastDate))
+	}
+	return warnings
+}
+
+// Runs lists the runs of a service date in order of departure.
+func (t *Timetable) Runs(date Date) []Run {
+	var runs []Run
+	for _, trip := range t.trips {
+		if trip.service.runsOn(date) {
+			runs = append(runs, Run{trip, date})
+		}
+	}
+	return runs
+}
+
+// Numbers lists every train number once, in order of first departure.
+func (t *Timetable) Numbers() []string {
+	var numbers []string
+	seen := map[string]bool{}
+	for _, trip := range t.trips {
+		if !seen[trip.number] {
+			seen[trip.number] = true
+			numbers = append(numbers, trip.number)
+		}
+	}
+	return numbers
+}

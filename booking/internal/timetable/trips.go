@@ -1,0 +1,164 @@
+package timetable
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+)
+
+type route struct {
+	id, agency, name string
+	fares            []*fare // cheapest first
+}
+
+// schedule is a row of trips.txt with its stop times and frequencies.
+type schedule struct {
+	id, number string
+	line       int
+	route      *route
+	service    *service
+	rows       []stopRow
+	starts     []int32 // first departures, if it runs at a frequency
+	onDemand   bool
+}
+
+// stopRow is a row of stop_times.txt.
+type stopRow struct {
+	stopTime
+	stop           *stop
+	line, sequence int
+	board, alight  bool
+}
+
+// trainNumber matches a headsign such as "6101" or "ICE 574", and not a destination.
+var trainNumber = regexp.MustCompile(`^(\p{Lu}{1,4} ?)?\d[\d/-]*\p{Lu}?$`)
+
+func (f *feed) readRoutes() error {
+	seen := ids{}
+	return table{name: "routes.txt", columns: []string{"route_id"}, each: func(r *row) {
+		if id := r.text("route_id"); seen.isNew(r, "route_id") {
+			f.routes[id] = &route{id: id, agency: r.text("agency_id"), name: cmp.Or(r.text("route_short_name"), r.text("route_long_name"), id)}
+		}
+	}}.read(f.files)
+}
+
+func (f *feed) readTrips() error {
+	seen := ids{}
+	return table{name: "trips.txt", columns: []string{"route_id", "service_id", "trip_id"}, each: func(r *row) {
+		s := &schedule{
+			id: r.text("trip_id"), number: r.text("trip_short_name"), line: r.line,
+			route:   lookUp(r, "route_id", f.routes, "routes.txt"),
+			service: lookUp(r, "service_id", f.services, "calendar.txt or calendar_dates.txt"),
+		}
+		if !seen.isNew(r, "trip_id") || r.err != nil {
+			return
+		}
+		if headsign := r.text("trip_headsign"); s.number == "" && trainNumber.MatchString(headsign) {
+			s.number = headsign
+		}
+		s.number = cmp.Or(s.number, s.route.name)
+		f.schedules[s.id], f.inOrder = s, append(f.inOrder, s)
+	}}.read(f.files)
+}
+
+func (f *feed) readStopTimes() error {
+	const forbidden, lastType = 1, 3 // 2 and 3 are request stops, which a booking requests
+	columns := []string{"trip_id", "arrival_time", "departure_time", "stop_id", "stop_sequence"}
+	return table{name: "stop_times.txt", columns: columns, each: func(r *row) {
+		s := lookUp(r, "trip_id", f.schedules, "trips.txt")
+		if s == nil {
+			return
+		}
+		if r.text("start_pickup_drop_off_window") != "" {
+			s.onDemand = true
+			return
+		}
+		if len(s.rows) == maxStopsPerRun {
+			r.failf("trip %.60q has more than %d stops", s.id, maxStopsPerRun)
+		}
+		r.required("stop_sequence")
+		at := stopTime{r.clock("arrival_time"), r.clock("departure_time")}
+		if at.arrives == noTime || at.departs == noTime {
+			at.arrives = max(at.arrives, at.departs)
+			at.departs = at.arrives
+		}
+		s.rows = append(s.rows, stopRow{
+			stopTime: at, stop: lookUp(r, "stop_id", f.stops, "stops.txt"),
+			line: r.line, sequence: r.number("stop_sequence", math.MaxInt),
+			board:  r.number("pickup_type", lastType) != forbidden,
+			alight: r.number("drop_off_type", lastType) != forbidden,
+		})
+	}}.read(f.files)
+}
+
+func (f *feed) readFrequencies() error {
+	departures := 0
+	return table{name: "frequencies.txt", optional: true, columns: []string{"trip_id", "start_time", "end_time", "headway_secs"}, each: func(r *row) {
+		s := lookUp(r, "trip_id", f.schedules, "trips.txt")
+		r.required("start_time")
+		start, end, headway := r.clock("start_time"), r.clock("end_time"), int32(r.number("headway_secs", maxHours*3600))
+		if end <= start {
+			r.invalid("end_time", "after start_time")
+		}
+		if headway == 0 {
+			r.invalid("headway_secs", "more than 0")
+		}
+		for ; r.err == nil && start < end; start += headway {
+			s.starts = append(s.starts, start)
+			if departures++; len(f.schedules)+departures > maxTrips {
+				r.failf("the frequencies make more than %d trips", maxTrips)
+			}
+		}
+	}}.read(f.files)
+}
+
+// order sorts the stop times, drops repeated rows, and checks that time runs forwards.
+func (s *schedule) order() error {
+	slices.SortStableFunc(s.rows, func(a, b stopRow) int { return cmp.Compare(a.sequence, b.sequence) })
+	s.rows = slices.CompactFunc(s.rows, func(a, b stopRow) bool {
+		a.line = b.line
+		return a == b
+	})
+	latest := int32(0)
+	for i, at := range s.rows {
+		fault := ""
+		switch {
+		case i > 0 && at.sequence == s.rows[i-1].sequence:
+			fault = "uses this stop_sequence twice"
+		case !at.stop.located:
+			fault = "calls at a stop that has no stop_lat and stop_lon in stops.txt"
+		case at.arrives == noTime && (i == 0 || i == len(s.rows)-1):
+			fault = "needs a time at its first and last stop"
+		case at.arrives == noTime:
+		case at.arrives < latest || at.departs < at.arrives:
+			fault = "goes back in time; write 01:30 on the next day as 25:30:00"
+		default:
+			latest = at.departs
+		}
+		if fault != "" {
+			return lineError("stop_times.txt", at.line, "trip %.60q %s", s.id, fault)
+		}
+	}
+	return nil
+}
+
+// times fills in blank times by distance between the timed stops on either side, to the minute.
+func (s *schedule) times(calls []call) []stopTime {
+	times := make([]stopTime, len(s.rows))
+	timed := 0
+	for i, at := range s.rows {
+		if at.arrives == noTime {
+			continue
+		}
+		times[i] = at.stopTime
+		start, metres := times[timed].departs, calls[i].metres-calls[timed].metres
+		for blank := timed + 1; blank < i; blank++ {
+			seconds := int64(at.arrives-start) * (calls[blank].metres - calls[timed].metres) / max(metres, 1)
+			guess := start + int32(seconds/60*60)
+			times[blank] = stopTime{guess, guess}
+		}
+		timed = i
+	}
+	return times
+}
