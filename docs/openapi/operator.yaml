@@ -489,9 +489,9 @@ components:
         total: { type: integer }
     Session:
       type: object
-      required: [id, room, started_at, expires_at, idle_expires_at, staff]
+      required: [session_id, room, started_at, expires_at, idle_expires_at, staff]
       properties:
-        id: { type: string }
+        session_id: { type: string }
         room: { type: string }
         started_at: { type: string, format: date-time }
         expires_at: { type: string, format: date-time }

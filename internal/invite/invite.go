@@ -1,0 +1,89 @@
+// Package invite makes and reads invites, which tie a place in a sale to one person.
+//
+// An invite is an HS256 JWT under STANCHION_INVITE_KEY, so that a site can sign one with a stock library.
+// Past this package a person is only ever a keyed hash.
+package invite
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Parameter is the query parameter that carries an invite in a link.
+const Parameter = "stanchion_invite"
+
+const maxTokenBytes = 2048
+
+// Invite lets one person into one sale.
+type Invite struct {
+	Sale     string  `json:"sale"`
+	Kind     string  `json:"identity_kind"`
+	Identity string  `json:"identity"`
+	Expires  float64 `json:"exp,omitempty"` // Unix seconds. Zero is never.
+}
+
+// Sign returns the invite as a token.
+func (i Invite) Sign(key string) string {
+	claims, _ := json.Marshal(i) // Strings and a finite number always encode.
+	signed := encoding.EncodeToString([]byte(`{"alg":"HS256"}`)) + "." + encoding.EncodeToString(claims)
+	return signed + "." + encoding.EncodeToString(mac(key, signed))
+}
+
+// Expired reports whether the invite's time has passed.
+func (i Invite) Expired(now time.Time) bool {
+	return i.Expires != 0 && float64(now.Unix()) >= i.Expires
+}
+
+// Read checks a token's signature and returns its invite. The header is not consulted: HS256 is the only algorithm.
+// In place of "identity" a token may name the person in the clear, as "sub".
+func Read(key, token string) (Invite, error) {
+	parts := strings.SplitN(strings.TrimSpace(token), ".", 4)
+	if len(token) > maxTokenBytes || len(parts) != 3 {
+		return Invite{}, errors.New("the invite is incomplete: copy the whole of it")
+	}
+	signature, err := encoding.DecodeString(parts[2])
+	if err != nil || !hmac.Equal(signature, mac(key, parts[0]+"."+parts[1])) {
+		return Invite{}, errors.New("the invite is incomplete, or was not signed by this site")
+	}
+	var claims struct {
+		Invite
+		Subject string `json:"sub"`
+	}
+	text, err := encoding.DecodeString(parts[1])
+	if err = cmp.Or(err, json.Unmarshal(text, &claims)); err != nil {
+		return Invite{}, fmt.Errorf("the invite's claims cannot be read: %w", err)
+	}
+	invite := claims.Invite
+	invite.Kind = cmp.Or(invite.Kind, ID)
+	if invite.Kind != Document && invite.Kind != Email && invite.Kind != ID {
+		return Invite{}, errors.New("the invite's identity_kind must be document, email or id")
+	}
+	if invite.Identity == "" {
+		if invite.Identity, err = Identify(key, invite.Kind, claims.Subject); err != nil {
+			return Invite{}, fmt.Errorf("the invite's sub names nobody: %w", err)
+		}
+	}
+	if _, ok := ParseIdentity(invite.Identity); !ok {
+		return Invite{}, errors.New("the invite's identity is not 16 bytes in base64url")
+	}
+	if invite.Sale == "" {
+		return Invite{}, errors.New("the invite names no sale")
+	}
+	return invite, nil
+}
+
+var saleID = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
+
+// CheckSale reports whether id can name a sale.
+func CheckSale(id string) error {
+	if !saleID.MatchString(id) {
+		return errors.New("a sale's id is 1 to 40 lower-case letters, digits and hyphens, such as members-presale")
+	}
+	return nil
+}
