@@ -30,7 +30,7 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 	case kindOrder:
 		entry.Notice = Notice(d.word(&r))
 		entry.Order = d.order(&r)
-		if row.Personal != nil && !readPersonal(row, entry.Order) {
+		if row.Documents != nil && !readPersonal(row, entry.Order) {
 			r.fail()
 		}
 	case kindRun:
@@ -53,9 +53,9 @@ func readPersonal(row Row, o *order.Order) bool {
 	if o.Personal == nil {
 		return false
 	}
-	r := open(row.Seq, row.Personal)
+	r := open(row.Seq, row.Documents)
 	o.Personal.Documents = list(&r, func(hash *order.Hash) { copy(hash[:], r.bytes()) })
-	o.Personal.Sealed = bytes.Clone(r.bytes())
+	o.Personal.Sealed = bytes.Clone(row.Personal)
 	return r.done() == nil
 }
 

@@ -23,7 +23,7 @@ func Encode(seq uint64, entry Entry) Row {
 		w.text(string(entry.Notice))
 		w.order(entry.Order)
 		if personal := entry.Order.Personal; personal != nil && personal.Row == seq {
-			row.Personal = encodePersonal(personal)
+			row.Documents, row.Personal = encodeDocuments(personal), personal.Sealed
 		}
 	case entry.Run != nil:
 		w.uint(kindRun)
@@ -45,13 +45,12 @@ func Encode(seq uint64, entry Entry) Row {
 	return row
 }
 
-func encodePersonal(personal *order.Personal) []byte {
-	w := make(writer, 0, len(personal.Sealed)+17*len(personal.Documents)+8)
+func encodeDocuments(personal *order.Personal) []byte {
+	w := make(writer, 0, 17*len(personal.Documents)+8)
 	w.count(len(personal.Documents))
 	for i := range personal.Documents {
 		w.bytes(personal.Documents[i][:])
 	}
-	w.bytes(personal.Sealed)
 	return w.finish(personal.Row)
 }
 

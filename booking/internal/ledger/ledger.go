@@ -10,9 +10,9 @@ import "github.com/stanchion/stanchion/booking/internal/order"
 type Row struct {
 	Seq  uint64
 	Body []byte
-	// Personal is the only column that ever changes: it becomes nil when a later row erases it.
-	Personal []byte
-	// Erases is the row whose Personal goes in the same commit, or zero. It is not stored.
+	// Documents and Personal are in an order's first row. They become nil when a later row erases them.
+	Documents, Personal []byte
+	// Erases is the row that this one erases, in the same commit, or zero. It is not stored.
 	Erases uint64
 }
 

@@ -1,0 +1,71 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/stanchion/stanchion/booking/internal/database"
+)
+
+// SQLite is the ledger of a single machine.
+type SQLite struct {
+	db   *database.DB
+	path string
+}
+
+// NewSQLite returns the ledger in db, whose errors name the file at path.
+func NewSQLite(db *database.DB, path string) *SQLite { return &SQLite{db: db, path: path} }
+
+// Append stores all of rows or none. They are on disk when it returns nil.
+func (l *SQLite) Append(ctx context.Context, rows []Row) error {
+	// A context that can be cancelled costs the driver a goroutine for each statement.
+	ctx = context.WithoutCancel(ctx)
+	err := l.db.Transact(ctx, func(tx *sql.Tx) error {
+		insert, err := tx.PrepareContext(ctx, `INSERT INTO ledger (seq, body, documents, personal) VALUES (?, ?, ?, ?)`)
+		if err != nil {
+			return err
+		}
+		defer insert.Close()
+		for _, row := range rows {
+			if _, err := insert.ExecContext(ctx, int64(row.Seq), row.Body, nullable(row.Documents), nullable(row.Personal)); err != nil {
+				return err
+			}
+			if row.Erases == 0 {
+				continue
+			}
+			if _, err := tx.ExecContext(ctx, `UPDATE ledger SET documents = NULL, personal = NULL WHERE seq = ?`, int64(row.Erases)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("cannot write to the ledger in %s: %w", l.path, err)
+	}
+	return nil
+}
+
+// Read calls visit for each row past the sequence number after, in order. A row is valid only during its call.
+func (l *SQLite) Read(ctx context.Context, after uint64, visit func(Row) error) error {
+	var seq int64
+	var body, documents, personal sql.RawBytes
+	columns := []any{&seq, &body, &documents, &personal}
+	err := l.db.Each(ctx, func(rows *sql.Rows) error {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		return visit(Row{Seq: uint64(seq), Body: body, Documents: documents, Personal: personal})
+	}, `SELECT seq, body, documents, personal FROM ledger WHERE seq > ? ORDER BY seq`, int64(after))
+	if err != nil {
+		return fmt.Errorf("cannot read the ledger in %s: %w", l.path, err)
+	}
+	return nil
+}
+
+func nullable(column []byte) any {
+	if column == nil {
+		return nil
+	}
+	return column
+}
