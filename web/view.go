@@ -20,6 +20,7 @@ const (
 	JoinLimit      State = "join_limit"
 	InviteRequired State = "invite_required"
 	BadInvite      State = "bad_invite"
+	InviteVoid     State = "invite_void"
 	WorkRequired   State = "work_required"
 	Left           State = "left"
 	Expired        State = "expired"
@@ -55,6 +56,9 @@ type View struct {
 	// InPlace says that this page is served at that very URL, so that reloading it enters.
 	Return  string
 	InPlace bool
+
+	// Preview leaves out the script and the refresh, so that the page stays as it is and takes no place.
+	Preview bool
 
 	// AcceptLanguage and AcceptEncoding are the request's headers of those names.
 	AcceptLanguage, AcceptEncoding string

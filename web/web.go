@@ -4,6 +4,28 @@
 // secret, so they are safe to compress. Whatever an operator or a backend wrote is shown as text.
 package web
 
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+//go:embed shared waiting translations
+var files embed.FS
+
+// Shared returns the files that other pages build on: base.css, and poller.js with its worker.
+func Shared() fs.FS {
+	shared, _ := fs.Sub(files, "shared") // It fails only for a malformed name.
+	return shared
+}
+
 // Config is a room's branding. The zero value gives the built-in look.
 type Config struct {
 	// Name is shown above the page and in its title.
@@ -24,20 +46,90 @@ type Config struct {
 	Simulated bool `toml:"-"`
 }
 
-// Response is a body and its headers, for any HTTP server. The caller chooses the status, and changes neither.
-type Response struct {
-	Header map[string]string
-	Body   []byte
+// Pages renders one room's pages. It is safe for concurrent use.
+type Pages struct {
+	config    Config
+	template  *template.Template
+	languages *languages
+	assets    *assets
 }
 
-// Pages renders one room's pages. It is safe for concurrent use.
-type Pages struct{}
-
 // New reads and checks every file that config names.
-func New(config Config) (*Pages, error) { return &Pages{}, nil }
+func New(config Config) (*Pages, error) {
+	if plan, err := url.Parse(config.PlanURL); err != nil || (plan.Scheme != "" && origin(config.PlanURL) == "") {
+		return nil, fmt.Errorf("plan_url %q: write a path such as /plan, or an http or https URL", config.PlanURL)
+	}
+	p := &Pages{config: config}
+	var err error
+	if p.languages, err = loadLanguages(config.Translations); err != nil {
+		return nil, fmt.Errorf("translations: %w", err)
+	}
+	if p.assets, err = loadAssets(config); err != nil {
+		return nil, err
+	}
+	if err = p.loadTemplate(); err != nil {
+		return nil, fmt.Errorf("template %s: %w", config.Template, err)
+	}
+	return p, nil
+}
+
+// loadTemplate parses the operator's template over the built-in one, and tries it in every state, so that
+// a mistake stops the start instead of a sale.
+func (p *Pages) loadTemplate() error {
+	p.template = template.Must(template.ParseFS(files, "waiting/page.html"))
+	if p.config.Template == "" {
+		return nil
+	}
+	text, err := readText(p.config.Template)
+	if err != nil {
+		return err
+	}
+	if _, err := p.template.Parse(text); err != nil {
+		return err
+	}
+	for _, sample := range Samples() {
+		if err := p.template.Execute(io.Discard, p.page(sample.View)); err != nil {
+			return err
+		}
+	}
+	var html bytes.Buffer
+	if err := p.template.Execute(&html, p.page(View{State: Waiting})); err != nil {
+		return err
+	}
+	if !bytes.Contains(html.Bytes(), []byte(`id="stanchion"`)) {
+		return errors.New(`the page would never let anyone in: put {{template "head" .}} inside <head>`)
+	}
+	return nil
+}
 
 // Render returns the page for view. Its headers include the Content-Security-Policy and no-store.
-func (p *Pages) Render(view View) (Response, error) { return Response{}, nil }
+func (p *Pages) Render(view View) (Response, error) {
+	var html bytes.Buffer
+	page := p.page(view)
+	if err := p.template.Execute(&html, page); err != nil {
+		return Response{}, fmt.Errorf("render the waiting page: %w", err)
+	}
+	response := newResponse("text/html; charset=utf-8", "no-store", html.Bytes())
+	response.Header["Content-Language"] = page.Language
+	response.Header["Vary"] = "Accept-Encoding, Accept-Language"
+	response.Header["Referrer-Policy"] = "same-origin"
+	// Browsers apply form-action to redirects too, and the invite form may end at the return URL.
+	response.Header["Content-Security-Policy"] = strings.TrimSpace(policy + origin(view.Return))
+	if acceptsGzip(view.AcceptEncoding) {
+		return response.gzipped(), nil
+	}
+	return response, nil
+}
 
-// Asset returns the file at path, which is what follows /_stanchion/rooms/{room}/assets/ in its URL.
-func (p *Pages) Asset(path, acceptEncoding string) (Response, bool) { return Response{}, false }
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; " +
+	"connect-src 'self'; base-uri 'none'; frame-ancestors 'self'; form-action 'self' "
+
+var originPattern = regexp.MustCompile(`^(https?://[\w.:\[\]-]+)(?:[/?#]|$)`)
+
+// origin returns the scheme and host of an absolute URL, or nothing.
+func origin(address string) string {
+	if match := originPattern.FindStringSubmatch(address); match != nil {
+		return match[1]
+	}
+	return ""
+}

@@ -1,0 +1,167 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// maxAcceptLanguageBytes is how much of the header is read. Browsers send a few dozen bytes.
+const maxAcceptLanguageBytes = 200
+
+// phrasebook is every phrase in one language. What its file leaves out is in English.
+type phrasebook struct {
+	tag     language.Tag
+	phrases map[string]string
+	// encoded is phrases as JSON, for the page's script.
+	encoded json.RawMessage
+}
+
+// languages holds the phrasebooks, English first.
+type languages struct {
+	books   []*phrasebook
+	matcher language.Matcher
+}
+
+// Languages returns the tags of the languages that the pages come in.
+func (p *Pages) Languages() []string {
+	var tags []string
+	for _, book := range p.languages.books {
+		tags = append(tags, book.tag.String())
+	}
+	return tags
+}
+
+func loadLanguages(folder string) (*languages, error) {
+	l := &languages{}
+	for _, name := range []string{"en", "zh-Hans"} {
+		book := &phrasebook{tag: language.MustParse(name)}
+		if err := json.Unmarshal([]byte(builtIn("translations/"+name+".json")), &book.phrases); err != nil {
+			return nil, err
+		}
+		l.books = append(l.books, book)
+	}
+	if folder != "" {
+		if err := l.addFolder(folder); err != nil {
+			return nil, err
+		}
+	}
+	var tags []language.Tag
+	for _, book := range l.books {
+		phrases := maps.Clone(l.books[0].phrases)
+		maps.Copy(phrases, book.phrases)
+		book.phrases = phrases
+		book.encoded, _ = json.Marshal(phrases) // Strings always encode.
+		tags = append(tags, book.tag)
+	}
+	l.matcher = language.NewMatcher(tags)
+	return l, nil
+}
+
+func (l *languages) addFolder(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		return strings.HasPrefix(entry.Name(), ".") || !strings.EqualFold(filepath.Ext(entry.Name()), ".json")
+	})
+	if len(entries) == 0 {
+		return fmt.Errorf("%s has no file such as fr.json", folder)
+	}
+	english := maps.Clone(l.books[0].phrases)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		tag, err := language.Parse(strings.TrimSuffix(entry.Name(), filepath.Ext(path)))
+		if err != nil {
+			return fmt.Errorf("%s: name the file after its language, such as fr.json or pt-BR.json", path)
+		}
+		text, err := readText(path)
+		if err != nil {
+			return err
+		}
+		phrases, err := parsePhrases(text, english)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		l.add(tag, phrases)
+	}
+	return nil
+}
+
+// add lays phrases over the language's book. A regional one such as zh-CN starts from its language's.
+func (l *languages) add(tag language.Tag, phrases map[string]string) {
+	book := &phrasebook{tag: tag, phrases: map[string]string{}}
+	for _, known := range l.books {
+		if known.tag == tag {
+			maps.Copy(known.phrases, phrases)
+			return
+		}
+		if language.Comprehends(tag, known.tag) >= language.High && len(book.phrases) == 0 {
+			maps.Copy(book.phrases, known.phrases)
+		}
+	}
+	maps.Copy(book.phrases, phrases)
+	l.books = append(l.books, book)
+}
+
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+// parsePhrases reads a translation file. Keys must be those of english, or start with "custom.".
+func parsePhrases(text string, english map[string]string) (map[string]string, error) {
+	var values map[string]any
+	err := json.Unmarshal([]byte(text), &values)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("line %d: %w", 1+strings.Count(text[:syntax.Offset], "\n"), err)
+	} else if err != nil || values == nil {
+		return nil, errors.New(`write one JSON object, such as {"leave": "Quitter la file"}`)
+	}
+	phrases := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		original, known := english[key]
+		if !known && !strings.HasPrefix(key, "custom.") {
+			return nil, fmt.Errorf("%q is not a phrase of the page; start the keys of your own with \"custom.\"", key)
+		}
+		phrase, isText := values[key].(string)
+		if !isText {
+			return nil, fmt.Errorf("%q must be text in quotes", key)
+		}
+		for _, name := range placeholder.FindAllString(phrase, -1) {
+			if known && !strings.Contains(original, name) {
+				return nil, fmt.Errorf("%q cannot use %s; in English it is %q", key, name, original)
+			}
+		}
+		if strings.TrimSpace(phrase) != "" { // Translation tools write what is not yet translated as "".
+			phrases[key] = phrase
+		}
+	}
+	return phrases, nil
+}
+
+func (l *languages) choose(acceptLanguage string) *phrasebook {
+	if len(acceptLanguage) > maxAcceptLanguageBytes {
+		acceptLanguage = acceptLanguage[:max(0, strings.LastIndexByte(acceptLanguage[:maxAcceptLanguageBytes], ','))]
+	}
+	_, index := language.MatchStrings(l.matcher, acceptLanguage)
+	return l.books[index]
+}
+
+// fill returns a phrase with its placeholders replaced. pairs are names and values in turn.
+func (b *phrasebook) fill(key string, pairs ...string) string {
+	phrase := b.phrases[key]
+	for pair := range slices.Chunk(pairs, 2) {
+		phrase = strings.ReplaceAll(phrase, "{"+pair[0]+"}", pair[1])
+	}
+	return phrase
+}
+
+func (b *phrasebook) number(n int64) string { return message.NewPrinter(b.tag).Sprint(n) }

@@ -1,0 +1,196 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// retryAfter is how often a visitor who was refused a place tries again, unless the gateway says.
+const retryAfter = 15 * time.Second
+
+// page is what a template sees; docs/pages.md lists it for operators. wait.js words the same things in
+// the same way as the line moves.
+type page struct {
+	State, Language, Name, Title, Text   string
+	Ahead, Wait, Countdown, Opens        string
+	Progress                             int64
+	Message                              string
+	Board                                []boardRow
+	SoldOut, Receipt, Simulated, Preview bool
+	Routes, Assets, Logo                 string
+	Return, PlanURL, Refresh             string
+	Script                               script
+
+	book *phrasebook
+}
+
+type boardRow struct {
+	Label, Left string
+	SoldOut     bool
+}
+
+// script is what wait.js starts from.
+type script struct {
+	Routes  string          `json:"routes"`
+	Return  string          `json:"return"`
+	InPlace bool            `json:"in_place"`
+	Now     int64           `json:"now"`
+	Name    string          `json:"name"`
+	Status  map[string]any  `json:"status"`
+	Phrases json.RawMessage `json:"phrases"`
+}
+
+// T returns a phrase in the visitor's language.
+func (p *page) T(key string) (string, error) {
+	phrase, found := p.book.phrases[key]
+	if !found {
+		return "", fmt.Errorf("no phrase %q: add it to en.json in your translations folder", key)
+	}
+	return phrase, nil
+}
+
+// In returns the attributes of an element that shows only in some states, given with spaces between them.
+func (p *page) In(states string) template.HTMLAttr {
+	attributes := `data-in="` + template.HTMLEscapeString(states) + `"`
+	if !slices.Contains(strings.Fields(states), p.State) {
+		attributes += " hidden"
+	}
+	return template.HTMLAttr(attributes) //nolint:gosec // Its only variable part is escaped above.
+}
+
+func (p *Pages) page(view View) *page {
+	book := p.languages.choose(view.AcceptLanguage)
+	if view.Now.IsZero() {
+		view.Now = time.Now()
+	}
+	view.Return = cmp.Or(view.Return, "/")
+	view.From = max(view.From, view.Ahead)
+	view.PollAfter = pollAfter(view)
+	state := situation(view, book)
+	routes := "/_stanchion/rooms/" + url.PathEscape(view.Room)
+	assets := routes + "/assets/" + p.assets.version
+	result := &page{
+		State: state, Language: book.tag.String(), Name: p.config.Name,
+		Title: book.phrases[state+".title"], Text: book.phrases[state+".text"],
+		Ahead: book.number(view.Ahead), Wait: waitText(view, book),
+		Progress: 3 + int64(97*float64(view.From-view.Ahead)/(float64(view.From)+1)),
+		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
+		Receipt: view.Receipt, Simulated: p.config.Simulated, Preview: view.Preview,
+		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
+		Return: view.Return, PlanURL: p.config.PlanURL, Refresh: refresh(view, routes),
+		Script: script{
+			Routes: routes, Return: view.Return, InPlace: view.InPlace, Now: view.Now.UnixMilli(),
+			Name: p.config.Name, Status: status(view), Phrases: book.encoded,
+		},
+		book: book,
+	}
+	if !view.OpensAt.IsZero() {
+		result.Countdown = countdown(view.OpensAt.Sub(view.Now), book)
+		result.Opens = view.OpensAt.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	return result
+}
+
+// situation returns the state to show: the room's mode may matter more than the visitor's own state.
+func situation(view View, book *phrasebook) string {
+	switch {
+	case view.State != Waiting && book.phrases[string(view.State)+".title"] != "":
+		return string(view.State)
+	case view.Mode == "paused":
+		return "paused"
+	case view.Mode == "closed":
+		return "held"
+	case view.Stalled:
+		return "stalled"
+	}
+	return string(Waiting)
+}
+
+// pollAfter returns zero for a state that only the visitor can change.
+func pollAfter(view View) time.Duration {
+	switch view.State {
+	case InviteRequired, BadInvite, InviteVoid, Left, Expired, Void, Finished, CookiesBlocked, LateForm:
+		return 0
+	case WorkRequired:
+		return time.Millisecond
+	case Closed, QueueFull, Unavailable, JoinLimit:
+		return cmp.Or(view.PollAfter, retryAfter)
+	default:
+		return max(view.PollAfter, time.Second)
+	}
+}
+
+// refresh returns the content of the refresh tag that stands in for the script. A visitor with a place goes
+// to the wait route, where "from" without a ticket shows that cookies are blocked.
+func refresh(view View, routes string) string {
+	seconds := int(max(time.Second, view.PollAfter.Round(time.Second)).Seconds())
+	switch {
+	case view.PollAfter == 0 || view.State == WorkRequired:
+		return ""
+	case view.State == Early || view.State == Waiting || view.State == Called:
+		return fmt.Sprintf("%d; url=%s/wait?return=%s&from=%d", seconds, routes, url.QueryEscape(view.Return), view.From)
+	}
+	return fmt.Sprint(seconds)
+}
+
+// status returns view as a poll would have answered.
+func status(view View) map[string]any {
+	members := map[string]any{
+		"state": view.State, "mode": view.Mode, "stalled": view.Stalled, "ahead": view.Ahead,
+		"poll_after_ms": view.PollAfter.Milliseconds(), "notice": view.Notice.Version, "receipt": view.Receipt,
+	}
+	if view.WaitHigh > 0 {
+		members["wait_seconds"] = map[string]float64{"low": view.WaitLow.Seconds(), "high": view.WaitHigh.Seconds()}
+	}
+	if !view.OpensAt.IsZero() {
+		members["opens_at"] = view.OpensAt
+	}
+	return members
+}
+
+// waitText rounds the range outwards, so that it never promises more than the estimate does.
+func waitText(view View, book *phrasebook) string {
+	key, unit := "wait.minutes", time.Minute
+	switch {
+	case view.WaitHigh <= 0:
+		return book.phrases["wait.unknown"]
+	case view.WaitHigh < time.Minute:
+		return book.phrases["wait.short"]
+	case view.WaitHigh > 24*time.Hour:
+		return book.phrases["wait.long"]
+	case view.WaitLow >= 2*time.Hour:
+		key, unit = "wait.hours", time.Hour
+	}
+	low := view.WaitLow / unit
+	high := max(low+1, (view.WaitHigh+unit-1)/unit)
+	return book.fill(key, "low", book.number(int64(low)), "high", book.number(int64(high)))
+}
+
+func countdown(left time.Duration, book *phrasebook) string {
+	const day = 24 * time.Hour
+	clock := time.Time{}.Add(max(0, left)).Format(time.TimeOnly)
+	if left < day {
+		return clock
+	}
+	return book.fill("days", "days", book.number(int64(left/day)), "time", clock)
+}
+
+func boardRows(items []BoardItem, book *phrasebook) []boardRow {
+	var rows []boardRow
+	for _, item := range items {
+		row := boardRow{Label: item.Label, Left: book.phrases["available"], SoldOut: item.SoldOut}
+		if item.SoldOut {
+			row.Left = book.phrases["sold_out"]
+		} else if item.Remaining != nil && *item.Remaining > 0 {
+			row.Left = book.fill("remaining", "count", book.number(*item.Remaining))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,36 @@
+package web
+
+import "time"
+
+// Sample is an example of one thing that the page can say.
+type Sample struct {
+	// Name is the state as a template sees it.
+	Name string
+	View View
+}
+
+// Samples returns a preview of every state, with made-up figures.
+func Samples() []Sample {
+	now := time.Now()
+	inLine := View{
+		State: Waiting, Mode: "open", Ahead: 1284, From: 3400,
+		WaitLow: 6 * time.Minute, WaitHigh: 9 * time.Minute,
+	}
+	paused, held, stalled, offline := inLine, inLine, inLine, inLine
+	paused.Mode, held.Mode, stalled.Stalled, offline.State = "paused", "closed", true, "offline"
+	samples := []Sample{
+		{"waiting", inLine},
+		{"early", View{State: Early, Now: now, OpensAt: now.Add(754 * time.Second), Receipt: true}},
+		{"paused", paused}, {"held", held}, {"stalled", stalled}, {"offline", offline},
+	}
+	for _, state := range []State{
+		Called, "admitted", Closed, QueueFull, Unavailable, JoinLimit, InviteRequired, BadInvite, InviteVoid,
+		WorkRequired, Left, Expired, Void, Finished, CookiesBlocked, LateForm,
+	} {
+		samples = append(samples, Sample{string(state), View{State: state}})
+	}
+	for i := range samples {
+		samples[i].View.Preview = true
+	}
+	return samples
+}

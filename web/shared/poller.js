@@ -1,0 +1,199 @@
+/**
+ * What the visitor API said. Besides the API's own states, `state` may be the code of a problem, the
+ * reason that a ticket is gone, "offline" or "cookies_blocked".
+ * @typedef {object} Status
+ * @property {string} state
+ * @property {number} [ahead]
+ * @property {{low: number, high: number} | null} [wait_seconds]
+ * @property {number} [poll_after_ms]
+ * @property {string} [mode]
+ * @property {boolean} [stalled]
+ * @property {string | number} [notice]
+ * @property {string} [opens_at]
+ * @property {boolean} [receipt]
+ * @property {string} [expires_at]
+ * @property {string} [idle_expires_at]
+ * @property {string} [challenge]
+ * @property {number} [bits]
+ */
+
+/** States that no further poll can change. */
+const settled =
+  /^(left|expired|void|finished|cookies_blocked)$|invite/;
+
+/**
+ * Keeps one place in a room's line for all of a browser's tabs.
+ *
+ * Every tab has a timer. The tab whose timer fires first asks the gateway and tells the others, which
+ * then set theirs a little later than it does. So one tab leads, and another takes over when it closes.
+ * This needs no Web Locks, which plain HTTP lacks. A visible tab never defers to a hidden one.
+ */
+export class Poller {
+  #url;
+  #report;
+  #channel;
+  #timer = 0;
+  #askedAt = 0;
+  #busy = false;
+  #idle = true;
+  #admitted = false;
+  /** Counts calls of stop, so that an answer from before one is dropped. */
+  #stops = 0;
+  /** An invite to send when joining. */
+  invite = "";
+
+  /**
+   * @param {string} url the room's routes, such as "/_stanchion/rooms/main"
+   * @param {(status: Status) => void} report
+   */
+  constructor(url, report) {
+    this.#url = url;
+    this.#report = report;
+    this.#channel = new BroadcastChannel(url);
+    const wake = () => {
+      if (!this.#idle && !document.hidden) this.#after(this.#askedAt + 1000 - performance.now());
+    };
+    for (const event of ["visibilitychange", "online"]) addEventListener(event, wake);
+    addEventListener("pageshow", (event) => event.persisted && wake());
+  }
+
+  /** Starts polling, and joins if the browser has no place. */
+  start(delay = 0) {
+    this.#channel.onmessage = ({ data }) => this.#hear(data);
+    this.#idle = false;
+    this.#after(delay);
+  }
+
+  /** Takes a new place, unless the browser has a live one. */
+  async join() {
+    this.start(1000);
+    await this.#ask(true);
+  }
+
+  /** Gives up the place in every tab. It rejects when the gateway cannot be told. */
+  async leave() {
+    const response = await fetch(`${this.#url}/leave`, { method: "POST" });
+    if (response.status >= 500) throw new Error(response.statusText);
+    this.#stops++;
+    this.#share({ state: "left" });
+  }
+
+  /** Stops this tab. The place is kept. */
+  stop() {
+    this.#stops++;
+    this.#idle = true;
+    this.#channel.onmessage = null;
+    clearTimeout(this.#timer);
+  }
+
+  /** @param {number} delay */
+  #after(delay) {
+    clearTimeout(this.#timer);
+    if (!this.#idle) this.#timer = setTimeout(() => this.#ask(false), delay);
+  }
+
+  /** @param {{status?: Status, hidden: boolean}} message without a status, another tab is asking now */
+  #hear({ status, hidden }) {
+    const defer = document.hidden || !hidden;
+    const slack = 500 + Math.random() * 1000;
+    if (status) this.#accept(status, slack, defer);
+    else if (defer) {
+      this.#askedAt = performance.now();
+      this.#after(3000 + slack);
+    }
+  }
+
+  /**
+   * @param {Status} status
+   * @param {number} slack
+   * @param {boolean} reschedule
+   */
+  #accept(status, slack, reschedule) {
+    const wasIdle = this.#idle;
+    this.#idle = settled.test(status.state);
+    if (status.state !== "offline") this.#admitted = status.state === "admitted";
+    if (reschedule || wasIdle || this.#idle) this.#after((status.poll_after_ms || 5000) + slack);
+    this.#report(status);
+  }
+
+  /** @param {Status} status */
+  #share(status, hidden = document.hidden) {
+    this.#channel.postMessage({ status, hidden });
+    this.#accept(status, 0, true);
+  }
+
+  /** @param {boolean} join */
+  async #ask(join) {
+    if (this.#busy) return;
+    this.#busy = true;
+    this.#askedAt = performance.now();
+    const stops = this.#stops;
+    const { hidden } = document;
+    const announce = () => this.#channel.postMessage({ hidden });
+    const announcer = setInterval(announce, 2000);
+    announce();
+    const status = await this.#fetchStatus(join).catch(() => ({
+      state: "offline",
+      poll_after_ms: 2000 + Math.random() * 3000,
+    }));
+    clearInterval(announcer);
+    this.#busy = false;
+    if (stops === this.#stops) this.#share(status, hidden);
+  }
+
+  /** @param {boolean} join */
+  async #fetchStatus(join) {
+    // A poll claims a window, or keeps one in use: neither is for an unattended tab to do.
+    const check = () => this.#call(document.hidden || this.#admitted ? "status" : "poll");
+    if (!join) {
+      const status = await check();
+      if (!/^(bad_ticket|lost)$/.test(status.state)) return status;
+      if (this.#admitted) return { state: "finished" };
+    }
+    /** @type {Record<string, string>} */
+    const headers = this.invite ? { "Stanchion-Invite": encodeURI(this.invite) } : {};
+    let status = await this.#call("join", headers);
+    if (status.state === "work_required") {
+      this.#report(status);
+      headers["Stanchion-Work"] = await work(status);
+      status = await this.#call("join", headers);
+    }
+    if (!/^(early|waiting|called|admitted)$/.test(status.state)) return status;
+    // Only a second request shows whether the browser kept the cookie.
+    status = await check();
+    return status.state === "bad_ticket" ? { state: "cookies_blocked" } : status;
+  }
+
+  /**
+   * @param {string} route
+   * @param {Record<string, string>} [headers]
+   * @returns {Promise<Status>}
+   */
+  async #call(route, headers) {
+    const response = await fetch(`${this.#url}/${route}`, {
+      method: route === "status" ? "GET" : "POST",
+      headers,
+      signal: AbortSignal.timeout?.(10000),
+    });
+    const body = await response.json();
+    if (response.ok) return body;
+    return {
+      ...body,
+      state: body.code === "ticket_gone" ? body.reason : (body.code ?? "offline"),
+      poll_after_ms: (Number(response.headers.get("Retry-After")) || 5) * (1000 + Math.random() * 500),
+    };
+  }
+}
+
+/**
+ * @param {Status} puzzle
+ * @returns {Promise<string>}
+ */
+function work(puzzle) {
+  const worker = new Worker(new URL("work.js", import.meta.url));
+  worker.postMessage(puzzle);
+  return new Promise((resolve, reject) => {
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = reject;
+  }).finally(() => worker.terminate());
+}
