@@ -144,3 +144,11 @@ func (l *movedListener) Close() error {
 }
 
 func (l *movedListener) Addr() net.Addr { return l.address }
+
+// ConfigureServer sets the options that a Forwarder relies on in the server whose handler calls it.
+func ConfigureServer(server *fasthttp.Server) {
+	server.ReadBufferSize = headBufferBytes
+	server.StreamRequestBody, server.MaxRequestBodySize = true, MaxBufferedBodyBytes
+	server.DisablePreParseMultipartForm = true
+	server.NoDefaultContentType, server.NoDefaultServerHeader = true, true
+}

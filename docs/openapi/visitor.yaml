@@ -1,0 +1,278 @@
+openapi: 3.1.0
+info:
+  title: Stanchion visitor API
+  version: "1"
+  description: |
+    Served on `--listen`. A browser carries its ticket and session in HttpOnly cookies. An app sends the headers
+    `Stanchion-Ticket` and `Stanchion-Session`, which win over cookies. Clients must ignore fields, and tolerate
+    states and codes, that they do not know.
+
+    An app joins, then polls after each `poll_after_ms` until `state` is `admitted`, then sends `Stanchion-Session`
+    with its requests. More than 20 polls or status calls in 10 seconds void a ticket.
+security:
+  - {}
+  - ticket: []
+  - session: []
+paths:
+  /_stanchion/rooms/{room}/join:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    post:
+      summary: Take a place
+      description: With a live ticket or session, the same place. With a dead one, a new place. It may already be admitted.
+      parameters:
+        - { name: Stanchion-Invite, in: header, description: "The invite, where a sale needs one.", schema: { type: string } }
+        - { name: Stanchion-Work, in: header, description: "The answer to a `work_required` challenge.", schema: { type: string } }
+      responses:
+        "200":
+          description: The status, with the ticket.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Status" }
+        "403": { $ref: "#/components/responses/Problem", description: "`invite_required`, `bad_invite`, `invite_void`, `work_required` or `foreign_origin`." }
+        "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
+        "429": { $ref: "#/components/responses/Problem", description: "`join_limit`." }
+        "503": { $ref: "#/components/responses/Problem", description: "`queue_full`, `closed` or `unavailable`." }
+  /_stanchion/rooms/{room}/poll:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    post:
+      summary: Be present, and enter when it is your turn
+      description: Once admitted, a poll counts as use of the session and renews `pass`.
+      responses:
+        "200": { $ref: "#/components/responses/Status" }
+        "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`: missing, altered or from another room." }
+        "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
+        "410": { $ref: "#/components/responses/Problem", description: "`ticket_gone`, with `reason`." }
+        "503": { $ref: "#/components/responses/Problem", description: "`unavailable`." }
+  /_stanchion/rooms/{room}/status:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    get:
+      summary: Look, without being present
+      description: Keeps the place, never admits, and does not count as use of a session.
+      responses:
+        "200": { $ref: "#/components/responses/Status" }
+        "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`." }
+        "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
+        "410": { $ref: "#/components/responses/Problem", description: "`ticket_gone`, with `reason`." }
+  /_stanchion/rooms/{room}/leave:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    post:
+      summary: Give up the place or the session
+      parameters:
+        - $ref: "#/components/parameters/Return"
+      responses:
+        "200": { $ref: "#/components/responses/Page", description: A form was answered with a page. }
+        "204": { description: "Done, now or before." }
+        "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`." }
+        "403": { $ref: "#/components/responses/Problem", description: "`foreign_origin`." }
+        "503": { $ref: "#/components/responses/Problem", description: "`unavailable`." }
+  /_stanchion/rooms/{room}/wait:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    get:
+      summary: The waiting page, for single-page apps
+      description: Joins or polls, as a navigation to a guarded URL does.
+      parameters:
+        - $ref: "#/components/parameters/Return"
+        - { name: invite, in: query, schema: { type: string } }
+        - { name: from, in: query, description: "Set by the page as it refreshes: `ahead` at the start.", schema: { type: integer } }
+      responses:
+        "200": { $ref: "#/components/responses/Page" }
+        "303": { description: Admitted. `Location` is the return URL. }
+        "400": { $ref: "#/components/responses/Problem", description: "`bad_return`." }
+  /_stanchion/rooms/{room}/notice:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    get:
+      summary: The operator's message and the availability board
+      description: Fetch it when `notice` in a status changes.
+      responses:
+        "200":
+          description: Plain text throughout.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  message: { type: string }
+                  board:
+                    type: [object, "null"]
+                    properties:
+                      sold_out: { type: boolean }
+                      items:
+                        type: [array, "null"]
+                        items:
+                          type: object
+                          required: [label]
+                          properties:
+                            label: { type: string }
+                            remaining: { type: [integer, "null"] }
+                            sold_out: { type: boolean }
+  /_stanchion/rooms/{room}/receipt:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    get:
+      summary: The ticket's signed receipt for a draw, for `stanchion verify`
+      responses:
+        "200": { $ref: "#/components/responses/Document" }
+        default: { $ref: "#/components/responses/Problem" }
+  /_stanchion/rooms/{room}/draws/{sale}:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+      - { name: sale, in: path, required: true, schema: { type: string } }
+    get:
+      summary: What the room has signed about a sale's draw so far
+      responses:
+        "200": { $ref: "#/components/responses/Document" }
+        default: { $ref: "#/components/responses/Problem" }
+  /_stanchion/rooms/{room}/staff:
+    parameters:
+      - $ref: "#/components/parameters/Room"
+    get:
+      summary: Open a session with a staff link
+      parameters:
+        - { name: token, in: query, required: true, schema: { type: string } }
+        - $ref: "#/components/parameters/Return"
+      responses:
+        "303": { description: The session is in the cookie and in `Stanchion-Session`. }
+        default: { $ref: "#/components/responses/Problem" }
+  /_stanchion/auth:
+    get:
+      summary: Forward-auth for nginx, Caddy and Traefik
+      parameters:
+        - { name: X-Forwarded-Uri, in: header, required: true, schema: { type: string } }
+        - { name: X-Forwarded-Host, in: header, schema: { type: string } }
+        - { name: X-Forwarded-Method, in: header, schema: { type: string, default: GET } }
+        - name: step
+          in: query
+          description: For nginx, which drops the body. `check` refuses with a bare 401, and `page` then gives the refusal itself.
+          schema: { enum: [check, page] }
+      responses:
+        "200": { description: "Let it through, with `Stanchion-Pass` if there is one. Give `Set-Cookie` to the visitor." }
+        "307": { description: "With `step=page`: the visitor was admitted since the check." }
+        "401": { description: "With `step=check`: ask again with `step=page`." }
+        "429": { $ref: "#/components/responses/WaitingRoom" }
+        default: { $ref: "#/components/responses/Problem" }
+  /_stanchion/keys:
+    get:
+      summary: The keys that verify passes
+      responses:
+        "200":
+          description: A JSON Web Key Set.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys: { type: array, items: { type: object, required: [kty, crv, kid, x] } }
+  /_stanchion/live:
+    get:
+      summary: The process answers
+      responses:
+        "200": { $ref: "#/components/responses/Document" }
+  /_stanchion/ready:
+    get:
+      summary: Send visitors here
+      responses:
+        "200": { $ref: "#/components/responses/Document" }
+        "503": { $ref: "#/components/responses/Problem", description: "`unavailable`: catching up, or draining." }
+  /{path}:
+    parameters:
+      - { name: path, in: path, required: true, schema: { type: string } }
+    get:
+      summary: Any guarded URL, with any method
+      responses:
+        "429": { $ref: "#/components/responses/WaitingRoom" }
+        default:
+          description: The origin's answer. One that opens a session carries `Stanchion-Session` and a cookie.
+components:
+  securitySchemes:
+    ticket: { type: apiKey, in: header, name: Stanchion-Ticket, description: "Or the cookie `stanchion_ticket_{room}`." }
+    session: { type: apiKey, in: header, name: Stanchion-Session, description: "Or the cookie `stanchion_session_{room}`." }
+  parameters:
+    Room: { name: room, in: path, required: true, schema: { type: string } }
+    Return:
+      name: return
+      in: query
+      description: A path, or a URL on one of the room's hosts.
+      schema: { type: string }
+  responses:
+    Status:
+      description: Where the visitor stands.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Status" }
+    Document:
+      description: A JSON document.
+      content:
+        application/json:
+          schema: { type: object }
+    Page:
+      description: The waiting page.
+      content:
+        text/html:
+          schema: { type: string }
+    Problem:
+      description: A refusal.
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    WaitingRoom:
+      description: A navigation joins and gets the page. Anything else takes no place and gets the problem `waiting_room`.
+      headers:
+        Retry-After: { required: true, schema: { type: integer } }
+      content:
+        text/html:
+          schema: { type: string }
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Problem"
+              - required: [room, join_url, wait_url]
+  schemas:
+    Status:
+      type: object
+      required: [state, mode]
+      properties:
+        state: { type: string, enum: [early, waiting, called, admitted], description: "`called`: a poll would get a window, or the next one." }
+        mode: { type: string, enum: [open, paused, closed, bypass] }
+        ticket: { type: string, description: From `join`. }
+        ahead: { type: integer, minimum: 0, description: It never rises. }
+        wait_seconds:
+          type: [object, "null"]
+          description: Null while unknown, paused or stalled.
+          required: [low, high]
+          properties:
+            low: { type: integer }
+            high: { type: integer }
+        poll_after_ms: { type: integer }
+        notice: { type: integer, description: The version of the notice. Absent while there is none. }
+        stalled: { type: boolean, description: The line is open but has stopped moving. }
+        opens_at: { type: string, format: date-time, description: With `early`. }
+        receipt: { type: boolean, description: A receipt for a draw can be fetched. }
+        session: { type: string, description: "With `admitted`, as are those below." }
+        session_id: { type: string, format: uuid }
+        pass: { type: string, description: An EdDSA JWT that lives 60 seconds. }
+        expires_at: { type: string, format: date-time }
+        idle_expires_at: { type: string, format: date-time }
+    Problem:
+      type: object
+      description: RFC 9457.
+      required: [title, status, code, detail]
+      properties:
+        title: { type: string }
+        status: { type: integer }
+        code: { type: string }
+        detail: { type: string }
+        reason:
+          type: string
+          description: Why a ticket is gone (`void`, `left`, `expired`, `finished`, `lost`), or why an earlier session ended.
+        room: { type: string }
+        join_url: { type: string }
+        wait_url: { type: string }
+        challenge: { type: string, description: With `work_required`. }
+        bits: { type: integer, description: With `work_required`. }

@@ -1,0 +1,185 @@
+package front
+
+import (
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const (
+	// linger is how long the fasthttp.Server keeps an idle connection, so that a page's assets need one loan.
+	linger = 250 * time.Millisecond
+	// uploadByteTime is the time that each uploaded byte earns: an upload must average 1,000 bytes a second.
+	uploadByteTime = time.Millisecond
+)
+
+// The phases of a connection. In all but the first it is lent.
+const (
+	resting int32 = iota
+	inHead
+	inBody
+	lingering
+	returned
+	hijacked
+)
+
+// conn is a visitor's connection. As a net.Conn it is what the fasthttp.Server borrows, and sets each deadline by its phase.
+type conn struct {
+	net.Conn // The socket, or TLS over it.
+	server   *Server
+	socket   *net.TCPConn
+	peer     Peer
+
+	lock     sync.Mutex // Orders the start of a loan against the drain's wake-up.
+	phase    atomic.Int32
+	timedOut atomic.Bool
+	used     bool // It has been answered since its deadline was set.
+
+	unread    []byte // Read while resting, for the borrower.
+	headStart time.Time
+	patience  time.Duration // How much longer an upload may keep us waiting.
+}
+
+// tlsConn is how fasthttp recognises an encrypted connection.
+type tlsConn struct{ *conn }
+
+func (tlsConn) Handshake() error { return nil } // The first read made it.
+
+func (c tlsConn) ConnectionState() tls.ConnectionState {
+	return c.Conn.(*tls.Conn).ConnectionState()
+}
+
+func borrowed(c net.Conn) *conn {
+	if encrypted, ok := c.(tlsConn); ok {
+		return encrypted.conn
+	}
+	return c.(*conn)
+}
+
+func (s *Server) newConn(socket *net.TCPConn) *conn {
+	c := &conn{Conn: socket, server: s, socket: socket}
+	if address, ok := socket.RemoteAddr().(*net.TCPAddr); ok {
+		c.peer.Address = address.AddrPort().Addr().Unmap().WithZone("")
+	}
+	if s.config.TLS != nil {
+		c.Conn, c.peer.TLS = tls.Server(socket, s.config.TLS), true
+	}
+	return c
+}
+
+// lend hands the connection to the fasthttp.Server, and reports whether it came back open.
+func (c *conn) lend() bool {
+	c.lock.Lock()
+	c.phase.Store(inHead)
+	c.lock.Unlock()
+	c.headStart = time.Now()
+	var loan net.Conn = c
+	if c.peer.TLS {
+		loan = tlsConn{c}
+	}
+	_ = c.server.full.ServeConn(loan) // Its errors are the client's, and have been answered.
+	return c.phase.CompareAndSwap(returned, resting)
+}
+
+func (c *conn) noteState(state fasthttp.ConnState) {
+	if state == fasthttp.StateIdle {
+		c.phase.Store(lingering)
+	} else if state == fasthttp.StateActive && c.phase.CompareAndSwap(lingering, inHead) {
+		c.headStart = time.Time{}
+	}
+}
+
+func (c *conn) wakeIfResting() (phase int32) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	if phase = c.phase.Load(); phase == resting {
+		_ = c.socket.SetReadDeadline(time.Now())
+	}
+	return phase
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	if len(c.unread) > 0 {
+		n := copy(p, c.unread)
+		if c.unread = c.unread[n:]; len(c.unread) == 0 {
+			c.unread = nil
+		}
+		return n, nil
+	}
+	switch c.phase.Load() {
+	case inHead:
+		if c.headStart.IsZero() {
+			c.headStart = time.Now()
+		}
+		n, err := c.readBy(p, c.headStart.Add(c.server.config.HeaderTimeout))
+		c.timedOut.Store(errors.Is(err, os.ErrDeadlineExceeded))
+		return n, err
+	case inBody:
+		if c.patience <= 0 {
+			return 0, os.ErrDeadlineExceeded
+		}
+		start := time.Now()
+		n, err := c.Conn.Read(p)
+		c.patience = min(c.patience-time.Since(start)+time.Duration(n)*uploadByteTime, c.server.config.StallTimeout)
+		return n, err
+	case lingering:
+		n, err := c.readBy(p, time.Now().Add(linger))
+		if n == 0 && errors.Is(err, os.ErrDeadlineExceeded) {
+			c.phase.Store(returned)
+			return 0, io.EOF
+		}
+		return n, err
+	}
+	return c.Conn.Read(p)
+}
+
+func (c *conn) readBy(p []byte, deadline time.Time) (int, error) {
+	_ = c.SetReadDeadline(deadline) // It fails only on a closed connection, as the read then does.
+	return c.Conn.Read(p)
+}
+
+// Write gives up on a client that stops reading, but not on one that reads slowly.
+func (c *conn) Write(p []byte) (written int, err error) {
+	const piece = 32 << 10
+	for written < len(p) && err == nil {
+		_ = c.SetWriteDeadline(time.Now().Add(c.server.config.StallTimeout))
+		var n int
+		n, err = c.Conn.Write(p[written:min(written+piece, len(p))])
+		written += n
+	}
+	return written, err
+}
+
+// Close is also called when a loan ends, and then leaves the connection open.
+func (c *conn) Close() error {
+	switch c.phase.Load() {
+	case returned:
+		return nil
+	case inHead, inBody:
+		c.closeGently()
+	default:
+		_ = c.Conn.Close()
+	}
+	c.server.lock.Lock()
+	defer c.server.lock.Unlock()
+	delete(c.server.conns, c)
+	return nil
+}
+
+// closeGently lets a client that is still sending read our refusal. Closing on unread bytes would reset the connection.
+func (c *conn) closeGently() {
+	if encrypted, ok := c.Conn.(*tls.Conn); ok {
+		_ = encrypted.CloseWrite()
+	}
+	_ = c.socket.CloseWrite()
+	_ = c.socket.SetReadDeadline(time.Now().Add(time.Second))
+	_, _ = io.Copy(io.Discard, c.socket)
+	_ = c.socket.Close()
+}

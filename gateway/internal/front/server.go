@@ -1,0 +1,211 @@
+// Package front owns visitors' connections: their number, their deadlines, TLS and the drain.
+//
+// A waiting room holds a great many connections that are idle between polls, and a fasthttp.Server that streams
+// uploads keeps a full read buffer for each. So a connection rests here, with no buffer. A request that arrives whole
+// and has no body is parsed by fasthttp and answered on the spot. For any other, the connection is lent to the
+// fasthttp.Server, which gives it back when it falls idle.
+package front
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+// maxRefusing bounds the connections that are being told that there is no room for them.
+const maxRefusing = 256
+
+// What fasthttp gives as the length of a request without Content-Length.
+const (
+	chunked  = -1
+	noLength = -2
+)
+
+// Peer is the other end of a connection.
+type Peer struct {
+	Address netip.Addr
+	TLS     bool
+}
+
+// Handler answers a request. When inline is true, only ctx.Request.Header and a plain ctx.Response work. A handler that
+// needs more returns false, having changed nothing, and is called again with inline false.
+type Handler func(ctx *fasthttp.RequestCtx, peer Peer, inline bool) (answered bool)
+
+// Config has no defaults: every limit must be set.
+type Config struct {
+	Handler        Handler
+	TLS            *tls.Config // Nil for plain HTTP.
+	MaxConnections int
+	// HeaderTimeout bounds the wait for a first request, and for the rest of any request's headers.
+	HeaderTimeout time.Duration
+	// StallTimeout bounds a pause in an upload or a download.
+	StallTimeout time.Duration
+	// IdleTimeout is how often idle connections are looked at. One that was idle throughout is closed.
+	IdleTimeout time.Duration
+	Log         *slog.Logger
+}
+
+// Server serves one listener.
+type Server struct {
+	config   Config
+	full     *fasthttp.Server
+	draining atomic.Bool
+	refusing atomic.Int32
+
+	lock  sync.Mutex // Taken when a connection opens or closes.
+	conns map[*conn]struct{}
+}
+
+// New returns a server that is not yet listening.
+func New(config Config) *Server {
+	s := &Server{config: config, conns: map[*conn]struct{}{}, full: &fasthttp.Server{}}
+	adapter.ConfigureServer(s.full)
+	s.full.Concurrency = config.MaxConnections + 1
+	s.full.Logger = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)
+	s.full.Handler = s.serveLent
+	s.full.ErrorHandler = refuseUnreadable
+	s.full.ConnState = func(c net.Conn, state fasthttp.ConnState) { borrowed(c).noteState(state) }
+	return s
+}
+
+// Serve accepts connections until the listener is closed.
+func (s *Server) Serve(listener *net.TCPListener) {
+	for {
+		socket, err := listener.AcceptTCP()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			s.config.Log.Error("cannot accept a connection", "error", err)
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
+		c := s.newConn(socket)
+		s.lock.Lock()
+		fits := len(s.conns) < s.config.MaxConnections
+		if fits {
+			s.conns[c] = struct{}{}
+		}
+		s.lock.Unlock()
+		switch {
+		case fits:
+			go c.rest(s.config.HeaderTimeout)
+		case s.refusing.Load() < maxRefusing:
+			s.refusing.Add(1)
+			go s.refuse(c)
+		default:
+			_ = socket.Close()
+		}
+	}
+}
+
+// Connections returns how many are open.
+func (s *Server) Connections() int {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return len(s.conns)
+}
+
+// StopKeepAlive makes every answer from now on close its connection, which moves clients to another gateway.
+func (s *Server) StopKeepAlive() { s.draining.Store(true) }
+
+// Drain waits for requests in flight until ctx ends, then closes what is left, WebSockets included. Close the listener first.
+// It returns how many requests it cut short.
+func (s *Server) Drain(ctx context.Context) (cut int) {
+	s.StopKeepAlive()
+	tick := time.NewTicker(10 * time.Millisecond)
+	defer tick.Stop()
+	for cut = s.wakeResting(); cut > 0 && ctx.Err() == nil; cut = s.wakeResting() {
+		<-tick.C
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for c := range s.conns {
+		go c.socket.Close() // It waits for an inline handler.
+	}
+	return cut
+}
+
+func (s *Server) wakeResting() (open int) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for c := range s.conns {
+		if c.wakeIfResting() != hijacked {
+			open++
+		}
+	}
+	return open
+}
+
+func (s *Server) handle(ctx *fasthttp.RequestCtx, c *conn, inline bool) (answered bool) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.config.Log.Error("panic while answering a request", "panic", fault, "stack", string(debug.Stack()))
+			ctx.Response.Reset()
+			WriteProblem(ctx, problem.New(fasthttp.StatusInternalServerError, "internal", "The gateway failed to answer. Try again."))
+			answered = true
+		}
+		if s.draining.Load() && !ctx.Hijacked() {
+			ctx.SetConnectionClose()
+		}
+	}()
+	return s.config.Handler(ctx, c.peer, inline)
+}
+
+func (s *Server) serveLent(ctx *fasthttp.RequestCtx) {
+	c := borrowed(ctx.Conn())
+	c.patience = s.config.StallTimeout
+	c.phase.Store(inBody)
+	if ctx.Request.Header.ContentLength() > 0 || ctx.Request.Header.ContentLength() == chunked {
+		_ = c.SetReadDeadline(time.Now().Add(s.config.HeaderTimeout)) // The forwarder renews it for as long as an upload moves.
+	}
+	s.handle(ctx, c, false)
+	if ctx.Hijacked() {
+		c.phase.Store(hijacked)
+	}
+}
+
+func (s *Server) refuse(c *conn) {
+	defer s.refusing.Add(-1)
+	_ = c.SetDeadline(time.Now().Add(time.Second))
+	var ctx fasthttp.RequestCtx
+	WriteProblem(&ctx, problem.New(fasthttp.StatusServiceUnavailable, "too_many_connections", "The gateway has no room for another connection. Try again shortly."))
+	ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "5")
+	ctx.SetConnectionClose()
+	_, _ = io.WriteString(c.Conn, ctx.Response.String())
+	c.closeGently()
+}
+
+// refuseUnreadable answers a request that fasthttp could not read.
+func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
+	c := borrowed(ctx.Conn())
+	refusal := problem.New(fasthttp.StatusBadRequest, "bad_request", "The request is not valid HTTP/1.1.")
+	if _, tooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLarge {
+		refusal = problem.New(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", "The request's headers exceed 32 KiB. Clearing this site's cookies may help.")
+	} else if c.timedOut.Load() {
+		refusal = problem.New(fasthttp.StatusRequestTimeout, "request_timeout", fmt.Sprintf("The request did not arrive within %v.", c.server.config.HeaderTimeout))
+	}
+	WriteProblem(ctx, refusal)
+}
+
+// WriteProblem makes p the body and status of the answer.
+func WriteProblem(ctx *fasthttp.RequestCtx, p *problem.Problem) {
+	body, _ := p.MarshalJSON() // Its members are text and numbers.
+	ctx.SetStatusCode(p.Status)
+	ctx.SetContentType(problem.ContentType)
+	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
+	ctx.SetBody(body)
+}
