@@ -26,6 +26,10 @@ type verbs struct {
 	LogLevel  slog.Level       `help:"Least severe message to log: debug, info, warn or error." default:"info"`
 	LogFormat string           `help:"Log as text or json, to standard error." enum:"text,json" default:"text"`
 	Version   kong.VersionFlag `help:"Print the version." env:"-"`
+
+	Room   roomCommand   `cmd:"" help:"Watch and steer a running gateway."`
+	Invite inviteCommand `cmd:"" help:"Make invites to a sale from a CSV list of people."`
+	Verify verifyCommand `cmd:"" help:"Check the receipt of a draw, offline."`
 }
 
 const description = `A virtual waiting room for any website, and a railway booking backend that runs behind it.

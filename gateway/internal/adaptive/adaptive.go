@@ -14,8 +14,8 @@ const (
 	MinRequests = 10
 
 	cutPercent      = 80
-	growthPercent   = 5
-	headroomPercent = 80 // Of the limits. Between this and the limits, the windows stay as they are.
+	growthPercent   = 10 // For an origin with no strain at all. Growth slows as the strain nears headroomPercent.
+	headroomPercent = 70 // Of the limits. Between this and the limits, the windows stay as they are.
 )
 
 // Limits are the operator's bounds on the windows and on the origin's health.
@@ -39,7 +39,7 @@ func (l Limits) Next(load Load, health Health) int {
 		case strainPercent > 100 && load.Active <= windows:
 			windows = load.Active * cutPercent / 100
 		case strainPercent <= headroomPercent && load.Present > 0 && load.Active >= windows*9/10:
-			windows += max(1, windows*growthPercent/100)
+			windows += max(1, int(float64(windows)*growthPercent/100*(1-strainPercent/headroomPercent)))
 		}
 	}
 	return min(max(windows, l.Floor), l.Ceiling)

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type roomCommand struct {
+	API operatorAPI `embed:""`
+
+	Show     roomShow     `cmd:"" default:"1" help:"Print the room's settings and counts."`
+	List     roomList     `cmd:"" help:"Print every room."`
+	Set      roomSet      `cmd:"" help:"Change limits, the mode or the message."`
+	Adapt    roomAdapt    `cmd:"" help:"Let the windows follow the origin's health."`
+	Sales    roomSales    `cmd:"" help:"List the sales."`
+	Schedule roomSchedule `cmd:"" help:"Schedule a sale."`
+	Cancel   roomCancel   `cmd:"" help:"Cancel a sale and void its places."`
+	Draw     roomDraw     `cmd:"" help:"Print the public record of a sale's draw."`
+	Void     roomVoid     `cmd:"" help:"Void an invite, with its place and session."`
+	Sessions roomSessions `cmd:"" help:"List live sessions."`
+	End      roomEnd      `cmd:"" help:"End one session, or all."`
+	Clear    roomClear    `cmd:"" help:"Void every place in the line."`
+	Staff    roomStaff    `cmd:"" help:"List, make and revoke staff links."`
+	History  roomHistory  `cmd:"" help:"Export the history by the minute, with every change."`
+	Login    roomLogin    `cmd:"" help:"Print a one-time link to the console."`
+}
+
+func (*roomCommand) Help() string {
+	return `Examples:
+
+  stanchion room set --windows 200 --message "Doors open at 10:00"
+  stanchion room set --mode paused
+  stanchion room schedule friday --opens 2030-03-01T10:00:00+08:00 --for 6h --drand
+  stanchion room history --sale friday --format csv > friday.csv`
+}
+
+// AfterApply hands the shared flags to the subcommands.
+func (c *roomCommand) AfterApply(command *kong.Context) error {
+	command.Bind(&c.API)
+	return nil
+}
+
+type roomShow struct{}
+
+func (*roomShow) Run(ctx context.Context, api *operatorAPI) error {
+	return api.show(ctx, http.MethodGet, api.path(), nil)
+}
+
+type roomList struct{}
+
+func (*roomList) Run(ctx context.Context, api *operatorAPI) error {
+	return api.show(ctx, http.MethodGet, "/v1/rooms", nil)
+}
+
+type roomSet struct {
+	Windows     *int           `help:"Sessions at once." env:"-"`
+	Rate        *int           `help:"Admissions a minute; 0 is no limit." env:"-"`
+	SessionMax  *time.Duration `help:"Longest session." env:"-"`
+	SessionIdle *time.Duration `help:"A session ends when unused for this long." env:"-"`
+	KeepPlace   *time.Duration `help:"How long an absent visitor keeps their place." env:"-"`
+	Capacity    *int           `help:"Most places in the line." env:"-"`
+	Mode        *string        `help:"open, paused, closed or bypass." env:"-"`
+	Message     *string        `help:"Text for those waiting; empty removes it." env:"-"`
+}
+
+func (c *roomSet) Run(ctx context.Context, api *operatorAPI) error {
+	change := map[string]any{}
+	given(change, "windows", c.Windows)
+	given(change, "rate", c.Rate)
+	given(change, "session_max_seconds", c.SessionMax)
+	given(change, "session_idle_seconds", c.SessionIdle)
+	given(change, "keep_place_seconds", c.KeepPlace)
+	given(change, "capacity", c.Capacity)
+	given(change, "mode", c.Mode)
+	given(change, "message", c.Message)
+	if len(change) == 0 {
+		return errors.New("give something to set, such as --windows 200 or --mode paused")
+	}
+	return api.show(ctx, http.MethodPatch, api.path(), change)
+}
+
+type roomAdapt struct {
+	Floor        int           `help:"Fewest windows." env:"-"`
+	Ceiling      int           `help:"Most windows." env:"-"`
+	Latency      time.Duration `help:"Windows fall while the origin's 90th percentile is above this." default:"1s" env:"-"`
+	ErrorPercent float64       `help:"Or while more than this share of its answers fail." default:"5" env:"-"`
+	Off          bool          `help:"Stop adapting, and keep the windows as they are." env:"-"`
+}
+
+func (c *roomAdapt) Run(ctx context.Context, api *operatorAPI) error {
+	var limits map[string]any
+	if !c.Off {
+		limits = map[string]any{"floor": c.Floor, "ceiling": c.Ceiling, "latency_ms": c.Latency.Milliseconds(), "error_percent": c.ErrorPercent}
+	}
+	return api.show(ctx, http.MethodPatch, api.path(), map[string]any{"adaptive": limits})
+}
+
+type roomHistory struct {
+	Sale   string `help:"Only this sale." placeholder:"ID" env:"-"`
+	Since  string `help:"Only from this time on, in RFC 3339." placeholder:"TIME" env:"-"`
+	Format string `help:"json or csv." enum:"json,csv" default:"json" env:"-"`
+}
+
+func (c *roomHistory) Run(ctx context.Context, api *operatorAPI) error {
+	query := url.Values{"sale": {c.Sale}, "since": {c.Since}, "format": {c.Format}}
+	return api.show(ctx, http.MethodGet, api.path("history")+"?"+query.Encode(), nil)
+}
+
+type roomLogin struct{}
+
+func (*roomLogin) Run(ctx context.Context, api *operatorAPI) error {
+	answer, err := api.call(ctx, http.MethodPost, "/v1/login-links", nil)
+	if err != nil {
+		return err
+	}
+	var link struct{ Path string }
+	if err := json.Unmarshal(answer, &link); err != nil {
+		return err
+	}
+	fmt.Println(api.address() + link.Path)
+	return nil
+}

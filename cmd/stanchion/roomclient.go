@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+)
+
+const operatorTimeout = time.Minute
+
+// operatorAPI is where the subcommands of room send their one request.
+type operatorAPI struct {
+	Gateway string `help:"Address of the gateway's operator API. Default: that of --admin-listen." placeholder:"URL"`
+	Room    string `help:"Name of the room." default:"main"`
+	Data    string `help:"The gateway's data folder, for the token if STANCHION_ADMIN_TOKEN is not set." default:"./data"`
+
+	AdminListen string `help:"The gateway's own setting, so that its config file serves here too." default:"127.0.0.1:8081" placeholder:"ADDR"`
+}
+
+func (a *operatorAPI) address() string {
+	if a.Gateway != "" {
+		return strings.TrimRight(a.Gateway, "/")
+	}
+	if strings.HasPrefix(a.AdminListen, ":") {
+		return "http://localhost" + a.AdminListen
+	}
+	return "http://" + a.AdminListen
+}
+
+// path names something in the room.
+func (a *operatorAPI) path(parts ...string) string {
+	path := "/v1/rooms/" + url.PathEscape(a.Room)
+	for _, part := range parts {
+		path += "/" + url.PathEscape(part)
+	}
+	return path
+}
+
+// show makes a request and prints the answer.
+func (a *operatorAPI) show(ctx context.Context, method, path string, body map[string]any) error {
+	answer, err := a.call(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	if json.Indent(&indented, answer, "", "  ") == nil {
+		answer = indented.Bytes()
+	}
+	_, err = os.Stdout.Write(answer)
+	return err
+}
+
+func (a *operatorAPI) call(ctx context.Context, method, path string, body map[string]any) ([]byte, error) {
+	token, err := gatewaySecret("STANCHION_ADMIN_TOKEN", a.Data)
+	if err != nil {
+		return nil, err
+	}
+	var content bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&content).Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, operatorTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, a.address()+path, &content)
+	if err != nil {
+		return nil, fmt.Errorf("--gateway must look like http://127.0.0.1:8081: %w", err)
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the operator API; is the gateway running, and is --gateway its admin address? %w", err)
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode < http.StatusMultipleChoices {
+		return answer, err
+	}
+	var refusal struct{ Detail string }
+	if json.Unmarshal(answer, &refusal) != nil || refusal.Detail == "" {
+		return nil, fmt.Errorf("%s answered %s: is it the gateway's admin address?", a.address(), response.Status)
+	}
+	return nil, fmt.Errorf("%s: %s", response.Status, refusal.Detail)
+}
+
+// given adds a member to a request if its flag was used.
+func given[T any](body map[string]any, name string, flag *T) {
+	if flag == nil {
+		return
+	}
+	body[name] = *flag
+	if duration, ok := body[name].(time.Duration); ok {
+		body[name] = duration.Seconds()
+	}
+}

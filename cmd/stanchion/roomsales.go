@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+type roomSales struct{}
+
+func (*roomSales) Run(ctx context.Context, api *operatorAPI) error {
+	return api.show(ctx, http.MethodGet, api.path("sales"), nil)
+}
+
+type roomSchedule struct {
+	ID         string        `arg:"" help:"A short name, such as members-presale. Invites carry it." env:"-"`
+	Name       *string       `help:"What visitors see. Default: the id." env:"-"`
+	Entries    *time.Time    `help:"When visitors can start to enter. Default: 30 minutes before --opens, or now." placeholder:"TIME" env:"-"`
+	Opens      time.Time     `help:"When admission starts, such as 2030-03-01T10:00:00+08:00." required:"" placeholder:"TIME" env:"-"`
+	For        time.Duration `help:"How long it stays open." required:"" env:"-"`
+	Draw       bool          `help:"Shuffle the early arrivals." default:"true" negatable:"" env:"-"`
+	Drand      bool          `help:"Mix a public drand beacon into the draw." env:"-"`
+	InviteOnly bool          `help:"Require an invite, and give one place a person." env:"-"`
+	WorkBits   int           `help:"Proof of work on joining; each bit doubles it." env:"-"`
+	Windows    *int          `help:"Windows to set when entries open." env:"-"`
+	Rate       *int          `help:"Rate to set when entries open." env:"-"`
+}
+
+func (c *roomSchedule) Run(ctx context.Context, api *operatorAPI) error {
+	plan := map[string]any{
+		"id": c.ID, "opens_at": c.Opens, "ends_at": c.Opens.Add(c.For),
+		"draw": c.Draw, "drand": c.Drand, "invite_only": c.InviteOnly, "work_bits": c.WorkBits,
+	}
+	given(plan, "name", c.Name)
+	given(plan, "entries_open_at", c.Entries)
+	given(plan, "windows", c.Windows)
+	given(plan, "rate", c.Rate)
+	return api.show(ctx, http.MethodPost, api.path("sales"), plan)
+}
+
+type roomCancel struct {
+	Sale string `arg:"" help:"Id of the sale." env:"-"`
+}
+
+func (c *roomCancel) Run(ctx context.Context, api *operatorAPI) error {
+	return api.show(ctx, http.MethodDelete, api.path("sales", c.Sale), nil)
+}
+
+type roomDraw struct {
+	Sale string `arg:"" help:"Id of the sale." env:"-"`
+}
+
+func (c *roomDraw) Run(ctx context.Context, api *operatorAPI) error {
+	return api.show(ctx, http.MethodGet, api.path("sales", c.Sale, "draw"), nil)
+}
+
+type roomVoid struct {
+	Sale     string  `arg:"" help:"Id of the sale." env:"-"`
+	Invite   *string `help:"The invite, or a link that holds it." xor:"who" required:"" env:"-"`
+	Identity *string `help:"The keyed hash, as a session shows it." xor:"who" required:"" env:"-"`
+	Document *string `help:"The person's document number." xor:"who" required:"" env:"-"`
+	Email    *string `help:"The person's e-mail address." xor:"who" required:"" env:"-"`
+	ID       *string `help:"The person's id." xor:"who" required:"" env:"-"`
+}
+
+func (c *roomVoid) Run(ctx context.Context, api *operatorAPI) error {
+	who := map[string]any{}
+	given(who, "invite", c.Invite)
+	given(who, "identity", c.Identity)
+	given(who, "document", c.Document)
+	given(who, "email", c.Email)
+	given(who, "id", c.ID)
+	return api.show(ctx, http.MethodPost, api.path("sales", c.Sale, "void"), who)
+}
