@@ -1,0 +1,98 @@
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// expected says what each key takes, for the errors of the decoder, which speak of Go's types.
+var expected = map[string]string{
+	"currency": `a code in quotes, such as "CNY"`, "per_km": "a whole number of minor units (46 for 0.46)",
+	"minimum": "a whole number of minor units", "fare_percent": "a whole number", "levels": `a list such as ["lower", "upper"]`,
+	"trains": "written [[trains]]", "numbers": `a list of patterns in quotes, such as ["G*", "61"]`, "standing": "a whole number",
+	"cars":  `a list such as [{ class = "second", count = 9, rows = 18, layout = "ABC DF" }]`,
+	"class": "a name in quotes", "number": "a whole number", "count": "a whole number", "rows": "a whole number",
+	"layout": `letters in quotes, such as "ABC DF"`,
+}
+
+// explain gives a decoder's error its line and a remedy.
+func explain(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: unknown key %.60q; a class has per_km, minimum, fare_percent and levels; a train has numbers, cars and standing; a car has class, number, count, rows and layout",
+			line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	wrong, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	line, _ := wrong.Position()
+	if key := wrong.Key(); len(key) > 0 && strings.Contains(err.Error(), "cannot") {
+		if last := strings.ToLower(key[len(key)-1]); expected[last] != "" {
+			return fmt.Errorf("line %d: %s must be %s", line, last, expected[last])
+		}
+	}
+	return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// lineOf finds the line of a fault's path in a valid document or, for a key that is absent, of the table that lacks it.
+func lineOf(text []byte, path string) int {
+	l := locator{wanted: strings.ToLower(path) + ".", line: 1, counts: map[string]int{}}
+	l.parser.Reset(text)
+	table := ""
+	for l.parser.NextExpression() {
+		if node := l.parser.Expression(); node.Kind == unstable.KeyValue {
+			l.keyValue(table, node)
+		} else {
+			table = l.key("", node)
+		}
+	}
+	return l.line
+}
+
+// locator walks a document, and keeps the line of the longest path that the wanted one starts with.
+type locator struct {
+	parser        unstable.Parser
+	wanted        string
+	line, matched int
+	counts        map[string]int // tables so far in each array of tables
+}
+
+func (l *locator) key(path string, node *unstable.Node) string {
+	for parts := node.Key(); parts.Next(); {
+		path += strings.ToLower(string(parts.Node().Data)) + "."
+		if node.Kind == unstable.ArrayTable && parts.IsLast() {
+			l.counts[path]++
+		}
+		if count := l.counts[path]; count > 0 {
+			path += fmt.Sprint(count-1, ".")
+		}
+		l.note(path, parts.Node())
+	}
+	return path
+}
+
+func (l *locator) keyValue(path string, node *unstable.Node) {
+	l.value(l.key(path, node), node.Value())
+}
+
+func (l *locator) value(path string, node *unstable.Node) {
+	for i, children := 0, node.Children(); children.Next(); i++ {
+		if node.Kind == unstable.InlineTable {
+			l.note(path, node)
+			l.keyValue(path, children.Node())
+		} else {
+			l.value(fmt.Sprint(path, i, "."), children.Node())
+		}
+	}
+}
+
+func (l *locator) note(path string, node *unstable.Node) {
+	if len(path) > l.matched && strings.HasPrefix(l.wanted, path) {
+		l.line, l.matched = l.parser.Shape(node.Raw).Start.Line, len(path)
+	}
+}

@@ -1,0 +1,188 @@
+package fleet
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/currency"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits of a fleet file.
+const (
+	maxFileBytes   = 1 << 20
+	maxCarNumber   = 999
+	maxRows        = 10_000
+	maxTrainPlaces = 100_000
+	maxFleetSeats  = 2_000_000
+	maxAmount      = 1_000_000_000
+	maxFarePercent = 10_000
+)
+
+//go:embed builtin.toml
+var builtin []byte
+
+type fleetFile struct {
+	Currency string                `toml:"currency"`
+	Classes  map[string]classEntry `toml:"classes"`
+	Trains   []trainEntry          `toml:"trains"`
+}
+
+type classEntry struct {
+	PerKM       *int64   `toml:"per_km"`
+	Minimum     int64    `toml:"minimum"`
+	FarePercent *int64   `toml:"fare_percent"`
+	Levels      []string `toml:"levels"`
+}
+
+type trainEntry struct {
+	Numbers  []string   `toml:"numbers"`
+	Cars     []carEntry `toml:"cars"`
+	Standing int        `toml:"standing"`
+}
+
+type carEntry struct {
+	Class  string `toml:"class"`
+	Number *int   `toml:"number"`
+	Count  *int   `toml:"count"`
+	Rows   int    `toml:"rows"`
+	Layout string `toml:"layout"`
+}
+
+// tariff is what the file says of a class.
+type tariff struct {
+	perKM, minimum, farePercent int64
+	levels                      []string
+}
+
+// fault is a wrong value, with the path of its key, such as "trains.0.cars.1.rows".
+type fault struct{ path, cause string }
+
+func faultf(path, format string, args ...any) *fault {
+	return &fault{path, fmt.Sprintf(format, args...)}
+}
+
+// Load reads a fleet file. With no name it gives the built-in fleet, which has a formation for any train.
+func Load(name string) (*Fleet, error) {
+	if name == "" {
+		return Read(bytes.NewReader(builtin))
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("fleet %s: %w", name, errors.Unwrap(err))
+	}
+	defer func() { _ = file.Close() }()
+	f, err := Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("fleet %s: %w", name, err)
+	}
+	return f, nil
+}
+
+// Read reads the text of a fleet file.
+func Read(r io.Reader) (*Fleet, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("the limit is %d MiB; let trains share a formation through patterns such as \"G*\"", maxFileBytes>>20)
+	}
+	var file fleetFile
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
+		return nil, explain(err)
+	}
+	f, wrong := file.build()
+	if wrong != nil {
+		return nil, fmt.Errorf("line %d: %s", lineOf(text, wrong.path), wrong.cause)
+	}
+	return f, nil
+}
+
+func (file *fleetFile) build() (*Fleet, *fault) {
+	unit, err := currency.ParseISO(strings.TrimSpace(file.Currency))
+	if err != nil {
+		return nil, faultf("currency", "currency is %.40q; it must be an ISO 4217 code such as \"CNY\"", file.Currency)
+	}
+	tariffs := map[string]tariff{}
+	for _, name := range slices.Sorted(maps.Keys(file.Classes)) {
+		t, wrong := file.Classes[name].build(name)
+		if wrong != nil {
+			return nil, wrong
+		}
+		if _, twice := tariffs[cleanName(name)]; twice {
+			return nil, faultf("classes."+name, "the class %q is defined twice", cleanName(name))
+		}
+		tariffs[cleanName(name)] = t
+	}
+	if len(file.Trains) == 0 {
+		return nil, faultf("trains", "there is no [[trains]], so nothing is on sale")
+	}
+	f := &Fleet{Currency: unit.String()}
+	seats := 0
+	for i, entry := range file.Trains {
+		path := fmt.Sprint("trains.", i)
+		if i > 0 && f.formations[i-1].numbers == nil {
+			return nil, faultf(path, "this train is never used, because the one before has no numbers and matches any; put that one last")
+		}
+		formation, wrong := entry.build(path, tariffs, f.Currency)
+		if wrong != nil {
+			return nil, wrong
+		}
+		if seats += len(formation.places); seats > maxFleetSeats {
+			return nil, faultf(path, "the limit is %d seats in all formations together", maxFleetSeats)
+		}
+		f.formations = append(f.formations, formation)
+		for _, class := range formation.Classes {
+			f.Classes = append(f.Classes, class.Name)
+		}
+	}
+	slices.Sort(f.Classes)
+	f.Classes = slices.Compact(f.Classes)
+	return f, nil
+}
+
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,31}$`)
+
+const nameRule = "a name is up to 32 letters, digits, _ and -"
+
+func cleanName(name string) string { return strings.Join(strings.Fields(strings.ToLower(name)), "_") }
+
+func (entry classEntry) build(name string) (tariff, *fault) {
+	path := "classes." + name
+	t := tariff{perKM: valueOr(entry.PerKM, -1), minimum: entry.Minimum, farePercent: valueOr(entry.FarePercent, 100)}
+	switch {
+	case !validName.MatchString(cleanName(name)):
+		return t, faultf(path, "%.40q cannot name a class; %s", name, nameRule)
+	case t.perKM < 0 || t.perKM > maxAmount:
+		return t, faultf(path+".per_km", "class %s needs per_km, from 0 to %d minor units", name, maxAmount)
+	case t.minimum < 0 || t.minimum > maxAmount:
+		return t, faultf(path+".minimum", "minimum must be from 0 to %d minor units", maxAmount)
+	case t.farePercent < 0 || t.farePercent > maxFarePercent:
+		return t, faultf(path+".fare_percent", "fare_percent must be from 0 to %d", maxFarePercent)
+	}
+	for _, level := range entry.Levels {
+		if level = cleanName(level); !validName.MatchString(level) || slices.Contains(t.levels, level) {
+			return t, faultf(path+".levels", "%.40q cannot name a level; %s, and is used once", level, nameRule)
+		}
+		t.levels = append(t.levels, level)
+	}
+	return t, nil
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}
