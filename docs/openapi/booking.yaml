@@ -367,7 +367,7 @@ paths:
 components:
   securitySchemes:
     orderToken: { type: apiKey, in: header, name: Order-Token }
-    account: { type: apiKey, in: cookie, name: stanchion_account }
+    account: { type: apiKey, in: cookie, name: booking_login }
 
   parameters:
     From: { name: from, in: query, required: true, schema: { type: string }, description: A station id. }

@@ -1,0 +1,51 @@
+import { term } from "./text.js";
+
+/** A refusal by the API or the waiting room, or "offline". Its message is in the visitor's language. */
+export class Problem extends Error {
+  /** @param {{code?: string, detail?: string, field?: string}} body */
+  constructor({ code = "unavailable", detail, field = "" }) {
+    const general = term("problem", code, detail ?? term("problem", "unavailable"));
+    super(code.startsWith("invalid_") ? term("invalid", field.replace(/.*\./, ""), general) : general);
+    this.code = code;
+    this.field = field;
+  }
+}
+
+/**
+ * Calls the booking API, and rejects with a Problem.
+ * @param {string} method
+ * @param {string} path what follows /api/
+ * @param {{query?: Record<string, string>, body?: unknown, headers?: Record<string, string>}} [request]
+ * @returns {Promise<any>}
+ */
+export async function api(method, path, { query, body, headers } = {}) {
+  const response = await fetch(`/api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`, {
+    method,
+    headers: { Accept: "application/json", ...(body ? { "Content-Type": "application/json" } : {}), ...headers },
+    body: body ? JSON.stringify(body) : null,
+    signal: AbortSignal.timeout(30_000),
+  }).catch(() => {
+    throw new Problem({ code: "offline" });
+  });
+  if (response.status === 204) return null;
+  const answer = await response.json().catch(() => {
+    throw new Problem({});
+  });
+  if (!response.ok) throw new Problem(answer);
+  return answer;
+}
+
+/**
+ * Makes a rejection handler that turns one kind of Problem into null.
+ * @param {string} code
+ */
+export const unless = (code) => (/** @type {Problem} */ problem) => {
+  if (problem.code !== code) throw problem;
+  return null;
+};
+
+/** @returns {Promise<import("./types.js").Account | null>} */
+export const currentAccount = () => api("GET", "account").catch(unless("login_required"));
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

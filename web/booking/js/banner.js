@@ -1,0 +1,79 @@
+// Shows the line above every page: the wait, the visitor's turn, and a warning before the session ends.
+
+import { fill, h } from "./dom.js";
+import { countdown } from "./format.js";
+import { button } from "./forms.js";
+import { joinLine, keepWindow, leaveLine, line, watchLine } from "./line.js";
+import { bannerSlot } from "./shell.js";
+import { language, t, term } from "./text.js";
+
+const warningMs = 60_000;
+const actions = {
+  none: null,
+  join: button(t("line.join"), joinLine, { class: "primary" }),
+  keep: button(t("line.keep"), keepWindow, { class: "primary" }),
+  leave: button(t("line.leave"), () => leaveLine().catch(draw), { class: "link" }),
+};
+// Only the headline is announced: the detail changes every second.
+const headline = h("strong", { role: "status" });
+const detail = h("span");
+const action = h("div");
+const banner = h("div", {}, h("p", {}, headline, " ", detail), action);
+/** The most idle time seen, so that a short limit is not one long warning. */
+let longestIdleMs = 0;
+
+/** @typedef {{kind: string, headline: string, detail: string, action: keyof typeof actions}} Message */
+
+/** @param {string | undefined} time */
+const msUntil = (time) => (time ? Date.parse(time) - line.skew - Date.now() : Number.POSITIVE_INFINITY);
+
+/** @returns {Message} */
+function atWindow() {
+  const idle = msUntil(line.status.idle_expires_at);
+  const total = msUntil(line.status.expires_at);
+  longestIdleMs = Math.max(longestIdleMs, idle);
+  if (idle < total && idle < Math.min(warningMs, longestIdleMs / 2)) {
+    return { kind: "idle", headline: t("line.idle"), detail: t("line.ends_in", { time: countdown(idle) }), action: "keep" };
+  }
+  if (total < warningMs) {
+    return { kind: "ending", headline: t("line.ending"), detail: t("line.ends_in", { time: countdown(total) }), action: "none" };
+  }
+  return { kind: "admitted", headline: t("line.admitted"), detail: t("line.admitted_detail"), action: "none" };
+}
+
+function progress() {
+  const { state, mode, stalled, ahead = 0, wait_seconds: wait, opens_at: opens } = line.status;
+  if (state === "offline") return t("line.offline");
+  if (state === "early" && opens) return t("line.early", { time: new Date(opens).toLocaleTimeString(language, { timeStyle: "short" }) });
+  if (mode === "paused" || mode === "closed" || stalled) return t("line.paused");
+  const position = ahead ? t("line.ahead", { count: ahead }) : t("line.next");
+  if (!wait) return position;
+  const [low, high] = [Math.max(1, Math.floor(wait.low / 60)), Math.ceil(wait.high / 60)];
+  return `${position} ${high > 1 ? t("line.wait", { low, high }) : t("line.wait_short")}`;
+}
+
+/** @returns {Message | null} */
+function message() {
+  const { state } = line.status;
+  if (line.waiting) return { kind: "waiting", headline: t("line.waiting"), detail: progress(), action: "leave" };
+  // An order's own page needs no window, and its countdown is the one that matters.
+  if (/^(outside|left|finished)$/.test(state) || /^\/orders\/./.test(location.pathname)) return null;
+  if (state === "admitted") return atWindow();
+  return { kind: "ended", headline: term("line.stopped", state, t("line.stopped.other")), detail: t("line.form_kept"), action: "join" };
+}
+
+function draw() {
+  const now = message();
+  bannerSlot.hidden = !now;
+  if (!now) return;
+  banner.className = `banner ${now.kind}`;
+  if (headline.textContent !== now.headline) headline.textContent = now.headline;
+  detail.textContent = now.detail;
+  if (action.firstChild !== actions[now.action]) fill(action, actions[now.action]);
+  const title = document.title.replace(/^● [^·]*· /, "");
+  document.title = document.hidden && line.status.state === "called" ? `● ${t("line.admitted")} · ${title}` : title;
+}
+
+fill(bannerSlot, banner);
+watchLine(draw);
+setInterval(draw, 1000);

@@ -1,0 +1,54 @@
+import { fill, h } from "./dom.js";
+import { price } from "./format.js";
+import { button, documentFields, field, input, select } from "./forms.js";
+import { config } from "./railway.js";
+import { t, term } from "./text.js";
+
+/** @import { Offer, Passenger } from "./types.js" */
+
+/**
+ * Draws one passenger's fields, which write through to `passenger`. They are named as the API's problems name them.
+ * @param {Passenger} passenger
+ * @param {number} index
+ * @param {Offer[]} offers
+ * @param {(() => void) | null} remove
+ */
+export function passengerView(passenger, index, offers, remove) {
+  const prefix = `passengers[${index}].`;
+  const title = t("passenger.title", { number: index + 1 });
+  const letters = h("fieldset", { class: "field" });
+
+  function drawLetters() {
+    const layout = offers.find((offer) => offer.class === passenger.class)?.letters ?? "";
+    /** @type {(value: string, label: string) => HTMLElement} */
+    const option = (value, label) =>
+      h("label", {}, h("input", { type: "radio", name: `${prefix}seat_letter`, value, checked: value === (passenger.seat_letter ?? "") }), label);
+    const row = [...layout].map((letter) => (letter === " " ? h("span", { class: "aisle" }) : option(letter, letter)));
+    fill(letters, h("legend", {}, t("passenger.letter")), h("div", { class: "letters" }, option("", t("passenger.any")), row)).hidden = !layout;
+  }
+
+  /** @param {Event & {target: HTMLInputElement}} event */
+  function oninput({ target }) {
+    const name = target.name.slice(prefix.length);
+    Object.assign(passenger, { [name]: target.value });
+    if (name !== "class") return;
+    passenger.seat_letter = undefined;
+    drawLetters();
+  }
+
+  drawLetters();
+  const classes = offers.map((offer) => [offer.class, `${term("class", offer.class)} · ${price(offer.price)}`]);
+  return h(
+    "div",
+    { class: "passenger stack", role: "group", "aria-label": title, oninput },
+    h("div", { class: "spread" }, h("h3", {}, title), remove && button(t("passenger.remove"), remove, { class: "link" })),
+    h(
+      "div",
+      { class: "fields" },
+      field(t("person.name"), input(`${prefix}name`, { value: passenger.name, required: true, autocomplete: index ? "off" : "name", autocapitalize: "words" })),
+      documentFields(config.document_types, passenger, { prefix }),
+      field(t("passenger.class"), select(`${prefix}class`, classes, passenger.class)),
+      letters,
+    ),
+  );
+}

@@ -1,0 +1,64 @@
+// Moves between the search and the order form, which are both at /plan so that a reload never waits in line.
+
+import { showCheckout } from "./checkout.js";
+import { h } from "./dom.js";
+import { forgetDraft, loadDraft, saveDraft } from "./draft.js";
+import { day } from "./format.js";
+import { button, notice } from "./forms.js";
+import { config } from "./railway.js";
+import { showSearch } from "./search.js";
+import { t } from "./text.js";
+
+/** @import { Offer, Train } from "./types.js" */
+
+const formURL = "/plan?step=passengers";
+let draft = loadDraft();
+
+export async function open() {
+  // Someone let in from the waiting page finds the order that they filled in.
+  if (location.pathname === "/") history.replaceState(null, "", draft ? formURL : "/plan");
+  addEventListener("popstate", draw);
+  draw();
+}
+
+/** @param {string} url */
+function go(url) {
+  history.pushState(null, "", url);
+  draw();
+}
+
+function draw() {
+  if (draft && new URLSearchParams(location.search).has("step")) showCheckout(draft, () => go("/plan"));
+  else showSearch(choose, draft && reminder(draft.trains));
+}
+
+/** @param {Train[]} trains */
+function reminder(trains) {
+  function discard() {
+    draft = null;
+    forgetDraft();
+    draw();
+  }
+  const text = t("draft.reminder", { from: trains[0].from.name, to: trains[trains.length - 1].to.name, day: day(trains[0].departs) });
+  const actions = [button(t("draft.continue"), () => go(formURL), { class: "link" }), button(t("draft.discard"), discard, { class: "link" })];
+  return notice("", h("p", {}, text), h("div", { class: "actions" }, actions));
+}
+
+/**
+ * Starts an order, keeping whoever was typed in for another train.
+ * @param {Train[]} trains
+ * @param {Offer} offer
+ */
+function choose(trains, offer) {
+  const people = draft?.passengers ?? [{ name: "", document: "", document_type: config.document_types[0] }];
+  const soldOut = !offer.remaining && trains.every((train) => train.sale === "open");
+  draft = {
+    trains,
+    passengers: people.map((person) => ({ ...person, class: offer.class, seat_letter: undefined })),
+    contact: draft?.contact ?? "",
+    allow_seat_change: soldOut && offer.remaining_with_seat_change > 0,
+    waitlist: soldOut && !offer.remaining_with_seat_change,
+  };
+  saveDraft(draft);
+  go(formURL);
+}

@@ -1,0 +1,45 @@
+import { h } from "./dom.js";
+import { clock, day, price } from "./format.js";
+import { button } from "./forms.js";
+import { offersFor } from "./offers.js";
+import { journeyView } from "./ride.js";
+import { t, term } from "./text.js";
+
+/** @import { Offer, Train } from "./types.js" */
+
+const fewSeats = 10;
+
+/**
+ * Draws one search result, with a button for each class.
+ * @param {Train[]} trains
+ * @param {(trains: Train[], offer: Offer) => void} choose
+ */
+export function resultView(trains, choose) {
+  const held = trains.find((train) => train.sale !== "open");
+  // An order can be prepared before its sale opens.
+  const disabled = trains.some((train) => train.sale !== "open" && train.sale !== "not_yet");
+  const offers = offersFor(trains).map((offer) => {
+    const element = button(term("class", offer.class), () => choose(trains, offer), { class: "offer", disabled, "data-class": offer.class });
+    element.append(h("strong", {}, price(offer.price)), held ? "" : availability(offer));
+    return element;
+  });
+  const name = trains.map((train) => `${train.number} ${clock(train.departs)}`).join(", ");
+  return h(
+    "li",
+    { class: "card train" },
+    journeyView(trains),
+    h("div", { class: "stack" }, held && h("p", { class: "hint" }, saleNote(held)), h("div", { class: "offers", role: "group", "aria-label": name }, offers)),
+  );
+}
+
+/** @param {Train} train */
+function saleNote({ sale, opens_at: opens }) {
+  return opens && sale === "not_yet" ? t("sale.opens", { day: day(opens), time: clock(opens) }) : term("sale", sale);
+}
+
+/** @param {Offer} offer */
+function availability({ remaining, remaining_with_seat_change: withChange }) {
+  if (remaining) return h("small", { class: remaining < fewSeats ? "warn" : "good" }, t("offer.left", { count: remaining }));
+  if (withChange) return h("small", { class: "warn" }, t("offer.seat_change", { count: withChange }));
+  return h("small", {}, t("offer.sold_out"));
+}

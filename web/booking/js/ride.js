@@ -1,0 +1,74 @@
+// Draws a ride, and its train's stops.
+
+import { api } from "./api.js";
+import { openDialog } from "./dialog.js";
+import { fill, h } from "./dom.js";
+import { clock, daysBetween, duration } from "./format.js";
+import { button, notice } from "./forms.js";
+import { t } from "./text.js";
+
+/** @import { Ride, Stop } from "./types.js" */
+
+/** @type {(ride: string) => Promise<Stop[]>} */
+export const stopsOf = async (ride) => (await api("GET", "stops", { query: { ride } })).stops;
+
+/**
+ * @param {Ride} ride
+ * @param {string} [since] the time from whose day later days are counted
+ */
+export function rideView(ride, since = ride.departs) {
+  /** @type {(time: string, station: string) => HTMLElement} */
+  const end = (time, station) => {
+    const count = daysBetween(since, time);
+    const later = count > 0 && [
+      h("sup", { "aria-hidden": "true" }, `+${count}`),
+      h("span", { class: "sr-only" }, t("ride.days_later", { count })),
+    ];
+    return h("p", {}, h("time", { datetime: time }, clock(time)), later, h("span", { class: "station" }, station));
+  };
+  const stops = button(t("ride.stops", { number: ride.number }), () => showStops(ride), { class: "link", "aria-haspopup": "dialog" });
+  return h(
+    "div",
+    { class: "ride" },
+    end(ride.departs, ride.from.name),
+    h("p", { class: "track" }, h("span", { class: "hint" }, duration(ride.departs, ride.arrives)), stops),
+    end(ride.arrives, ride.to.name),
+  );
+}
+
+/**
+ * Draws one ride, or two and the connection between them.
+ * @param {Ride[]} rides
+ */
+export function journeyView(rides) {
+  const [first, second] = rides;
+  const change = second && t("ride.change", { station: first.to.name, time: duration(first.arrives, second.departs) });
+  return h(
+    "div",
+    { class: "stack journey" },
+    rideView(first),
+    second && [h("p", { class: "hint connection" }, change), rideView(second, first.departs)],
+  );
+}
+
+/** @param {Ride} ride */
+async function showStops(ride) {
+  const body = h("div", { tabindex: 0, role: "group", "aria-label": ride.number }, t("loading"));
+  openDialog(t("ride.stops_title", { number: ride.number }), body);
+  /** @type {(label: string, time?: string) => HTMLElement} */
+  const cell = (label, time) => h("span", {}, time && [h("span", { class: "sr-only" }, label), clock(time)]);
+  try {
+    const rows = (await stopsOf(ride.ride)).map((stop, i, all) =>
+      h(
+        "li",
+        { class: stop.on_ride && "on" },
+        h("span", {}, stop.name),
+        cell(t("ride.arrives"), i > 0 ? stop.arrives : undefined),
+        cell(t("ride.departs"), i < all.length - 1 ? stop.departs : undefined),
+      ),
+    );
+    fill(body, h("ol", { class: "stops" }, rows));
+  } catch (error) {
+    fill(body, notice("bad", /** @type {Error} */ (error).message));
+  }
+}

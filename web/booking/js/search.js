@@ -1,0 +1,104 @@
+import { api, Problem } from "./api.js";
+import { fill, h } from "./dom.js";
+import { addDays, day } from "./format.js";
+import { button, field, form, input, notice, submit } from "./forms.js";
+import { offersFor } from "./offers.js";
+import { config } from "./railway.js";
+import { resultView } from "./results.js";
+import { show } from "./shell.js";
+import { StationField } from "./station.js";
+import { recall, remember } from "./storage.js";
+import { t } from "./text.js";
+
+/** @import { Offer, Station, Train } from "./types.js" */
+/** @typedef {{from: Station, to: Station, date: string, transfers?: boolean}} Search */
+
+/**
+ * Shows the search form, and repeats the visitor's last search.
+ * @param {(trains: Train[], offer: Offer) => void} choose
+ * @param {HTMLElement | null} reminder of an order that is being filled in
+ */
+export function showSearch(choose, reminder) {
+  /** @type {Search | null} */
+  const last = recall("search");
+  const from = new StationField("from", t("search.from"), t("search.station"));
+  const to = new StationField("to", t("search.to"), t("search.station"));
+  const value = last && last.date >= config.first_date ? last.date : addDays(config.first_date, config.last_date > config.first_date ? 1 : 0);
+  const date = input("date", { type: "date", required: true, min: config.first_date, value });
+  const summary = h("p", { class: "sr-only", role: "status" });
+  const results = h("section", { class: "stack", id: "results" });
+  /** @type {Search | undefined} */
+  let latest;
+
+  function swap() {
+    [from.station, to.station] = [to.station, from.station];
+  }
+
+  async function send() {
+    const search = { from: await from.resolve(), to: await to.resolve(), date: date.value };
+    if (search.from.id === search.to.id) throw new Problem({ code: "same_station", field: "to" });
+    await run(search);
+  }
+
+  /** @param {Search} search */
+  async function run(search) {
+    latest = search;
+    date.value = search.date;
+    remember("search", search);
+    const body = await journeys(search).then(
+      (found) => list(search, found),
+      (problem) => notice("bad", problem.message),
+    );
+    if (latest !== search) return;
+    const focused = results.querySelector(":focus")?.id;
+    fill(results, toolbar(search), body);
+    if (focused) document.getElementById(focused)?.focus();
+    summary.textContent = body.matches("ol") ? t("search.found", { count: body.children.length, day: day(search.date) }) : body.textContent;
+  }
+
+  /** @param {Search} search */
+  function toolbar(search) {
+    /** @type {(id: string, sign: string, days: number, disabled?: boolean) => HTMLElement} */
+    const step = (id, sign, days, disabled) =>
+      button(sign, () => run({ ...search, date: addDays(search.date, days) }), { id, class: "icon", "aria-label": t(`search.${id}`), disabled });
+    /** @type {(id: string, transfers: boolean) => HTMLElement} */
+    const kind = (id, transfers) =>
+      button(t(`search.${id}`), () => run({ ...search, transfers }), { id, class: "chip", "aria-pressed": String(transfers === !!search.transfers) });
+    return h(
+      "div",
+      { class: "spread" },
+      h("div", { class: "days" }, step("earlier", "‹", -1, search.date <= config.first_date), h("h2", {}, day(search.date)), step("later", "›", 1)),
+      h("div", { class: "actions" }, kind("direct", false), kind("transfers", true)),
+    );
+  }
+
+  /** @type {(search: Search, found: Train[][]) => HTMLElement} */
+  function list(search, found) {
+    if (found.length) return h("ol", { class: "stack" }, found.map((trains) => resultView(trains, choose)));
+    return h(
+      "div",
+      { class: "card stack empty" },
+      h("p", {}, t(search.transfers ? "search.no_transfers" : "search.no_trains")),
+      !search.transfers && button(t("search.try_transfers"), () => run({ ...search, transfers: true })),
+    );
+  }
+
+  const swapper = button("⇄", swap, { class: "icon", "aria-label": t("search.swap") });
+  const fields = h("div", { class: "search" }, from.element, swapper, to.element, field(t("search.date"), date), submit(t("search.submit")));
+  show({ title: t("search.title") }, reminder, h("div", { class: "card", role: "search" }, form(send, fields)), summary, results);
+  if (!last) return;
+  from.station = last.from;
+  to.station = last.to;
+  run({ ...last, date: value });
+}
+
+/**
+ * @param {Search} search
+ * @returns {Promise<Train[][]>}
+ */
+async function journeys({ from, to, date, transfers }) {
+  /** @type {{trains: Train[], transfers: {trains: Train[]}[]}} */
+  const answer = await api("GET", transfers ? "transfers" : "trains", { query: { from: from.id, to: to.id, date } });
+  const found = transfers ? answer.transfers.map(({ trains }) => trains) : answer.trains.map((train) => [train]);
+  return found.filter((trains) => offersFor(trains).length);
+}

@@ -1,0 +1,114 @@
+import { api, Problem } from "./api.js";
+import { fill, h, newId } from "./dom.js";
+import { field, input } from "./forms.js";
+
+/** @import { Station } from "./types.js" */
+
+const maxSuggestions = 8;
+
+/** @type {(q: string) => Promise<Station[]>} */
+const find = async (q) => (await api("GET", "stations", { query: { q: q.trim() } })).stations;
+
+/** A text field that suggests stations, as an ARIA combobox. */
+export class StationField {
+  /** @type {Station | null} */
+  #station = null;
+  /** @type {Station[]} */
+  #suggestions = [];
+  #active = -1;
+  #list;
+  #input;
+
+  /**
+   * @param {string} name
+   * @param {string} label
+   * @param {string} placeholder
+   */
+  constructor(name, label, placeholder) {
+    this.#list = h("ul", { id: newId(), role: "listbox", "aria-label": label, hidden: true });
+    this.#input = input(name, {
+      placeholder,
+      required: true,
+      role: "combobox",
+      autocomplete: "off",
+      "aria-autocomplete": "list",
+      "aria-controls": this.#list.id,
+      "aria-expanded": "false",
+      oninput: () => {
+        this.#station = null;
+        this.#suggest();
+      },
+      onclick: () => this.#suggest(),
+      onkeydown: (event) => this.#press(event),
+      onblur: () => this.#offer([]),
+    });
+    this.element = field(label, this.#input);
+    this.#input.after(this.#list);
+  }
+
+  get station() {
+    return this.#station;
+  }
+
+  set station(station) {
+    this.#station = station;
+    this.#input.value = station?.name ?? "";
+    this.#offer([]);
+  }
+
+  /** Returns the chosen station, else the best match for what was typed. */
+  async resolve() {
+    const station = this.#station ?? (await find(this.#input.value))[0];
+    if (!station) throw new Problem({ code: "unknown_station", field: this.#input.name });
+    this.station = station;
+    return station;
+  }
+
+  async #suggest() {
+    const [typed, chosen] = [this.#input.value, this.#station];
+    const found = await find(chosen ? "" : typed).catch(() => []);
+    const current = typed === this.#input.value && chosen === this.#station && document.activeElement === this.#input;
+    if (current) this.#offer(found.slice(0, maxSuggestions));
+  }
+
+  /** @param {Station[]} stations */
+  #offer(stations) {
+    this.#suggestions = stations;
+    const options = stations.map((station) => {
+      /** @param {Event} event */
+      const onmousedown = (event) => {
+        event.preventDefault();
+        this.station = station;
+      };
+      return h("li", { id: newId(), role: "option", onmousedown }, station.name);
+    });
+    fill(this.#list, options).hidden = !options.length;
+    this.#input.ariaExpanded = String(options.length > 0);
+    this.#highlight(-1);
+  }
+
+  /** @param {number} index */
+  #highlight(index) {
+    this.#active = index;
+    this.#input.removeAttribute("aria-activedescendant");
+    [...this.#list.children].forEach((option, i) => {
+      option.ariaSelected = String(i === index);
+      if (i !== index) return;
+      this.#input.setAttribute("aria-activedescendant", option.id);
+      option.scrollIntoView({ block: "nearest" });
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    if (event.isComposing) return;
+    const count = this.#suggestions.length;
+    if (event.key === "ArrowDown" && !count) this.#suggest();
+    else if (event.key === "ArrowDown") this.#highlight((this.#active + 1) % count);
+    else if (event.key === "ArrowUp" && count) this.#highlight((Math.max(this.#active, 0) + count - 1) % count);
+    else if (event.key === "Enter" && this.#active >= 0) this.station = this.#suggestions[this.#active];
+    else if (event.key === "Escape" && count) this.#offer([]);
+    else return;
+    event.preventDefault();
+  }
+}
