@@ -1,0 +1,85 @@
+/**
+ * @typedef {{low: number, high: number} | null} Wait
+ * @typedef {{requests: number, errors: number, latency_ms: number}} Origin
+ * @typedef {{floor: number, ceiling: number, latency_ms: number, error_percent?: number}} Adaptive
+ * @typedef {{windows: number, waiting: number, present: number, active: number, mode: string,
+ *   wait_seconds: Wait, origin: Origin, sale?: string}} Counts
+ * @typedef {Counts & {name: string, message: string, adaptive: Adaptive | null, staff: number,
+ *   joined_total: number, admitted_total: number}} Room
+ * @typedef {Counts & {at: string, joined: number, admitted: number}} Minute
+ * @typedef {{minutes: Minute[], changes: {at: string, by: string, action: string, detail: string}[]}} History
+ * @typedef {{id: string, name: string, state: string, entries_open_at: string, opens_at: string,
+ *   ends_at: string, draw: boolean, drand: boolean, invite_only: boolean, work_bits: number,
+ *   waiting: number, admitted_total: number}} Sale
+ */
+
+const tokenKey = "stanchion_token";
+let roomName = "";
+
+/** An answer of the operator API that is not a success. */
+export class Problem extends Error {
+  /** @param {{status: number, detail: string, field?: string}} problem */
+  constructor({ status, detail, field }) {
+    super(detail);
+    this.status = status;
+    this.field = field;
+  }
+}
+
+export const signedIn = () => sessionStorage.getItem(tokenKey) !== null;
+
+/** @param {string} token */
+export const signIn = (token) => sessionStorage.setItem(tokenKey, token);
+
+export const signOut = () => sessionStorage.removeItem(tokenKey);
+
+/** @param {string} name */
+export function chooseRoom(name) {
+  roomName = name;
+}
+
+/** Returns the chosen room's name, as a segment of a path. */
+export const roomSegment = () => encodeURIComponent(roomName);
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {unknown} [body]
+ */
+export async function request(method, path, body) {
+  const response = await fetch(path, {
+    method,
+    headers: {
+      Authorization: `Bearer ${sessionStorage.getItem(tokenKey)}`,
+      "Content-Type": "application/json",
+    },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(20000),
+  }).catch(() => {
+    throw new Error("The gateway does not answer. What you see here may be out of date.");
+  });
+  if (response.ok) return response;
+  const { status } = response;
+  throw new Problem(await response.json().catch(() => ({ status, detail: `The answer was HTTP ${status}.` })));
+}
+
+/** @type {(method: string, path: string, body?: unknown) => Promise<any>} */
+export async function call(method, path, body) {
+  const response = await request(method, path, body);
+  return response.status === 204 ? null : response.json();
+}
+
+/**
+ * Calls a route of the chosen room. It rejects if another room was chosen meanwhile, so that one
+ * room's figures never show as another's.
+ * @type {(method: string, path?: string, body?: unknown) => Promise<any>}
+ */
+export async function inRoom(method, path = "", body = undefined) {
+  const asked = roomName;
+  const answer = await call(method, `/v1/rooms/${roomSegment()}${path}`, body);
+  if (asked !== roomName) throw new DOMException("Another room was chosen.", "AbortError");
+  return answer;
+}
+
+/** @returns {Promise<Sale[]>} */
+export const listSales = async () => (await inRoom("GET", "/sales")).sales;

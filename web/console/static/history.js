@@ -1,0 +1,55 @@
+import { onClick, run } from "./actions.js";
+import { inRoom, listSales, request, roomSegment } from "./api.js";
+import { element, find, setOptions, showTable } from "./dom.js";
+import { count, duration, label, moment } from "./format.js";
+
+/** The exports hold everything; the page shows this many of the latest rows. */
+const shownRows = 30;
+const sale = find("#history-sale", HTMLSelectElement);
+const query = () => new URLSearchParams(sale.value ? { sale: sale.value } : {});
+
+export async function enter() {
+  const sales = await listSales();
+  setOptions(sale, [["", "The whole room"], ...sales.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]))]);
+  /** @type {import("./api.js").History} */
+  const { minutes, changes } = await inRoom("GET", `/history?${query()}`);
+  showTable("#change-list", {
+    name: "Changes",
+    empty: "Nothing has been changed.",
+    headings: ["When", "By", "Change", "Detail"],
+    rows: changes
+      .slice(-shownRows)
+      .reverse()
+      .map(({ at, by, action, detail }) => [moment(at), label(by), label(action), element("span", "prose", detail)]),
+  });
+  showTable("#minute-list", {
+    name: "Minutes",
+    empty: "No minute has been recorded yet.",
+    headings: ["Minute", "Mode", "Waiting", "Present", "Active", "Windows", "Joined", "Admitted", "Wait", "Latency", "Errors"],
+    rows: minutes
+      .slice(-shownRows)
+      .reverse()
+      .map(({ at, mode, waiting, present, active, windows, joined, admitted, wait_seconds: wait, origin }) => [
+        moment(at),
+        label(mode),
+        ...[waiting, present, active, windows, joined, admitted].map(count),
+        wait ? `${duration(wait.low)} – ${duration(wait.high)}` : "–",
+        origin.requests ? `${count(origin.latency_ms)} ms` : "–",
+        count(origin.errors),
+      ]),
+  });
+}
+
+sale.addEventListener("change", () => run(() => enter().then(() => undefined)));
+
+for (const format of ["csv", "json"]) {
+  onClick(`#export-${format}`, async () => {
+    const response = await request("GET", `/v1/rooms/${roomSegment()}/history?format=${format}&${query()}`);
+    const link = element("a");
+    link.href = URL.createObjectURL(await response.blob());
+    link.download = `${sale.value || roomSegment()}-history.${format}`;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    return `Exported as ${link.download}.`;
+  });
+}

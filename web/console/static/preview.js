@@ -1,0 +1,52 @@
+import { values } from "./actions.js";
+import { call, roomSegment } from "./api.js";
+import { find, setOptions } from "./dom.js";
+import { label } from "./format.js";
+
+const form = find("#preview", HTMLFormElement);
+const frame = find("#frame", HTMLIFrameElement);
+let message = "";
+
+function load() {
+  const { state, language, screen, scheme } = values(form);
+  frame.className = `${screen} ${scheme}`;
+  // Setting src would add to the history, and the back button would step through previews.
+  frame.contentWindow?.location.replace(`/console/previews/${roomSegment()}/${state}?language=${language}`);
+}
+
+/** Previews need no login, so the gateway leaves the room's message out of them and it is added here. */
+function addMessage() {
+  const page = frame.contentDocument;
+  page?.querySelector("#message")?.toggleAttribute("hidden", !message);
+  page?.querySelector("[data-text=message]")?.replaceChildren(message);
+}
+
+export async function enter() {
+  /** @type {{states: string[], languages: string[]}} */
+  const { states, languages } = await call("GET", `/console/previews/${roomSegment()}`);
+  const names = new Intl.DisplayNames("en", { type: "language" });
+  setOptions(
+    find("#preview [name=state]", HTMLSelectElement),
+    states.map((state) => [state, label(state)]),
+  );
+  setOptions(
+    find("#preview [name=language]", HTMLSelectElement),
+    languages.map((tag) => [tag, names.of(tag) ?? tag]),
+  );
+  load();
+}
+
+/** @param {import("./api.js").Room} room */
+export function show(room) {
+  if (message === room.message) return;
+  message = room.message;
+  addMessage();
+}
+
+form.addEventListener("change", load);
+frame.addEventListener("load", () => {
+  addMessage();
+  for (const link of frame.contentDocument?.querySelectorAll("a") ?? []) {
+    link.addEventListener("click", (event) => event.preventDefault());
+  }
+});

@@ -1,0 +1,53 @@
+import { confirmed, onSubmit, rowButton, values } from "./actions.js";
+import { inRoom, listSales } from "./api.js";
+import { element, find, showTable, write } from "./dom.js";
+import { count, label, moment } from "./format.js";
+
+/** @typedef {import("./api.js").Sale} Sale */
+
+/** @param {Sale} sale */
+function rules({ draw, drand, invite_only, work_bits }) {
+  const order = draw ? `Draw${drand ? " with drand" : ""}` : "First come";
+  return [order, invite_only && "invites", work_bits && `${work_bits} bits of work`].filter(Boolean).join(", ");
+}
+
+/** @param {Sale} sale */
+function cancelButton({ id, name, state }) {
+  if (state === "ended" || state === "cancelled") return "";
+  return rowButton("Cancel", id, async () => {
+    const warning = "Every place in it is lost, and its id cannot be used again.";
+    if (!(await confirmed(`Cancel ${name}?`, warning, "Cancel the sale"))) return;
+    await inRoom("DELETE", `/sales/${encodeURIComponent(id)}`);
+    return "The sale is cancelled.";
+  });
+}
+
+export async function show() {
+  showTable("#sale-list", {
+    name: "Sales",
+    empty: "No sale is scheduled. Visitors are admitted in the order that they join.",
+    headings: ["Sale", "State", "Times", "Rules", "Waiting", "Admitted", ""],
+    rows: (await listSales()).map((sale) => [
+      element("span", "prose", sale.name, element("small", "prose", sale.id)),
+      label(sale.state),
+      element(
+        "span",
+        "",
+        `${moment(sale.opens_at)} – ${moment(sale.ends_at)}`,
+        element("small", "prose", `Entries from ${moment(sale.entries_open_at)}`),
+      ),
+      element("span", "prose", rules(sale)),
+      count(sale.waiting),
+      count(sale.admitted_total),
+      cancelButton(sale),
+    ]),
+  });
+}
+
+const form = find("#sale", HTMLFormElement);
+write("#zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
+onSubmit(form, async () => {
+  await inRoom("POST", "/sales", values(form));
+  form.reset();
+  return "The sale is scheduled.";
+});
