@@ -3,6 +3,7 @@ package document
 import (
 	"errors"
 	"net/mail"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -70,4 +71,15 @@ func Contact(typed string) (string, error) {
 		return Email(typed)
 	}
 	return Phone(typed)
+}
+
+var usernamePattern = regexp.MustCompile(`^[a-z][a-z0-9._-]{1,29}$`)
+
+// Username cleans an account's name to lower case. It can be taken for neither an e-mail address nor a phone number.
+func Username(typed string) (string, error) {
+	name := strings.ToLower(fold(typed))
+	if !usernamePattern.MatchString(name) {
+		return "", errors.New("a username has 2 to 30 Latin letters, digits, dots, dashes or underscores, and starts with a letter")
+	}
+	return name, nil
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/stanchion/stanchion/internal/problem"
@@ -36,7 +37,7 @@ type Checkout struct {
 	Amount      int64  // In minor units.
 	Currency    string // ISO 4217, upper case.
 	Description string // Shown to the buyer and kept by the provider, so it holds no personal data.
-	ReturnURL   string // Absolute. The buyer comes back here, paid or not.
+	ReturnURL   string // Absolute. The buyer comes back here, with paid=1 in the query after paying.
 	TimeLeft    time.Duration
 }
 
@@ -88,4 +89,16 @@ func Callbacks(provider Provider, apply func(context.Context, Event) error) http
 			w.WriteHeader(http.StatusNoContent)
 		}
 	})
+}
+
+// paidURL tells the order's page to wait for the callback. It proves nothing.
+func paidURL(returnURL string) string {
+	address, err := url.Parse(returnURL)
+	if err != nil {
+		return returnURL
+	}
+	query := address.Query()
+	query.Set("paid", "1")
+	address.RawQuery = query.Encode()
+	return address.String()
 }

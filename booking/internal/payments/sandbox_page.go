@@ -59,7 +59,7 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		slog.Warn("a sandbox callback failed", "order", page.Order, "error", err)
 		showSandbox(w, http.StatusBadGateway, words, page, words.Failed)
 	case page.Paid:
-		http.Redirect(w, r, page.ReturnURL, http.StatusSeeOther)
+		http.Redirect(w, r, paidURL(page.ReturnURL), http.StatusSeeOther)
 	default:
 		showSandbox(w, http.StatusOK, words, page, words.Declined)
 	}

@@ -1,0 +1,93 @@
+// Package accounts keeps passengers' accounts, and serves the routes that change them.
+//
+// An account is one encrypted row, found by its username; routing tables lead there from the keyed hash of its e-mail
+// address, phone number or document. Deleting that row erases everything, its logins included.
+package accounts
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/database"
+	"github.com/stanchion/stanchion/booking/internal/outbox"
+	"github.com/stanchion/stanchion/booking/internal/vault"
+)
+
+// Config is what accounts need from the rest of the backend.
+type Config struct {
+	DB     *database.DB
+	Vault  *vault.Vault
+	Outbox *outbox.Outbox
+	// PublicURL is where passengers reach the site. Reset links are made from it, never from a request's Host.
+	PublicURL string
+	// Erase removes the personal data in an account's orders. It runs before the account is deleted, and again if that
+	// fails and is tried again. A *problem.Problem from it refuses the deletion.
+	Erase func(ctx context.Context, account int64) error
+}
+
+// Accounts is safe for concurrent use.
+type Accounts struct {
+	config   Config
+	store    store
+	names    *names
+	hashing  *gate
+	cost     cost
+	attempts *throttle
+	resets   *throttle
+	origins  *http.CrossOriginProtection
+	now      func() time.Time
+}
+
+// Holder is who sent a request. The zero Holder is a guest.
+type Holder struct {
+	// Account is positive and random, and is never used again after a deletion.
+	Account int64
+	// Contact is the e-mail address, or else the phone number. It may be empty.
+	Contact string
+	// Document is the holder's own, as vault.Document hashes it, or zero. Anyone can type any number, so only when
+	// Proved is true may it lead to tickets that others bought.
+	Document vault.Hash
+	Proved   bool
+}
+
+// Open reads every username into the Bloom filter.
+func Open(ctx context.Context, config Config) (*Accounts, error) {
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	a := &Accounts{
+		config: config, store: store{config.DB, config.Vault},
+		hashing: newGate(), cost: passwordCost,
+		attempts: newThrottle(maxAttempts), resets: newThrottle(maxResets),
+		origins: http.NewCrossOriginProtection(), now: time.Now,
+	}
+	if site, err := url.Parse(config.PublicURL); err == nil && site.Host != "" {
+		if err := a.origins.AddTrustedOrigin(site.Scheme + "://" + site.Host); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	a.names, err = loadNames(ctx, config.DB, a.now())
+	return a, err
+}
+
+// Who returns the holder of the request's login, or a guest if it has no live one. A guest costs no database read.
+// A logged-in browser's write from another origin is refused with a *problem.Problem.
+func (a *Accounts) Who(r *http.Request) (Holder, error) {
+	account, err := a.loggedIn(r)
+	if account == nil {
+		return Holder{}, err
+	}
+	if a.origins.Check(r) != nil {
+		return Holder{}, errCrossOrigin
+	}
+	holder := Holder{Account: account.ID, Contact: account.Email, Proved: account.Proved}
+	if holder.Contact == "" {
+		holder.Contact = account.Phone
+	}
+	if account.Document != "" {
+		holder.Document = a.config.Vault.Document(account.Document)
+	}
+	return holder, nil
+}

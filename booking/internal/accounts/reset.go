@@ -1,0 +1,87 @@
+package accounts
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/outbox"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+const (
+	resetLifetime = time.Hour
+	maxResets     = 3 // Links sent in one throttleWindow, and links that are good at once.
+)
+
+var (
+	errBadReset = problem.New(http.StatusForbidden, "bad_reset", "This link has expired or has been used. Ask for a new one.")
+	errNoResets = problem.New(http.StatusServiceUnavailable, "reset_unavailable", "This site is not set up to send messages, so it cannot send a reset link.")
+)
+
+// sendReset gives the same answer whether or not it sent anything.
+func (a *Accounts) sendReset(c *call) (any, error) {
+	var typed credentials
+	if err := c.decode(&typed); err != nil {
+		return nil, err
+	}
+	box, ctx := a.config.Outbox, c.Context()
+	if !box.Enabled() || a.config.PublicURL == "" {
+		return nil, errNoResets
+	}
+	found, _, err := a.findLogin(ctx, typed.Login)
+	if errors.Is(err, errBadLogin) {
+		return nil, invalid("invalid_account", "login", errors.New("give a username, an e-mail address or a phone number"))
+	}
+	if found == nil || a.resets.take(found.Username, a.now()) > 0 {
+		return nil, err
+	}
+	return nil, a.store.db.Transact(ctx, func(tx *sql.Tx) error {
+		_, err := a.store.change(ctx, tx, found, func(current *account) error {
+			message := outbox.Message{
+				ID: "reset-" + rand.Text(), Kind: outbox.PasswordReset, To: current.Email,
+				Language: c.Header.Get("Accept-Language"), Deadline: a.now().Add(resetLifetime),
+			}
+			if message.To == "" {
+				message.To = current.Phone
+			}
+			// In the fragment, the token reaches no server's log.
+			message.Link = a.config.PublicURL + "/account/reset#" + issue(&current.Resets, current.Username, message.Deadline, maxResets)
+			return box.AddWithin(ctx, tx, message)
+		})
+		return err
+	})
+}
+
+func (a *Accounts) resetPassword(c *call) (any, error) {
+	var typed struct {
+		Token    string `json:"token"`
+		Password string `json:"password"`
+	}
+	if err := c.decode(&typed); err != nil {
+		return nil, err
+	}
+	token := strings.TrimSpace(typed.Token)
+	found, err := a.store.find(c.Context(), tokenOwner(token))
+	if err != nil {
+		return nil, err
+	} else if found == nil || !granted(found.Resets, token, a.now()) {
+		return nil, errBadReset
+	}
+	password, err := a.cost.hashNew(typed.Password)
+	if err != nil {
+		return nil, err
+	}
+	_, err = a.store.update(c.Context(), found, func(current *account) error {
+		if !granted(current.Resets, token, a.now()) {
+			return errBadReset
+		}
+		current.Password, current.Logins, current.Resets = password, nil, nil
+		a.attempts.clear(current.Username)
+		return nil
+	})
+	return nil, err
+}

@@ -1,0 +1,129 @@
+// Package outbox delivers messages to passengers, by SMTP or a signed webhook.
+//
+// A message is durable, and encrypted, once it is added. It is delivered at least once, always under the same id,
+// by whichever node claims it first. Its content is erased when it has left.
+package outbox
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/database"
+	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/secret"
+)
+
+// Config says how messages leave. With both ways set, e-mail goes by SMTP and messages to phones by the webhook.
+type Config struct {
+	SMTP          string // smtp://user@host:587 or smtps://user@host:465
+	From          string
+	Webhook       string
+	SMTPPassword  string
+	WebhookSecret string
+}
+
+// LoadSecrets fills in the secrets from their variables.
+func (c *Config) LoadSecrets() (err error) {
+	c.SMTPPassword = os.Getenv("STANCHION_SMTP_PASSWORD") // The mail server chooses its length.
+	c.WebhookSecret, err = secret.Lookup("STANCHION_WEBHOOK_SECRET")
+	return err
+}
+
+type sender interface {
+	send(ctx context.Context, message Message) error
+}
+
+// Outbox is safe for concurrent use.
+type Outbox struct {
+	db     *database.DB
+	vault  *vault.Vault
+	mail   sender // Nil where there is no way to reach an e-mail address,
+	phone  sender // or a phone.
+	now    func() time.Time
+	nudged chan struct{}
+}
+
+// New checks config and contacts nobody. Nothing leaves until Run is called.
+func New(db *database.DB, v *vault.Vault, config Config) (*Outbox, error) {
+	o := &Outbox{db: db, vault: v, now: time.Now, nudged: make(chan struct{}, 1)}
+	var webhookErr, smtpErr error
+	if config.Webhook != "" {
+		o.phone, webhookErr = newWebhook(config)
+		o.mail = o.phone
+	}
+	if config.SMTP != "" {
+		o.mail, smtpErr = newMailer(config)
+	}
+	return o, errors.Join(webhookErr, smtpErr)
+}
+
+// Reaches reports whether there is a way to deliver to a clean e-mail address or phone number.
+func (o *Outbox) Reaches(to string) bool { return to != "" && o.senderFor(to) != nil }
+
+// Enabled reports whether any message can leave.
+func (o *Outbox) Enabled() bool { return o.mail != nil }
+
+func (o *Outbox) senderFor(to string) sender {
+	if strings.Contains(to, "@") {
+		return o.mail
+	}
+	return o.phone
+}
+
+// Add stores messages durably. It skips those that it cannot reach, and ids that were added in the last 30 days.
+func (o *Outbox) Add(ctx context.Context, messages ...Message) error {
+	if !o.Enabled() || len(messages) == 0 {
+		return nil
+	}
+	return o.db.Transact(ctx, func(tx *sql.Tx) error { return o.AddWithin(ctx, tx, messages...) })
+}
+
+// AddWithin is Add as a part of the caller's transaction.
+func (o *Outbox) AddWithin(ctx context.Context, tx *sql.Tx, messages ...Message) error {
+	now := o.now().UnixMilli()
+	for _, message := range messages {
+		if !o.Reaches(message.To) {
+			continue
+		}
+		plain, err := json.Marshal(message)
+		if err != nil {
+			return err
+		}
+		due := now
+		if message.Kind == PasswordReset || message.Kind == WaitlistOffer {
+			due = 0 // These expire, so they go ahead of a sale's confirmations.
+		}
+		_, err = tx.ExecContext(ctx, `INSERT INTO outbox (id, recipient, personal, added, due, attempts) VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING`,
+			message.ID, o.recipient(message.To), o.vault.Seal(plain), now, due)
+		if err != nil {
+			return err
+		}
+		select {
+		case o.nudged <- struct{}{}:
+		default:
+		}
+	}
+	return nil
+}
+
+// Forget erases the messages that are still waiting for an address, as a part of the caller's transaction.
+func (o *Outbox) Forget(ctx context.Context, tx *sql.Tx, to string) error {
+	_, err := tx.ExecContext(ctx, `UPDATE outbox SET personal = NULL, recipient = NULL WHERE personal IS NOT NULL AND recipient = $1`, o.recipient(to))
+	return err
+}
+
+// Waiting counts the messages that have not left.
+func (o *Outbox) Waiting(ctx context.Context) (count int, err error) {
+	err = o.db.Read.QueryRowContext(ctx, `SELECT count(*) FROM outbox WHERE personal IS NOT NULL`).Scan(&count)
+	return count, err
+}
+
+func (o *Outbox) recipient(to string) []byte {
+	hash := o.vault.Hash("recipient", to)
+	return hash[:]
+}

@@ -1,0 +1,69 @@
+package outbox
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+)
+
+// webhook posts each message as JSON, signed together with its id and the time.
+type webhook struct {
+	url    string
+	secret []byte
+	client *http.Client
+}
+
+func newWebhook(config Config) (*webhook, error) {
+	address, err := url.Parse(config.Webhook)
+	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+		return nil, errors.New("--webhook must look like https://host/path")
+	}
+	if config.WebhookSecret == "" {
+		return nil, errors.New("--webhook needs STANCHION_WEBHOOK_SECRET, with which its receiver checks our signature")
+	}
+	// A redirect would turn the POST into a GET, whose 200 would look like a delivery.
+	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &webhook{config.Webhook, []byte(config.WebhookSecret), client}, nil
+}
+
+func (w *webhook) send(ctx context.Context, message Message) error {
+	subject, text := message.words()
+	body, err := json.Marshal(struct {
+		Message
+		Subject string `json:"subject"`
+		Text    string `json:"text"`
+	}{message, subject, text})
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	timestamp := strconv.FormatInt(time.Now().Unix(), 10)
+	mac := hmac.New(sha256.New, w.secret)
+	mac.Write([]byte(message.ID + "." + timestamp + "."))
+	mac.Write(body)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Webhook-Id", message.ID)
+	request.Header.Set("Webhook-Timestamp", timestamp)
+	request.Header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	response, err := w.client.Do(request)
+	if err != nil {
+		return fmt.Errorf("the webhook did not answer: %w", errors.Unwrap(err)) // The wrapper quotes the URL, which may hold a token.
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("the webhook answered %d", response.StatusCode)
+	}
+	return nil
+}
