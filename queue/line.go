@@ -4,7 +4,7 @@
 // A place has a number, which is its identity, and a rank, which is its turn. They differ only after a draw.
 // Numbers are never reused, so an old ticket cannot match a new place.
 //
-// A line has durable state (places, their states, the called mark) and soft state (presence). Join, Set, Call, Draw,
+// A line has durable state (places, their states, the called mark) and soft state (presence). Join, Set, Expire, Call, Draw,
 // Promise and Sweep need the line to themselves. All other methods may run at the same time as each other.
 package queue
 
@@ -100,6 +100,16 @@ func (l *Line) Set(rank uint64, to State) bool {
 	}
 	return true
 }
+
+// Expire ends the place at rank if it is waiting and has been called.
+func (l *Line) Expire(rank uint64) {
+	if _, c, i := l.locate(rank); c != nil && rank < l.mark && c.state(i) == Waiting {
+		l.Set(rank, Expired)
+	}
+}
+
+// Live returns how many places are waiting or admitted.
+func (l *Line) Live() int { return l.live }
 
 // Call moves the called mark up to rank. The places that it passes start their keep time.
 func (l *Line) Call(rank uint64) {

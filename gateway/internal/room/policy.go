@@ -1,0 +1,138 @@
+package room
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/queue"
+	"github.com/stanchion/stanchion/session"
+)
+
+const (
+	// handoverSeconds is how long a window stands empty between two visitors: half a poll interval at the head.
+	handoverSeconds = 0.6
+	// departureMemorySeconds is the time over which departures are averaged.
+	departureMemorySeconds = 300
+	// A line is stalled when nobody was admitted for stallMillis, and for stallGaps times the usual gap.
+	stallMillis = 120_000
+	stallGaps   = 10
+
+	rememberedEnds = 20_000
+)
+
+// policy is what a room has learned by watching. It is never stored, and no guard reads it. The room's lock guards it.
+type policy struct {
+	lastTick  int64
+	keepCarry int64 // Milliseconds of keep time not yet counted.
+
+	heldUntil      int64 // Nobody is admitted before it.
+	markStillUntil int64 // The called mark does not move before it, and nobody passes through.
+	sparedUntil    int64 // No session is ended as quiet before it.
+	silentSince    int64 // Set while those who were in line at that time are all silent.
+	returned       atomic.Bool
+
+	movedAt  int64   // The last admission, or the last time that none was wanted.
+	ends     int     // Sessions seen to end.
+	meanHold float64 // Seconds.
+
+	expected           int
+	departed, exposure float64 // Decayed sums of departures and of visitor-seconds.
+
+	past pastSessions
+}
+
+func (p *policy) ended(live *session.Session, why Reason, now int64) {
+	p.past.put(&pastSession{session: live, why: why, at: now})
+	if live.Staff == "" && why != ReasonEnded {
+		const memory = 2000
+		p.ends++
+		p.meanHold += (float64(now-live.Opened)/1000 - p.meanHold) / float64(min(p.ends, memory))
+	}
+}
+
+func (p *policy) swept(found queue.Swept, seconds float64) {
+	decay := math.Exp(-seconds / departureMemorySeconds)
+	p.expected = found.Expected
+	p.departed, p.exposure = p.departed*decay+float64(found.Departed), p.exposure*decay+float64(found.Expected)*seconds
+}
+
+// admitting reports whether a free window would be given out now.
+func (r *Room) admitting(now int64) bool {
+	s := r.state
+	return !r.commits.down.Load() && (s.Settings.Mode == ModeBypass ||
+		s.Settings.Mode == ModeOpen && s.saleIsOpen() && now >= r.policy.heldUntil)
+}
+
+// pace estimates by Little's law: windows over the mean time at one. It follows a change of limits at once.
+func (r *Room) pace(now int64) queue.Pace {
+	p, settings := &r.policy, &r.state.Settings
+	var pace queue.Pace
+	if r.admitting(now) {
+		pace.Free = r.state.free(now)
+	}
+	windows := float64(settings.Windows)
+	if p.ends >= min(max(2, settings.Windows/2), 200) {
+		pace.Expected = windows / (p.meanHold + handoverSeconds)
+	}
+	pace.Fastest = max(pace.Expected, windows/60)
+	if settings.Rate > 0 {
+		limit := float64(settings.Rate) / 60
+		pace.Fastest = min(pace.Fastest, limit)
+		// A rate that cannot fill the windows even with the longest sessions needs no history.
+		if pace.Expected > limit || limit*settings.SessionMax.Seconds() <= windows {
+			pace.Expected = limit
+		}
+	}
+	if p.exposure > 0 {
+		pace.Departure = p.departed / p.exposure
+	}
+	return pace
+}
+
+func (r *Room) wait(pace queue.Pace, standing queue.Standing, now int64) (w Wait) {
+	if r.admitting(now) && !r.stalled(now) {
+		w.Low, w.High, w.Known = pace.Wait(standing)
+	}
+	return w
+}
+
+func (r *Room) stalled(now int64) bool {
+	s, p := r.state, &r.policy
+	if s.Settings.Mode != ModeOpen || !s.saleIsOpen() {
+		return false
+	}
+	if r.commits.down.Load() {
+		return true
+	}
+	if now-p.movedAt < stallMillis {
+		return false
+	}
+	pace := r.pace(now)
+	return pace.Expected == 0 || float64(now-p.movedAt)/1000 > stallGaps/pace.Expected
+}
+
+// pastSessions remembers why recent sessions ended, in two generations.
+type pastSessions struct{ recent, older map[uuid.UUID]*pastSession }
+
+type pastSession struct {
+	session *session.Session
+	why     Reason
+	at      int64
+	graced  atomic.Bool
+}
+
+func (p *pastSessions) put(past *pastSession) {
+	if p.recent == nil || len(p.recent) >= rememberedEnds {
+		p.recent, p.older = map[uuid.UUID]*pastSession{}, p.recent
+	}
+	p.recent[past.session.ID] = past
+}
+
+func (p *pastSessions) get(id uuid.UUID) *pastSession {
+	if past := p.recent[id]; past != nil {
+		return past
+	}
+	return p.older[id]
+}
