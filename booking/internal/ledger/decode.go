@@ -28,7 +28,6 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 	var entry Entry
 	switch r.uint() {
 	case kindOrder:
-		entry.Notice = Notice(d.word(&r))
 		entry.Order = d.order(&r)
 		if row.Documents != nil && !readPersonal(row, entry.Order) {
 			r.fail()
@@ -95,9 +94,9 @@ func (d *Decoder) ride(outer *reader) *order.Ride {
 		return ride
 	}
 	r := &reader{rest: encoded}
-	ride := &order.Ride{ID: r.text(), Run: d.word(r), Number: d.word(r)}
+	ride := &order.Ride{ID: r.text(), Number: d.word(r)}
 	for _, call := range []*order.Call{&ride.From, &ride.To} {
-		call.Stop, call.Name = d.stop(r), d.word(r)
+		call.Station, call.Name = d.word(r), d.word(r)
 		call.Time = time.Unix(r.int(), 0).In(time.FixedZone("", int(r.int())))
 	}
 	if r.done() != nil {
@@ -110,16 +109,12 @@ func (d *Decoder) ride(outer *reader) *order.Ride {
 
 func (d *Decoder) ticket(r *reader, ticket *order.Ticket) {
 	*ticket = order.Ticket{
-		Ride: int(r.uint()), Passenger: int(r.uint()), Class: d.word(r), Letter: d.word(r),
+		Ride: int(r.uint()), Passenger: int(r.uint()), Class: d.word(r), Letter: d.word(r), Berth: d.word(r),
 		Price: r.int(), Refunded: r.flag(), Fee: r.int(), Holder: r.int(),
 	}
 	ticket.Seats = list(r, func(seat *order.Seat) {
-		*seat = order.Seat{Car: int(r.uint()), Label: d.word(r), From: d.stop(r), To: d.stop(r)}
+		*seat = order.Seat{Car: int(r.uint()), Label: d.word(r), Part: d.word(r), From: d.word(r), To: d.word(r)}
 	})
-}
-
-func (d *Decoder) stop(r *reader) order.Stop {
-	return order.Stop{Station: d.word(r), Visit: int(r.uint())}
 }
 
 // word reads text that many rows repeat.

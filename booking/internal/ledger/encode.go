@@ -20,7 +20,6 @@ func Encode(seq uint64, entry Entry) Row {
 	switch {
 	case entry.Order != nil:
 		w.uint(kindOrder)
-		w.text(string(entry.Notice))
 		w.order(entry.Order)
 		if personal := entry.Order.Personal; personal != nil && personal.Row == seq {
 			row.Documents, row.Personal = encodeDocuments(personal), personal.Sealed
@@ -99,11 +98,10 @@ func (w *writer) order(o *order.Order) {
 func (w *writer) ride(ride *order.Ride) {
 	inner := make(writer, 0, 192)
 	inner.text(ride.ID)
-	inner.text(ride.Run)
 	inner.text(ride.Number)
 	for _, call := range []*order.Call{&ride.From, &ride.To} {
 		_, offset := call.Time.Zone()
-		inner.stop(call.Stop)
+		inner.text(call.Station)
 		inner.text(call.Name)
 		inner.int(call.Time.Unix())
 		inner.int(int64(offset))
@@ -116,6 +114,7 @@ func (w *writer) ticket(ticket *order.Ticket) {
 	w.count(ticket.Passenger)
 	w.text(ticket.Class)
 	w.text(ticket.Letter)
+	w.text(ticket.Berth)
 	w.int(ticket.Price)
 	w.flag(ticket.Refunded)
 	w.int(ticket.Fee)
@@ -124,12 +123,8 @@ func (w *writer) ticket(ticket *order.Ticket) {
 	for _, seat := range ticket.Seats {
 		w.count(seat.Car)
 		w.text(seat.Label)
-		w.stop(seat.From)
-		w.stop(seat.To)
+		w.text(seat.Part)
+		w.text(seat.From)
+		w.text(seat.To)
 	}
-}
-
-func (w *writer) stop(stop order.Stop) {
-	w.text(stop.Station)
-	w.count(stop.Visit)
 }

@@ -20,8 +20,6 @@ type Row struct {
 type Entry struct {
 	// Order is the whole of an order as it now stands, so applying it needs no rule and no allocator.
 	Order *order.Order
-	// Notice is what the buyer of Order is to be told.
-	Notice Notice
 	// Run is the whole of what the railway has decided about a run.
 	Run *RunStatus
 	// Epoch marks a takeover: the rows after it are by a new writer, reached at Writer.
@@ -38,14 +36,3 @@ type RunStatus struct {
 	// KeptCars are not sold through this channel.
 	KeptCars []int
 }
-
-// Notice is the kind of message that a change to an order calls for.
-type Notice string
-
-// The notices.
-const (
-	Confirmation  Notice = "confirmation"
-	WaitlistOffer Notice = "waitlist_offer"
-	Cancellation  Notice = "cancellation"
-	RefundGranted Notice = "refund"
-)

@@ -81,9 +81,9 @@ func (o *Order) End(state State) *Order {
 	return next
 }
 
-// LoseRun is what the cancellation of a run does to the order: the tickets on that run, and those on a connecting
+// LoseRun is what the cancellation of a run does to the order: the tickets whose ride is lost, and those on a connecting
 // train that has not left, are refunded without a fee. It returns o itself if nobody was to travel on the run.
-func (o *Order) LoseRun(run string, now time.Time) *Order {
+func (o *Order) LoseRun(lost func(*Ride) bool, now time.Time) *Order {
 	var next *Order
 	if o.Unpaid() {
 		next = o.End(Cancelled)
@@ -91,7 +91,7 @@ func (o *Order) LoseRun(run string, now time.Time) *Order {
 		var tickets []int
 		affected := false
 		for i, ticket := range o.Tickets {
-			onRun := o.Rides[ticket.Ride].Run == run
+			onRun := lost(o.Rides[ticket.Ride])
 			if o.TicketState(i) == Paid && (onRun || now.Before(o.departure(i))) {
 				tickets, affected = append(tickets, i), affected || onRun
 			}

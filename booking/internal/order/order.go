@@ -76,24 +76,15 @@ type Personal struct {
 // Ride is a ride as it was sold. It says enough to show the ticket even if a later timetable lacks the train.
 type Ride struct {
 	ID       string
-	Run      string
 	Number   string
 	From, To Call
 }
 
 // Call is where and when a ride starts or ends.
 type Call struct {
-	Stop Stop
-	Name string
+	Station, Name string
 	// Time is in the station's zone.
 	Time time.Time
-}
-
-// Stop names a stop of a run in a way that outlasts the timetable.
-type Stop struct {
-	Station string
-	// Visit counts the run's earlier stops at the same station.
-	Visit int
 }
 
 // Ticket is one passenger on one ride.
@@ -101,10 +92,10 @@ type Ticket struct {
 	// Ride and Passenger are positions in the order's rides and passengers.
 	Ride, Passenger int
 	Class           string
-	// Letter is the seat letter asked for.
-	Letter   string
-	Price    int64
-	Refunded bool
+	// Letter and Berth are what the passenger asked for.
+	Letter, Berth string
+	Price         int64
+	Refunded      bool
 	// Fee is what the railway kept of a refunded ticket.
 	Fee int64
 	// Holder is the account of the passenger, once they have claimed the ticket.
@@ -114,9 +105,10 @@ type Ticket struct {
 
 // Seat is a place on the train for all or part of a ride. A standing place has no car and no label.
 type Seat struct {
-	Car      int
-	Label    string
-	From, To Stop
+	Car   int
+	Label string
+	// Part is the id of the ride for which the seat is taken, between the stations From and To.
+	Part, From, To string
 }
 
 // Checkout is a payment page at the provider.

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/stanchion/stanchion/booking/internal/ledger"
+	"github.com/stanchion/stanchion/booking/internal/order"
+)
+
+// change applies a rule to an order as the writer has it. A rule that returns the order itself writes nothing.
+func (e *Engine) change(ctx context.Context, number order.Number, rule func(*draft, *order.Order) (*order.Order, error)) (*order.Order, error) {
+	return e.do(ctx, func(d *draft) (*order.Order, error) {
+		o := d.order(number.ID)
+		if o == nil || o.Number != number {
+			return nil, order.Unknown
+		}
+		next, err := rule(d, o)
+		if err == nil && next != o {
+			d.put(next)
+		}
+		return next, err
+	})
+}
+
+// Cancel gives up a hold or a place on the waitlist. Doing so twice is no error.
+func (e *Engine) Cancel(ctx context.Context, number order.Number) (*order.Order, error) {
+	return e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
+		switch {
+		case o.Unpaid():
+			return o.End(order.Cancelled), nil
+		case o.State == order.Cancelled:
+			return o, nil
+		}
+		return nil, order.WrongState
+	})
+}
+
+// SetCheckout gives a hold its payment page, unless it has one. The deadline does not move.
+func (e *Engine) SetCheckout(ctx context.Context, number order.Number, checkout order.Checkout) (*order.Order, error) {
+	return e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
+		if o.State != order.Held {
+			return nil, order.WrongState
+		}
+		if o.Checkout.ID == "" {
+			o = o.Clone()
+			o.Checkout = checkout
+		}
+		return o, nil
+	})
+}
+
+// Pay records a charge, by the rule of order.Order.Pay.
+func (e *Engine) Pay(ctx context.Context, number order.Number, payment order.Payment) (*order.Order, error) {
+	return e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) { return o.Pay(payment) })
+}
+
+// Refund gives up the tickets at the given distinct positions, unless their fees have risen above maxFee.
+func (e *Engine) Refund(ctx context.Context, number order.Number, tickets []int, maxFee int64) (*order.Order, error) {
+	return e.change(ctx, number, func(d *draft, o *order.Order) (*order.Order, error) {
+		quote, err := o.Quote(tickets, d.terms.Fees, d.now)
+		if err != nil {
+			return nil, err
+		}
+		if quote.Fee > maxFee {
+			return nil, order.FeeChanged
+		}
+		return o.Refund(tickets, d.terms.Fees, d.now), nil
+	})
+}
+
+// RefundSent records that the provider has accepted the order's refund at the given position.
+func (e *Engine) RefundSent(ctx context.Context, number order.Number, refund int) error {
+	_, err := e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
+		if !o.Refunds[refund].Sent {
+			o = o.Clone()
+			o.Refunds[refund].Sent = true
+		}
+		return o, nil
+	})
+	return err
+}
+
+// Claim makes an account the holder of a ticket, so that it is listed among the account's own.
+func (e *Engine) Claim(ctx context.Context, number order.Number, ticket int, account int64) error {
+	_, err := e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
+		if o.Tickets[ticket].Holder != account {
+			o = o.Clone()
+			o.Tickets[ticket].Holder = account
+		}
+		return o, nil
+	})
+	return err
+}
+
+// Erase removes the names, documents and contacts from an account's orders, and parts them from the account.
+// Unpaid orders are cancelled. Paid tickets keep their seats, and refunds stay owed.
+func (e *Engine) Erase(ctx context.Context, account int64) error {
+	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+		erase := func(o *order.Order) {
+			if o.Account != account || o.State == order.Rejected {
+				return
+			}
+			if o = o.Clone(); o.Unpaid() {
+				o.State = order.Cancelled
+			}
+			o.Account, o.Personal, o.Notify = 0, nil, false
+			d.put(o)
+		}
+		for _, id := range d.book.byAccount[account] {
+			erase(d.order(id))
+		}
+		for _, o := range d.orders {
+			erase(o)
+		}
+		return nil, nil
+	})
+	return err
+}
+
+// Notified records that the notices up to and including seq are in the outbox.
+func (e *Engine) Notified(ctx context.Context, seq uint64) error {
+	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+		d.write(ledger.Entry{Notified: seq})
+		return nil, nil
+	})
+	return err
+}

@@ -1,0 +1,27 @@
+package engine
+
+import "container/heap"
+
+// deadline is when an unpaid order ends, in Unix milliseconds. It stays in the heap if the order ends sooner.
+type deadline struct {
+	at int64
+	id uint64
+}
+
+// deadlines is a heap with the earliest first.
+type deadlines []deadline
+
+func (h deadlines) Len() int           { return len(h) }
+func (h deadlines) Less(i, j int) bool { return h[i].at < h[j].at }
+func (h deadlines) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *deadlines) Push(x any)        { *h = append(*h, x.(deadline)) }
+
+func (h *deadlines) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
+
+func (h *deadlines) add(d deadline)    { heap.Push(h, d) }
+func (h *deadlines) take() deadline    { return heap.Pop(h).(deadline) }
+func (h deadlines) due(now int64) bool { return len(h) > 0 && h[0].at <= now }

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/ledger"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/seats"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+)
+
+// draft is the book as it will be once the batch in hand is durable. Only the writer sees it.
+type draft struct {
+	book  *book
+	terms Terms
+	// trains are the writer's own copies. They outlast a batch, for as long as every batch is stored.
+	trains map[timetable.Run]*seats.Train
+
+	now  time.Time
+	rows []ledger.Row
+	// fired has left the book's heap, and goes back if the batch is not stored.
+	fired []deadline
+	// The rest is what the batch adds to the book.
+	orders     map[uint64]*order.Order
+	byDocument map[order.Hash][]uint64
+	byRun      map[timetable.Run][]uint64
+	waitlists  map[timetable.Run][]uint64
+	unpaid     map[uint64]int
+	statuses   map[timetable.Run]ledger.RunStatus
+}
+
+func newDraft(b *book, terms Terms) *draft {
+	return &draft{
+		book: b, terms: terms,
+		trains:     map[timetable.Run]*seats.Train{},
+		orders:     map[uint64]*order.Order{},
+		byDocument: map[order.Hash][]uint64{},
+		byRun:      map[timetable.Run][]uint64{},
+		waitlists:  map[timetable.Run][]uint64{},
+		unpaid:     map[uint64]int{},
+		statuses:   map[timetable.Run]ledger.RunStatus{},
+	}
+}
+
+func (d *draft) begin(now time.Time) {
+	d.now, d.rows, d.fired = now, nil, d.fired[:0]
+	clear(d.orders)
+	clear(d.byDocument)
+	clear(d.byRun)
+	clear(d.waitlists)
+	clear(d.unpaid)
+	clear(d.statuses)
+}
+
+// abandon forgets a batch that may not have been stored.
+func (d *draft) abandon() {
+	clear(d.trains)
+	for _, fired := range d.fired {
+		d.book.deadlines.add(fired)
+	}
+}
+
+func (d *draft) nextSeq() uint64 { return d.book.seq + uint64(len(d.rows)) + 1 }
+
+func (d *draft) write(entry ledger.Entry) {
+	d.rows = append(d.rows, ledger.Encode(d.nextSeq(), entry))
+}
+
+func (d *draft) order(id uint64) *order.Order {
+	if o := d.orders[id]; o != nil {
+		return o
+	}
+	return d.book.orders[id]
+}
+
+// stored is the book's part of a run.
+func (d *draft) stored(key timetable.Run) run {
+	if r := d.book.runs[key]; r != nil {
+		return *r
+	}
+	return run{}
+}
+
+func (d *draft) status(key timetable.Run) ledger.RunStatus {
+	if status, ok := d.statuses[key]; ok {
+		return status
+	}
+	return d.stored(key).status
+}
+
+func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
+	status.Run = key.Key()
+	keepCars(d.train(key), d.status(key).KeptCars, status.KeptCars)
+	d.statuses[key] = status
+	d.write(ledger.Entry{Run: &status})
+}
+
+// train copies the book's at first use, which is before the batch has changed any of its seats.
+func (d *draft) train(key timetable.Run) *seats.Train {
+	train, ok := d.trains[key]
+	if !ok {
+		if train = d.stored(key).train; train != nil {
+			train = train.Clone()
+		} else {
+			train = d.book.newTrain(key)
+		}
+		d.trains[key] = train
+	}
+	return train
+}
+
+// put records an order as it now stands. Seats that it frees are offered to the waitlist before anything else happens.
+func (d *draft) put(o *order.Order) {
+	id := o.Number.ID
+	before := d.order(id)
+	d.orders[id] = o
+	if before == nil && o.State != order.Rejected {
+		o.Personal.Row = d.nextSeq()
+		d.index(o)
+	}
+	d.write(ledger.Entry{Order: o})
+	if before != nil && before.Personal != nil && o.Personal == nil {
+		d.rows[len(d.rows)-1].Erases = before.Personal.Row
+	}
+	d.unpaid[o.Buyer] += unpaidChange(before, o)
+
+	var freed []timetable.Run
+	for i := range o.Tickets {
+		at := d.book.locate(o.Rides[o.Tickets[i].Ride].ID)
+		if !moves(before, o, i) || !at.found || d.train(at.Run) == nil {
+			continue
+		}
+		_ = d.book.move(d.train(at.Run), &o.Tickets[i], o.Occupies(i)) // What Choose gave fits.
+		if !o.Occupies(i) && !slices.Contains(freed, at.Run) {
+			freed = append(freed, at.Run)
+		}
+	}
+	for _, key := range freed {
+		d.offer(key)
+	}
+}
+
+func (d *draft) index(o *order.Order) {
+	id := o.Number.ID
+	for _, document := range o.Personal.Documents {
+		d.byDocument[document] = append(d.byDocument[document], id)
+	}
+	for _, ride := range o.Rides {
+		key := d.book.locate(ride.ID).Run
+		d.byRun[key] = append(d.byRun[key], id)
+		if o.State == order.Waitlisted {
+			d.waitlists[key] = append(d.waitlists[key], id)
+		}
+	}
+}
+
+// expire ends the unpaid orders that are due, and reports whether more are due than one batch takes.
+func (d *draft) expire() (more bool) {
+	now := d.now.UnixMilli()
+	for d.book.deadlines.due(now) {
+		if len(d.rows) >= 8*maxBatch {
+			return true
+		}
+		due := d.book.deadlines.take()
+		d.fired = append(d.fired, due)
+		if o := d.order(due.id); o.Unpaid() && o.Deadline <= now {
+			d.put(o.End(order.Expired))
+		}
+	}
+	return false
+}

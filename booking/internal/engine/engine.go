@@ -1,0 +1,106 @@
+// Package engine decides every order, on one goroutine, and remembers the outcome.
+//
+// The book is the state that the ledger's rows add up to, and all that readers see. The writer decides a batch in a
+// draft on top of the book, with no lock and no I/O, commits the draft's rows, applies them to the book as any follower
+// would, and only then answers. So nobody sees a decision that is not durable, and no leg of a seat is sold twice.
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/ledger"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/booking/internal/tokens"
+)
+
+const (
+	maxQueue    = 8192
+	maxBatch    = 1024
+	maxWaitlist = 1000 // Orders on one run.
+	retryPause  = 250 * time.Millisecond
+)
+
+var (
+	// ErrBusy means that the queue is full. Nothing happened.
+	ErrBusy = errors.New("too many orders are queued")
+	// ErrUnavailable means that the ledger cannot be written just now. Nothing happened.
+	ErrUnavailable = errors.New("the ledger cannot be written")
+	// ErrUncertain means that the engine stopped before it learned whether a commit was stored.
+	ErrUncertain = errors.New("the outcome of a commit is unknown")
+	// ErrDeposed means that another writer has taken over the ledger.
+	ErrDeposed = errors.New("another writer has taken over the ledger")
+)
+
+// Ledger stores rows in order. The suite in package ledgertest is its contract.
+type Ledger interface {
+	// Append stores all of rows or none, and fails if one's Seq is taken. After an error the rows may be stored
+	// all the same, but if the next successful Read does not show them, they never will be.
+	Append(ctx context.Context, rows []ledger.Row) error
+	// Read calls visit for each row past after, in order, until it fails. A row is valid only during its call.
+	Read(ctx context.Context, after uint64, visit func(ledger.Row) error) error
+}
+
+// Config is what an Engine needs. The fields from Redis on are optional.
+type Config struct {
+	Ledger    Ledger
+	Timetable *timetable.Timetable
+	Fleet     *fleet.Fleet
+	Terms     Terms
+	Now       func() time.Time
+	Log       *slog.Logger
+	// Redis holds the seat tokens. Without it they are in memory.
+	Redis redis.UniversalClient
+	// Advertise is where other nodes reach this one while it writes.
+	Advertise string
+	// Changed hears of each change to an order that this engine has made durable. It must not block.
+	Changed func(before, after *order.Order)
+	Metrics prometheus.Registerer
+}
+
+// Engine is safe for concurrent use, except that only one of CatchUp, TakeOver and Run may run at a time.
+type Engine struct {
+	config  Config
+	metrics *metrics
+	tokens  *tokens.Tokens
+	stale   staleTokens
+	intake  intake
+	// epoch is this engine's own while it is the writer, and otherwise zero.
+	epoch atomic.Uint64
+
+	// mutex guards book against readers. The goroutine that changes book reads it freely.
+	mutex   sync.RWMutex
+	book    *book
+	decoder ledger.Decoder
+	draft   *draft
+	failing bool
+}
+
+// Open replays the ledger. The engine answers reads at once, and takes orders after TakeOver, while Run runs.
+func Open(ctx context.Context, config Config) (*Engine, error) {
+	if config.Changed == nil {
+		config.Changed = func(_, _ *order.Order) {}
+	}
+	e := &Engine{config: config, book: newBook(config.Timetable, config.Fleet)}
+	e.draft = newDraft(e.book, config.Terms)
+	e.intake.init()
+	e.stale.init()
+	e.tokens = tokens.New(tokens.Config{Free: e.free, Redis: config.Redis, Log: config.Log})
+	e.metrics = newMetrics(e, config.Metrics)
+	if err := e.CatchUp(ctx); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// Terms are the rules that the engine sells by.
+func (e *Engine) Terms() Terms { return e.config.Terms }

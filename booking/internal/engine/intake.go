@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/booking/internal/tokens"
+)
+
+// Request is a new order that has passed its checks.
+type Request struct {
+	// Order has no Number.ID, state or seats yet, and is the engine's from here on.
+	// Its tickets go ride by ride, and within a ride passenger by passenger.
+	Order *order.Order
+	// Rides are the order's rides, in the timetable.
+	Rides    []timetable.Ride
+	Waitlist bool
+}
+
+// intake is the way to the writer. It knows the orders that have a number but no outcome yet.
+type intake struct {
+	queue chan *job
+
+	mutex  sync.Mutex
+	lastID uint64
+	byKey  map[[16]byte]*job
+	byID   map[uint64]*job
+
+	// gate is held for reading while a job is put in the queue, so that none is left there when the writer stops.
+	gate sync.RWMutex
+}
+
+// placement is what the intake keeps of a new order.
+type placement struct {
+	queued order.Order
+	needs  []tokens.Need
+}
+
+func (in *intake) init() {
+	in.queue, in.byKey, in.byID = make(chan *job, maxQueue), map[[16]byte]*job{}, map[uint64]*job{}
+}
+
+func (in *intake) open(lastID uint64) {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	in.lastID = max(in.lastID, lastID)
+}
+
+// Place decides a new order, and returns it once that is durable: held, waitlisted or rejected. If the decision takes
+// longer than patience, the order is returned as queued. A key that is known gives its first order, or order.KeyReused.
+// When seat tokens turn the order away, the error is order.SoldOut and nothing is stored.
+func (e *Engine) Place(ctx context.Context, request Request, patience time.Duration) (*order.Order, error) {
+	key, digest := request.Order.Key, request.Order.Digest
+	e.intake.mutex.Lock()
+	j, known := e.intake.byKey[key]
+	var stored *order.Order
+	if !known {
+		if stored = e.stored(key); stored == nil {
+			j = e.admit(request)
+		}
+	}
+	e.intake.mutex.Unlock()
+	switch {
+	case stored != nil:
+		return sameRequest(stored, digest)
+	case j == nil:
+		return nil, ErrUnavailable
+	case !known:
+		e.enqueue(ctx, j, request)
+	}
+	return j.await(digest, patience)
+}
+
+// Repeat returns the order that a key already has, as Place would, or nil. It serves a retry that would no longer
+// pass the checks on a new order.
+func (e *Engine) Repeat(key [16]byte, digest uint64, patience time.Duration) (*order.Order, error) {
+	e.intake.mutex.Lock()
+	j := e.intake.byKey[key]
+	e.intake.mutex.Unlock()
+	if j != nil {
+		return j.await(digest, patience)
+	}
+	if o := e.stored(key); o != nil {
+		return sameRequest(o, digest)
+	}
+	return nil, nil
+}
+
+func (j *job) await(digest uint64, patience time.Duration) (*order.Order, error) {
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return sameRequest(&j.placement.queued, digest)
+	case <-j.done:
+	}
+	if j.err != nil {
+		return nil, j.err
+	}
+	return sameRequest(j.order, digest)
+}
+
+func sameRequest(o *order.Order, digest uint64) (*order.Order, error) {
+	if o.Digest != digest {
+		return nil, order.KeyReused
+	}
+	return o, nil
+}
+
+func (e *Engine) stored(key [16]byte) *order.Order {
+	e.mutex.RLock()
+	defer e.mutex.RUnlock()
+	if id, ok := e.book.byKey[key]; ok {
+		return e.book.orders[id]
+	}
+	return nil
+}
+
+// admit numbers an order, with the intake locked. It returns nil unless this engine is the writer.
+func (e *Engine) admit(request Request) *job {
+	epoch, o := e.epoch.Load(), request.Order
+	if epoch == 0 {
+		return nil
+	}
+	e.intake.lastID = order.NextID(e.intake.lastID, epoch, e.config.Now())
+	o.Number.ID = e.intake.lastID
+	j := &job{
+		done:      make(chan struct{}),
+		decide:    func(d *draft) (*order.Order, error) { return d.place(o, request.Waitlist), nil },
+		placement: &placement{queued: order.Order{Number: o.Number, Key: o.Key, Digest: o.Digest, Account: o.Account, State: order.Queued}},
+	}
+	e.intake.byKey[o.Key], e.intake.byID[o.Number.ID] = j, j
+	return j
+}
+
+func (e *Engine) enqueue(ctx context.Context, j *job, request Request) {
+	if needs := needsOf(request); e.tokens.Take(ctx, needs) {
+		j.placement.needs = needs
+	} else if !request.Waitlist {
+		j.err = order.SoldOut
+		e.answer([]*job{j})
+		return
+	}
+	if err := e.send(j, false); err != nil {
+		j.err = err
+		e.answer([]*job{j})
+	}
+}
+
+// send queues a job. New orders do not wait for room, so payments and refunds, which do, go ahead of them.
+func (e *Engine) send(j *job, wait bool) error {
+	e.intake.gate.RLock()
+	defer e.intake.gate.RUnlock()
+	if e.epoch.Load() == 0 {
+		return ErrUnavailable
+	}
+	select {
+	case e.intake.queue <- j:
+		return nil
+	default:
+	}
+	if wait {
+		select {
+		case e.intake.queue <- j:
+			return nil
+		case <-time.After(4 * retryPause):
+		}
+	}
+	return ErrBusy
+}
+
+// do runs decide on the writer, and returns its outcome once that is durable. If ctx ends first, it may yet happen.
+func (e *Engine) do(ctx context.Context, decide func(*draft) (*order.Order, error)) (*order.Order, error) {
+	j := &job{decide: decide, done: make(chan struct{})}
+	if err := e.send(j, true); err != nil {
+		return nil, err
+	}
+	select {
+	case <-j.done:
+		return j.order, j.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// answer comes after the book has the outcome, so an order is never missing from both the intake and the book.
+func (e *Engine) answer(batch []*job) {
+	e.intake.mutex.Lock()
+	for _, j := range batch {
+		if j.placement != nil {
+			delete(e.intake.byKey, j.placement.queued.Key)
+			delete(e.intake.byID, j.placement.queued.Number.ID)
+		}
+	}
+	e.intake.mutex.Unlock()
+	for _, j := range batch {
+		if j.placement != nil {
+			e.metrics.decided(j.order, j.err)
+			e.settleTokens(j)
+		}
+		close(j.done)
+	}
+}
+
+// resign stops taking jobs, and turns away those in the queue.
+func (e *Engine) resign() {
+	e.intake.gate.Lock()
+	e.epoch.Store(0)
+	var batch []*job
+	for len(e.intake.queue) > 0 {
+		j := <-e.intake.queue
+		j.err = ErrUnavailable
+		batch = append(batch, j)
+	}
+	e.intake.gate.Unlock()
+	e.answer(batch)
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/booking/internal/tokens"
+)
+
+// bucket is the seat tokens of one class on one run.
+type bucket struct {
+	run   timetable.Run
+	class string
+}
+
+// staleTokens lists the buckets that may differ from the book. They are set right off the writer's goroutine,
+// because they may be in Redis.
+type staleTokens struct {
+	mutex   sync.Mutex
+	buckets map[bucket]struct{}
+	wake    chan struct{}
+}
+
+func (s *staleTokens) init() { s.buckets, s.wake = map[bucket]struct{}{}, make(chan struct{}, 1) }
+
+func (s *staleTokens) mark(run timetable.Run, class string) {
+	s.mutex.Lock()
+	s.buckets[bucket{run, class}] = struct{}{}
+	s.mutex.Unlock()
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (e *Engine) reconcileTokens(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-e.stale.wake:
+		}
+		e.stale.mutex.Lock()
+		buckets := e.stale.buckets
+		e.stale.buckets = map[bucket]struct{}{}
+		e.stale.mutex.Unlock()
+		for b := range buckets {
+			e.tokens.Reconcile(ctx, b.run, b.class)
+		}
+	}
+}
+
+// settleTokens gives back the tokens of an order that did not get its seats.
+func (e *Engine) settleTokens(j *job) {
+	if j.err == nil && j.order.State == order.Held {
+		return
+	}
+	for _, need := range j.placement.needs {
+		e.stale.mark(need.Ride.Run, need.Class)
+	}
+}
+
+// markMoved follows the seats that an existing order has gained or lost. It runs on the writer's goroutine.
+func (e *Engine) markMoved(before, after *order.Order) {
+	for i, ticket := range after.Tickets {
+		if at := e.book.locate(after.Rides[ticket.Ride].ID); at.found && moves(before, after, i) {
+			e.stale.mark(at.Run, ticket.Class)
+		}
+	}
+}
+
+func needsOf(request Request) []tokens.Need {
+	var needs []tokens.Need
+	for _, ticket := range request.Order.Tickets {
+		ride := request.Rides[ticket.Ride]
+		if i := slices.IndexFunc(needs, func(n tokens.Need) bool { return n.Ride == ride && n.Class == ticket.Class }); i >= 0 {
+			needs[i].Count++
+		} else {
+			needs = append(needs, tokens.Need{Ride: ride, Class: ticket.Class, Count: 1})
+		}
+	}
+	return needs
+}
+
+// free counts the places left on each leg, for seat tokens.
+func (e *Engine) free(key timetable.Run, class string) []int {
+	e.mutex.RLock()
+	defer e.mutex.RUnlock()
+	if r := e.book.runs[key]; r != nil && r.train != nil {
+		return r.train.Free(class)
+	}
+	return slices.Repeat([]int{e.places(key, class)}, key.Legs())
+}
+
+func (e *Engine) places(key timetable.Run, class string) int {
+	if formation := e.config.Fleet.Formation(key.Number()); formation != nil && formation.Class(class) != nil {
+		return formation.Class(class).Places
+	}
+	return 0
+}

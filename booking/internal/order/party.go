@@ -1,0 +1,54 @@
+package order
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const (
+	partyVersion   = "1"
+	partySeparator = "\x00" // Cleaned names, documents and contacts have no control characters.
+)
+
+// Party is what an order's Personal.Sealed hides.
+type Party struct {
+	// Language is the one in which to write to Contact.
+	Contact, Language string
+	Passengers        []Passenger
+}
+
+// Passenger is a traveller, cleaned by package document.
+type Passenger struct{ Name, DocumentType, Document string }
+
+// Seal encrypts p with a vault's Seal.
+func (p Party) Seal(seal func([]byte) []byte) []byte {
+	plain := append(make([]byte, 0, 128), partyVersion+partySeparator...)
+	plain = append(append(append(plain, p.Contact...), partySeparator...), p.Language...)
+	for _, passenger := range p.Passengers {
+		for _, field := range [...]string{passenger.Name, passenger.DocumentType, passenger.Document} {
+			plain = append(append(plain, partySeparator...), field...)
+		}
+	}
+	return seal(plain)
+}
+
+// Party decrypts who travels with a vault's Unseal. Once that is erased, every passenger is blank.
+func (o *Order) Party(unseal func([]byte) ([]byte, error)) (Party, error) {
+	if o.Personal == nil {
+		return Party{Passengers: make([]Passenger, len(o.Tickets))}, nil
+	}
+	plain, err := unseal(o.Personal.Sealed)
+	if err != nil {
+		return Party{}, fmt.Errorf("cannot decrypt the passengers of order %s: %w", o.Number, err)
+	}
+	fields := strings.Split(string(plain), partySeparator)
+	if fields[0] != partyVersion || len(fields) != 3+3*len(o.Personal.Documents) {
+		return Party{}, errors.New("the passengers of order " + o.Number.String() + " are in an unknown format: use a newer Stanchion")
+	}
+	party := Party{Contact: fields[1], Language: fields[2]}
+	for rest := fields[3:]; len(rest) > 0; rest = rest[3:] {
+		party.Passengers = append(party.Passengers, Passenger{rest[0], rest[1], rest[2]})
+	}
+	return party, nil
+}
