@@ -60,12 +60,9 @@ func loadAssets(config Config) (*assets, error) {
 			return nil, fmt.Errorf("logo: %w", err)
 		}
 	}
-	bodies := map[string]string{
-		"wait.css":  style,
-		"wait.js":   builtIn("waiting/wait.js"),
-		"poller.js": builtIn("shared/poller.js"),
-		"work.js":   builtIn("shared/work.js"),
-		a.logo:      logo,
+	bodies := map[string]string{"wait.css": style, a.logo: logo}
+	for _, script := range []string{"waiting/wait.js", "shared/poller.js", "shared/work.js"} {
+		bodies[script] = builtIn(script)
 	}
 	digest := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(bodies)) {

@@ -78,6 +78,8 @@ func (l *languages) addFolder(folder string) error {
 	if len(entries) == 0 {
 		return fmt.Errorf("%s has no file such as fr.json", folder)
 	}
+	// The shortest names first, so that pt-BR can start from pt.
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return len(a.Name()) - len(b.Name()) })
 	english := maps.Clone(l.books[0].phrases)
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
@@ -102,7 +104,7 @@ func (l *languages) addFolder(folder string) error {
 func (l *languages) add(tag language.Tag, phrases map[string]string) {
 	book := &phrasebook{tag: tag, phrases: map[string]string{}}
 	for _, known := range l.books {
-		if known.tag == tag {
+		if sameLanguage(known.tag, tag) {
 			maps.Copy(known.phrases, phrases)
 			return
 		}
@@ -112,6 +114,16 @@ func (l *languages) add(tag language.Tag, phrases map[string]string) {
 	}
 	maps.Copy(book.phrases, phrases)
 	l.books = append(l.books, book)
+}
+
+// sameLanguage reports whether two tags differ at most in naming their usual script, as zh and zh-Hans do.
+func sameLanguage(a, b language.Tag) bool {
+	spell := func(tag language.Tag) string {
+		base, _, region := tag.Raw()
+		script, _ := tag.Script()
+		return fmt.Sprint(base, script, region)
+	}
+	return spell(a) == spell(b)
 }
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)

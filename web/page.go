@@ -61,7 +61,7 @@ func (p *page) In(states string) template.HTMLAttr {
 	if !slices.Contains(strings.Fields(states), p.State) {
 		attributes += " hidden"
 	}
-	return template.HTMLAttr(attributes) //nolint:gosec // Its only variable part is escaped above.
+	return template.HTMLAttr(attributes)
 }
 
 func (p *Pages) page(view View) *page {

@@ -18,8 +18,7 @@
  */
 
 /** States that no further poll can change. */
-const settled =
-  /^(left|expired|void|finished|cookies_blocked)$|invite/;
+const settled = /^(left|expired|void|finished|cookies_blocked)$|invite/;
 
 /**
  * Keeps one place in a room's line for all of a browser's tabs.

@@ -1,4 +1,4 @@
-import { Poller } from "./poller.js";
+import { Poller } from "../shared/poller.js";
 
 /** @typedef {import("../shared/poller.js").Status} Status */
 
@@ -39,8 +39,7 @@ const write = (slot, text) =>
   });
 
 /** @type {(key: string, values?: Record<string, number | string>) => string} */
-const phrase = (key, values = {}) =>
-  page.phrases[key].replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString(lang));
+const phrase = (key, values = {}) => page.phrases[key].replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString(lang));
 
 /** Returns the state to show: the room's mode may matter more than the visitor's own state. */
 function situation() {

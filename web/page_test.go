@@ -1,0 +1,206 @@
+package web
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"html"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+)
+
+func newPages(t testing.TB, config Config) *Pages {
+	t.Helper()
+	pages, err := New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pages
+}
+
+func render(t testing.TB, pages *Pages, view View) (body string, header map[string]string) {
+	t.Helper()
+	view.Room = "main"
+	response, err := pages.Render(view)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(response.Body), response.Header
+}
+
+// capture returns the first group of pattern in body, with entities decoded.
+func capture(body, pattern string) string {
+	if match := regexp.MustCompile(pattern).FindStringSubmatch(body); match != nil {
+		return html.UnescapeString(match[1])
+	}
+	return ""
+}
+
+func slot(body, name string) string { return capture(body, `data-text="`+name+`"[^>]*>([^<]*)<`) }
+
+func TestPageAndAllItsFilesFitIn15KB(t *testing.T) {
+	pages := newPages(t, Config{PlanURL: "/plan", Simulated: true})
+	for _, language := range pages.Languages() {
+		body, _ := render(t, pages, View{State: Waiting, AcceptLanguage: language, AcceptEncoding: "gzip"})
+		total := len(body)
+		for _, asset := range pages.assets.packed {
+			total += len(asset.Body)
+		}
+		t.Logf("%s: %d bytes, of which the page is %d", language, total, len(body))
+		if total > 15_000 {
+			t.Errorf("%s: %d bytes", language, total)
+		}
+	}
+}
+
+func TestTitleSaysWhatMattersMost(t *testing.T) {
+	pages := newPages(t, Config{})
+	for _, test := range []struct {
+		view View
+		want string
+	}{
+		{View{State: Waiting, Mode: "open"}, "You are in line"},
+		{View{State: Waiting, Mode: "paused", Stalled: true}, "The line is paused"},
+		{View{State: Waiting, Mode: "closed"}, "The line is closed for now"},
+		{View{State: Waiting, Mode: "open", Stalled: true}, "The line is not moving"},
+		{View{State: Closed, Mode: "closed"}, "The line is closed"},
+		{View{State: LateForm, Mode: "paused"}, "Your form was not sent"},
+	} {
+		if body, _ := render(t, pages, test.view); slot(body, "title") != test.want {
+			t.Errorf("%+v: got %q, want %q", test.view, slot(body, "title"), test.want)
+		}
+	}
+}
+
+func TestWaitIsARangeAndNeverAbsurd(t *testing.T) {
+	pages := newPages(t, Config{})
+	for _, test := range []struct {
+		low, high time.Duration
+		want      string
+	}{
+		{0, 0, "Not known yet"},
+		{5, 59, "Under a minute"},
+		{60, 60, "1–2 min"},
+		{240, 330, "4–6 min"},
+		{5400, 9000, "90–150 min"},
+		{9000, 15000, "2–5 hours"},
+		{80_000, 9_000_000, "Many hours"},
+	} {
+		body, _ := render(t, pages, View{State: Waiting, WaitLow: test.low * time.Second, WaitHigh: test.high * time.Second})
+		if got := slot(body, "wait"); got != test.want {
+			t.Errorf("%d to %d s: got %q, want %q", test.low, test.high, got, test.want)
+		}
+	}
+}
+
+func TestFiguresNeedNoScript(t *testing.T) {
+	pages := newPages(t, Config{})
+	body, _ := render(t, pages, View{State: Waiting, Ahead: 1000, From: 1999, PollAfter: 5 * time.Second, Return: "/e?a=1&b=%2F"})
+	if ahead, bar := slot(body, "ahead"), capture(body, `<progress max="100" value="(\d+)"`); ahead != "1,000" || bar != "51" {
+		t.Errorf("%q ahead and the bar at %q, want 1,000 and 51", ahead, bar)
+	}
+	const want = "5; url=/_stanchion/rooms/main/wait?return=%2Fe%3Fa%3D1%26b%3D%252F&from=1999"
+	if got := capture(body, `"refresh" content="([^"]*)"`); got != want {
+		t.Errorf("the refresh is %q, want %q", got, want)
+	}
+	now := time.Date(2030, 5, 1, 8, 0, 0, 0, time.UTC)
+	body, _ = render(t, pages, View{State: Early, Now: now, OpensAt: now.Add(49*time.Hour + 5*time.Second)})
+	if left, opens := slot(body, "countdown"), slot(body, "opens"); left != "2 d 01:00:05" || opens != "2030-05-03 09:00 UTC" {
+		t.Errorf("the countdown is %q until %q", left, opens)
+	}
+}
+
+func TestPageThatOnlyTheVisitorCanChangeDoesNotRefresh(t *testing.T) {
+	pages := newPages(t, Config{})
+	for _, state := range []State{CookiesBlocked, LateForm, Left, Void, Expired, Finished, InviteRequired, WorkRequired} {
+		if body, _ := render(t, pages, View{State: state, PollAfter: time.Second}); strings.Contains(body, `"refresh"`) {
+			t.Errorf("%s refreshes", state)
+		}
+	}
+}
+
+func TestCompressesOnlyForThoseWhoAsk(t *testing.T) {
+	pages := newPages(t, Config{})
+	now := time.Now()
+	plain, _ := render(t, pages, View{State: Waiting, Now: now})
+	for accept, want := range map[string]bool{"": false, "br": false, "gzip;q=0.0": false, "br, GZIP;q=0.5": true} {
+		body, header := render(t, pages, View{State: Waiting, Now: now, AcceptEncoding: accept})
+		if packed := header["Content-Encoding"] == "gzip"; packed != want {
+			t.Fatalf("%q: compressed is %v", accept, packed)
+		}
+		if want {
+			reader, err := gzip.NewReader(strings.NewReader(body))
+			if err != nil {
+				t.Fatal(err)
+			}
+			unpacked, _ := io.ReadAll(reader)
+			body = string(unpacked)
+		}
+		if body != plain || header["Cache-Control"] != "no-store" {
+			t.Errorf("%q gives another page, or one that may be cached", accept)
+		}
+	}
+}
+
+func TestFileOfAnotherVersionIsServedButNotKept(t *testing.T) {
+	pages := newPages(t, Config{})
+	stale, found := pages.Asset("0123/wait.css", "")
+	current, _ := pages.Asset(pages.assets.version+"/wait.css", "")
+	if !found || !bytes.Equal(stale.Body, current.Body) || stale.Header["Cache-Control"] != "no-store" ||
+		!strings.Contains(current.Header["Cache-Control"], "immutable") {
+		t.Errorf("stale: %v, current: %v", stale.Header, current.Header)
+	}
+	for _, path := range []string{"", "wait.css", "0123/waiting/page.html", "0123/../wait.css"} {
+		if _, found := pages.Asset(path, ""); found {
+			t.Errorf("%q is served", path)
+		}
+	}
+	if branded := newPages(t, Config{Colour: "#a00"}); branded.assets.version == pages.assets.version {
+		t.Error("a new colour keeps the old version")
+	}
+}
+
+func TestPolicyAllowsFormsToEndOnlyAtTheReturnURL(t *testing.T) {
+	pages := newPages(t, Config{})
+	for address, want := range map[string]string{
+		"/sale":                         "form-action 'self'",
+		"https://shop.example:8443/a?b": "form-action 'self' https://shop.example:8443",
+		"https://a; script-src *":       "form-action 'self'",
+	} {
+		_, header := render(t, pages, View{State: InviteRequired, Return: address})
+		if got := header["Content-Security-Policy"]; !strings.HasSuffix(got, want) || strings.Contains(got, "unsafe") {
+			t.Errorf("%q: %s", address, got)
+		}
+	}
+}
+
+// FuzzTextStaysText puts one text everywhere that a visitor, an operator or a backend can.
+func FuzzTextStaysText(f *testing.F) {
+	for _, seed := range []string{`</script><img src=x onerror=alert(1)>`, `"'><b>`, "{{.Name}}{low}", "zh-CN,en;q=0.5", "<!--"} {
+		f.Add(seed)
+	}
+	pages := newPages(f, Config{})
+	view := func(text string) View {
+		return View{State: Waiting, Return: text, AcceptLanguage: text, Notice: Notice{Version: text, Message: text, Board: []BoardItem{{Label: text}}}}
+	}
+	harmless, _ := render(f, pages, view("x"))
+	f.Fuzz(func(t *testing.T, text string) {
+		body, _ := render(t, pages, view(text))
+		if strings.Count(body, "<") != strings.Count(harmless, "<") {
+			t.Errorf("%q became markup", text)
+		}
+		if data := regexp.MustCompile(`id="stanchion">(.*)</script>`).FindStringSubmatch(body); !json.Valid([]byte(data[1])) {
+			t.Errorf("%q broke the script's data", text)
+		}
+	})
+}
+
+func BenchmarkRender(b *testing.B) {
+	pages := newPages(b, Config{})
+	for b.Loop() {
+		render(b, pages, View{State: Waiting, Ahead: 123456, AcceptLanguage: "en-GB,en;q=0.9", AcceptEncoding: "gzip"})
+	}
+}
