@@ -217,10 +217,10 @@ paths:
 
   /api/tickets/claim:
     post:
-      summary: Prove that the account's document is one's own
+      summary: Add a ticket that someone else bought for the account's document
       description: |
-        Anyone can type a document number, so tickets that others bought for it are listed only after this proof: the id
-        of one paid ticket for that document, which its buyer hands on. Problems: 404 `unknown_ticket`; 429 `throttled`.
+        Anyone can type a document number. So until the railway has verified it (`document_proved`), a ticket that another
+        bought is listed only once its id, which the buyer hands on, is given here. Problems: 404 `unknown_ticket`; 429 `throttled`.
       security: [{ account: [] }]
       requestBody:
         required: true
@@ -228,7 +228,7 @@ paths:
           application/json:
             schema: { type: object, required: [ticket], properties: { ticket: { type: string } } }
       responses:
-        "204": { description: Proved }
+        "204": { description: Added }
         default: { $ref: "#/components/responses/Problem" }
 
   /api/usernames/{username}:
@@ -421,6 +421,12 @@ components:
       properties:
         id: { type: string }
         name: { type: string }
+        names: { $ref: "#/components/schemas/Names" }
+
+    Names:
+      type: object
+      description: A station's name in other languages, by language tag.
+      additionalProperties: { type: string }
 
     Stop:
       type: object
@@ -428,6 +434,7 @@ components:
       properties:
         id: { type: string }
         name: { type: string }
+        names: { $ref: "#/components/schemas/Names" }
         arrives: { type: string, format: date-time }
         departs: { type: string, format: date-time }
         on_ride: { type: boolean, description: "The ride starts at, passes or ends at this stop." }

@@ -57,7 +57,7 @@ function message() {
   const { state } = line.status;
   if (line.waiting) return { kind: "waiting", headline: t("line.waiting"), detail: progress(), action: "leave" };
   // An order's own page needs no window, and its countdown is the one that matters.
-  if (/^(outside|left|finished)$/.test(state) || /^\/orders\/./.test(location.pathname)) return null;
+  if (/^(outside|left)$/.test(state) || /^\/orders\/./.test(location.pathname)) return null;
   if (state === "admitted") return atWindow();
   return { kind: "ended", headline: term("line.stopped", state, t("line.stopped.other")), detail: t("line.form_kept"), action: "join" };
 }

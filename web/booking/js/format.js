@@ -10,6 +10,9 @@ export function price({ amount, currency }) {
   return (amount / 10 ** digits).toLocaleString(language, { ...style, minimumFractionDigits: whole ? 0 : digits });
 }
 
+/** @param {import("./types.js").Station} station */
+export const named = (station) => station.names?.[language] ?? station.name;
+
 /** @param {string} time */
 export const clock = (time) => time.slice(11, 16);
 

@@ -6,13 +6,12 @@ import { config } from "./railway.js";
 /** @import { Status } from "../../shared/poller.js" */
 
 const url = `/_stanchion/rooms/${config.room}`;
-const poller = new Poller(url, fromPoller);
+const poller = new Poller(url, report);
 /** @type {Set<() => void>} */
 const watchers = new Set();
-let timer = 0;
 
 export const line = {
-  /** Besides the poller's states: "outside" with no place, and "ended" once a session has run out. @type {Status} */
+  /** The poller's last word, or "outside" for someone with no place. @type {Status} */
   status: { state: "outside" },
   /** The gateway's clock less the device's. */
   skew: 0,
@@ -31,52 +30,42 @@ export function watchLine(watcher) {
 export const joinLine = () => poller.join();
 export const leaveLine = () => poller.leave();
 
-/** Uses the session, which restarts its idle time. */
-export const keepWindow = () => ask("poll");
+/** Uses the session, which restarts its idle time. A failure shows in the poller's next report. */
+export const keepWindow = () => ask("poll").catch(() => false);
 
 /** @param {Status} status */
 function report(status) {
+  const letIn = status.state === "admitted" && /^(early|waiting|called)$/.test(line.status.state);
   line.status = status;
   for (const watcher of watchers) watcher();
-}
-
-/** @param {Status} status */
-function fromPoller(status) {
-  clearTimeout(timer);
-  report(status);
   // A session that is never used gives its window back, and someone who is looking at this page is using it.
-  if (status.state === "admitted") askIn(0, document.hidden ? "status" : "poll");
+  if (letIn && !document.hidden) keepWindow();
 }
 
-/** @type {(ms: number, route?: string) => void} */
-function askIn(ms, route = "status") {
-  clearTimeout(timer);
-  timer = setTimeout(() => document.hidden || ask(route), ms);
-}
-
-/** @param {string} route */
+/**
+ * Asks the gateway without joining, and reports whether the visitor has a place or a session.
+ * @param {"poll" | "status"} route
+ */
 async function ask(route) {
-  try {
-    const response = await fetch(`${url}/${route}`, { method: route === "poll" ? "POST" : "GET" });
-    if (response.status >= 500) throw new Error(response.statusText);
-    line.skew = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
-    settle(response.ok ? await response.json() : { state: /admitted|ended/.test(line.status.state) ? "ended" : "outside" });
-  } catch {
-    askIn(3000);
-  }
+  const response = await fetch(`${url}/${route}`, { method: route === "poll" ? "POST" : "GET" });
+  if (response.status >= 500) throw new Error(response.statusText);
+  line.skew = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
+  if (response.ok) report(await response.json());
+  return response.ok;
 }
 
-/** @param {Status} status */
-function settle(status) {
-  report(status);
-  if (line.waiting) poller.start(status.state === "called" ? 0 : Math.min(status.poll_after_ms ?? 0, 1000));
-  if (status.state !== "admitted" || !status.idle_expires_at) return;
-  const left = Date.parse(status.idle_expires_at) - line.skew - Date.now();
-  askIn(Math.min(Math.max(left / 4, 2000), 15_000));
+/** Picks up a place that the waiting page took. */
+async function find() {
+  if (line.waiting || line.status.state === "admitted") return;
+  try {
+    if (await ask("status")) poller.start(1000);
+  } catch {
+    setTimeout(find, 3000);
+  }
 }
 
 if (config.room) {
   // The delay keeps a held-down reload key under the limit on polls.
-  askIn(600);
-  addEventListener("visibilitychange", () => line.waiting || askIn(600));
+  setTimeout(find, 600);
+  addEventListener("visibilitychange", () => document.hidden || find());
 }

@@ -1,4 +1,4 @@
-import { api, Problem, pause, unless } from "./api.js";
+import { api, currentAccount, Problem, pause, unless } from "./api.js";
 import { forgetDraft, saveDraft } from "./draft.js";
 import { keepToken } from "./tokens.js";
 
@@ -23,9 +23,11 @@ export async function place(draft) {
   const headers = { "Idempotency-Key": draft.attempt.key };
   saveDraft(draft);
   try {
+    const account = await currentAccount();
     const { order, token = "" } = await decided(() => api("POST", "orders", { body, headers }));
     forgetDraft();
-    return keepToken(order, token) ? order : `${order}#${token}`;
+    // An account's order leaves no key behind on a device that its owner may log out of.
+    return account || keepToken(order, token) ? order : `${order}#${token}`;
   } catch (error) {
     if (!undecided.test(/** @type {Problem} */ (error).code)) draft.attempt = undefined;
     saveDraft(draft);

@@ -3,7 +3,7 @@
 import { showCheckout } from "./checkout.js";
 import { h } from "./dom.js";
 import { forgetDraft, loadDraft, saveDraft } from "./draft.js";
-import { day } from "./format.js";
+import { day, named } from "./format.js";
 import { button, notice } from "./forms.js";
 import { config } from "./railway.js";
 import { showSearch } from "./search.js";
@@ -39,7 +39,7 @@ function reminder(trains) {
     forgetDraft();
     draw();
   }
-  const text = t("draft.reminder", { from: trains[0].from.name, to: trains[trains.length - 1].to.name, day: day(trains[0].departs) });
+  const text = t("draft.reminder", { from: named(trains[0].from), to: named(trains[trains.length - 1].to), day: day(trains[0].departs) });
   const actions = [button(t("draft.continue"), () => go(formURL), { class: "link" }), button(t("draft.discard"), discard, { class: "link" })];
   return notice("", h("p", {}, text), h("div", { class: "actions" }, actions));
 }

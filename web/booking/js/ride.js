@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { clock, daysBetween, duration } from "./format.js";
+import { clock, daysBetween, duration, named } from "./format.js";
 import { button, notice } from "./forms.js";
 import { t } from "./text.js";
 
@@ -30,9 +30,9 @@ export function rideView(ride, since = ride.departs) {
   return h(
     "div",
     { class: "ride" },
-    end(ride.departs, ride.from.name),
+    end(ride.departs, named(ride.from)),
     h("p", { class: "track" }, h("span", { class: "hint" }, duration(ride.departs, ride.arrives)), stops),
-    end(ride.arrives, ride.to.name),
+    end(ride.arrives, named(ride.to)),
   );
 }
 
@@ -42,7 +42,7 @@ export function rideView(ride, since = ride.departs) {
  */
 export function journeyView(rides) {
   const [first, second] = rides;
-  const change = second && t("ride.change", { station: first.to.name, time: duration(first.arrives, second.departs) });
+  const change = second && t("ride.change", { station: named(first.to), time: duration(first.arrives, second.departs) });
   return h(
     "div",
     { class: "stack journey" },
@@ -62,7 +62,7 @@ async function showStops(ride) {
       h(
         "li",
         { class: stop.on_ride && "on" },
-        h("span", {}, stop.name),
+        h("span", {}, named(stop)),
         cell(t("ride.arrives"), i > 0 ? stop.arrives : undefined),
         cell(t("ride.departs"), i < all.length - 1 ? stop.departs : undefined),
       ),

@@ -1,5 +1,6 @@
 import { api, Problem } from "./api.js";
 import { fill, h, newId } from "./dom.js";
+import { named } from "./format.js";
 import { field, input } from "./forms.js";
 
 /** @import { Station } from "./types.js" */
@@ -52,7 +53,7 @@ export class StationField {
 
   set station(station) {
     this.#station = station;
-    this.#input.value = station?.name ?? "";
+    this.#input.value = station ? named(station) : "";
     this.#offer([]);
   }
 
@@ -80,7 +81,7 @@ export class StationField {
         event.preventDefault();
         this.station = station;
       };
-      return h("li", { id: newId(), role: "option", onmousedown }, station.name);
+      return h("li", { id: newId(), role: "option", onmousedown }, named(station));
     });
     fill(this.#list, options).hidden = !options.length;
     this.#input.ariaExpanded = String(options.length > 0);

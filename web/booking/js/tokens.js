@@ -1,4 +1,4 @@
-// The tokens of the latest orders placed on this device, which are a guest's only key to them.
+// The tokens of the latest guest orders placed on this device, which are the only key to them.
 
 import { recall, remember } from "./storage.js";
 
@@ -10,9 +10,3 @@ export const keptOrders = () => recall("orders") ?? [];
 /** @type {(order: string, token: string) => boolean} */
 export const keepToken = (order, token) =>
   remember("orders", [{ order, token }, ...keptOrders().filter((kept) => kept.order !== order)].slice(0, maxOrders));
-
-/**
- * Drops the tokens of some orders.
- * @param {(order: string) => boolean} dropped
- */
-export const forgetTokens = (dropped) => remember("orders", keptOrders().filter(({ order }) => !dropped(order)));

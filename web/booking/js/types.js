@@ -1,7 +1,7 @@
 // The shapes of docs/openapi/booking.yaml that the pages read.
 
 /** @typedef {{amount: number, currency: string}} Money */
-/** @typedef {{id: string, name: string}} Station */
+/** @typedef {{id: string, name: string, names?: Record<string, string>}} Station */
 /** @typedef {Station & {arrives?: string, departs?: string, on_ride?: boolean}} Stop */
 /** @typedef {{ride: string, number: string, from: Station, to: Station, departs: string, arrives: string}} Ride */
 /** @typedef {{class: string, remaining: number, remaining_with_seat_change: number, price: Money, letters?: string}} Offer */

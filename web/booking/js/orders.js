@@ -1,0 +1,107 @@
+// The account's orders and tickets, or a guest's orders from this device.
+
+import { api, currentAccount } from "./api.js";
+import { fill, h } from "./dom.js";
+import { clock, day, named, price } from "./format.js";
+import { field, form, input, notice, submit } from "./forms.js";
+import { show } from "./shell.js";
+import { t } from "./text.js";
+import { stateBadge, ticketsView } from "./tickets.js";
+import { keptOrders } from "./tokens.js";
+
+/** @import { Account, Order } from "./types.js" */
+
+/** The order states behind each filter. */
+const filters = { all: "", unpaid: "held,waitlisted", paid: "paid,part_refunded", past: "cancelled,expired,refunded" };
+const guestPage = 10;
+
+export async function open() {
+  const account = await currentAccount();
+  if (!account) {
+    const login = h("p", { class: "muted" }, t("orders.guest"), " ", h("a", { href: "/account/" }, t("login.title")));
+    return show({ title: t("orders.title") }, login, await paged(keptPage));
+  }
+  const chosen = new URLSearchParams(location.search).get("show") ?? "all";
+  const tabs = [...Object.keys(filters), "tickets"].map((name) =>
+    h("a", { class: "button chip", href: `/orders/?show=${name}`, "aria-current": name === chosen && "true" }, t(`orders.${name}`)),
+  );
+  const state = new Map(Object.entries(filters)).get(chosen) ?? "";
+  const body = chosen === "tickets" ? myTickets(account) : paged((after) => api("GET", "orders", { query: { state, after } }));
+  // Orders placed before logging in do not belong to the account.
+  const asGuest = chosen === "all" && keptOrders().length ? [h("h2", {}, t("orders.device")), await paged(keptPage)] : [];
+  show({ title: t("orders.title") }, h("div", { class: "actions" }, tabs), await body, ...asGuest);
+}
+
+/** @param {string} after */
+async function keptPage(after) {
+  const [start, end] = [Number(after), Number(after) + guestPage];
+  const asked = keptOrders()
+    .slice(start, end)
+    .map(({ order, token }) =>
+      api("GET", `orders/${order}`, { headers: { "Order-Token": token } }).catch((problem) => {
+        if (problem.code !== "unknown_order" && problem.code !== "not_yours") throw problem;
+        return [];
+      }),
+    );
+  return { orders: (await Promise.all(asked)).flat(), next: end < keptOrders().length ? String(end) : undefined };
+}
+
+/** @param {(after: string) => Promise<{orders: Order[], next?: string}>} load */
+async function paged(load) {
+  let page = await load("");
+  if (!page.orders.length && !page.next) {
+    return h("div", { class: "card stack empty" }, h("p", {}, t("orders.none")), h("a", { class: "button primary", href: "/plan" }, t("search.title")));
+  }
+  const list = h("ol", { class: "stack" }, page.orders.map(orderRow));
+  const more = form(async () => {
+    page = await load(page.next ?? "");
+    const rows = page.orders.map(orderRow);
+    list.append(...rows);
+    rows[0]?.querySelector("a")?.focus();
+    more.hidden = !page.next;
+  }, submit(t("orders.more"), ""));
+  more.hidden = !page.next;
+  return h("div", { class: "stack" }, list, more);
+}
+
+/** @param {Order} order */
+function orderRow({ order, state, total, tickets = [] }) {
+  const [first, last] = [tickets[0], tickets[tickets.length - 1]];
+  const title = first ? `${named(first.from)} → ${named(last.to)}` : t("order.number", { order });
+  const facts = first && [`${day(first.departs)} ${clock(first.departs)}`, first.number, t("orders.count", { count: tickets.length })].join(" · ");
+  return h(
+    "li",
+    {},
+    h(
+      "a",
+      { class: "card order-link", href: `/orders/${order}` },
+      h("span", { class: "spread" }, h("strong", {}, title), stateBadge(state)),
+      h("span", { class: "spread" }, h("span", { class: "hint" }, facts), total && price(total)),
+    ),
+  );
+}
+
+/** @param {Account} account */
+async function myTickets(account) {
+  if (!account.document) return notice("", t("mine.no_document"), h("a", { href: "/account/" }, t("nav.account")));
+  const list = h("div");
+  async function load() {
+    const { tickets } = await api("GET", "tickets");
+    fill(list, tickets.length ? ticketsView(tickets) : h("p", { class: "card empty" }, t("mine.none")));
+  }
+  /** @param {Record<string, string>} values */
+  async function claim({ ticket }) {
+    await api("POST", "tickets/claim", { body: { ticket: ticket.trim() } });
+    await load();
+    return notice("good", t("mine.added"));
+  }
+  await load();
+  const ask = form(
+    claim,
+    h("h2", {}, t("mine.claim")),
+    h("p", { class: "muted" }, t("mine.claim_text")),
+    h("div", { class: "journey" }, field(t("mine.ticket"), input("ticket", { required: true, autocomplete: "off" }))),
+    h("div", { class: "actions" }, submit(t("mine.add"))),
+  );
+  return h("div", { class: "stack" }, list, !account.document_proved && h("section", { class: "card" }, ask));
+}
