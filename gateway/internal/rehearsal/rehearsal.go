@@ -1,0 +1,76 @@
+// Package rehearsal puts the real room logic on a virtual clock, for a simulated crowd.
+package rehearsal
+
+import (
+	"context"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/internal/crowd"
+	"github.com/stanchion/stanchion/queue"
+)
+
+// start is any fixed time, so that a seed gives the same run each time.
+var start = time.Date(2030, time.January, 1, 10, 0, 0, 0, time.UTC)
+
+// stage is a room with no journal and no HTTP. Visitors hold their tickets unsigned.
+type stage struct {
+	room     *room.Room
+	now      time.Time
+	nextTick time.Duration
+	tickets  []queue.Ticket
+}
+
+// Run sends a crowd through an empty room, for at most limit of virtual time.
+func Run(ctx context.Context, limits room.Limits, config crowd.Config, limit time.Duration) (crowd.Result, error) {
+	err := config.Validate()
+	if err != nil {
+		return crowd.Result{}, err
+	}
+	s := &stage{now: start, tickets: make([]queue.Ticket, config.Visitors)}
+	s.room, err = room.Open(room.Config{Secrets: []string{"rehearsal"}, Limits: limits, Clock: func() time.Time { return s.now }})
+	if err != nil {
+		return crowd.Result{}, err
+	}
+	return crowd.Simulate(ctx, config, s, limit), nil
+}
+
+func (s *stage) Advance(to time.Duration) {
+	if s.now = start.Add(to); to >= s.nextTick {
+		s.nextTick = to + room.TickEvery
+		s.room.Tick()
+	}
+}
+
+func (s *stage) Ask(visitor int, call crowd.Call) crowd.Answer {
+	var status room.Status
+	switch ticket := &s.tickets[visitor]; call {
+	case crowd.Join:
+		*ticket, status, _ = s.room.Join(room.Joiner{}, true) // A refusal leaves no state, which is Failed.
+	case crowd.Poll:
+		status = s.room.Poll(*ticket)
+	case crowd.Status:
+		status = s.room.Peek(*ticket)
+	case crowd.Leave:
+		if s.room.Leave(*ticket) == nil {
+			status.State = room.Gone
+		}
+	}
+	answer := crowd.Answer{
+		Ahead: int32(status.Ahead), After: int32(status.PollAfterMillis),
+		WaitKnown: status.Wait.Known, Low: int32(status.Wait.Low), High: int32(status.Wait.High),
+	}
+	switch status.State {
+	case room.Waiting:
+		answer.State = crowd.Waiting
+	case room.Early:
+		answer.State = crowd.Early
+	case room.Called:
+		answer.State = crowd.Called
+	case room.Admitted:
+		answer.State, answer.After = crowd.Admitted, int32(status.Session.IdleExpires.Sub(s.now).Milliseconds())
+	case room.Gone:
+		answer.State = crowd.Gone
+	}
+	return answer
+}

@@ -1,0 +1,119 @@
+// Package crowd is one model of visitors, for rehearsals, the demo and tests. The same visitors run against a room on a
+// virtual clock (Simulate) or against a gateway over HTTP (Live, Fill).
+//
+// Visitors know only what a gateway tells them, so what they measure is independent of the room's own counts.
+// Times are milliseconds from the start.
+package crowd
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+const maxVisitors = 10_000_000
+
+// Config describes a crowd. The shares add up to at most 1, and the rest poll faithfully.
+type Config struct {
+	Visitors int
+	Burst    time.Duration // They arrive evenly over this time.
+	Hold     time.Duration // The mean time at a window. Each visitor's is from half to one and a half times it.
+	Leave    float64       // Close the tab without a word, at a random point of their way to the front.
+	Sleep    float64       // Go silent and come back, each for five minutes on average.
+	Hide     float64       // Ask for their status once a minute, and return 2 to 20 s after being called.
+	Ghost    float64       // Join and never poll.
+	Seed     uint64
+}
+
+// Validate names the first value that makes no sense.
+func (c Config) Validate() error {
+	switch {
+	case c.Visitors < 1 || c.Visitors > maxVisitors:
+		return fmt.Errorf("visitors must be from 1 to %d, not %d", maxVisitors, c.Visitors)
+	case c.Burst < 0 || c.Hold <= 0:
+		return errors.New("burst must not be negative, and the time at a window must be above zero")
+	case !(min(c.Leave, c.Sleep, c.Hide, c.Ghost) >= 0 && c.Leave+c.Sleep+c.Hide+c.Ghost <= 1+1e-9):
+		return errors.New("leave, sleep, hide and ghost are shares of the crowd, such as 0.3: none below 0, and together at most 1")
+	}
+	return nil
+}
+
+// Call is a request of the visitor API.
+type Call uint8
+
+// The calls.
+const (
+	Join Call = iota
+	Poll
+	Status
+	Leave
+)
+
+// State is what an answer says of a visitor.
+type State uint8
+
+// Failed is any error or refusal after which a page would try again.
+const (
+	Failed State = iota
+	Early
+	Waiting
+	Called
+	Admitted
+	Gone
+)
+
+// Answer is a gateway's reply.
+type Answer struct {
+	State     State
+	WaitKnown bool
+	Low, High int32 // Seconds.
+	Ahead     int32
+	After     int32 // Milliseconds until the next poll is due or, once admitted, until the session would idle out.
+}
+
+type crowd struct {
+	config   Config
+	visitors []visitor
+	random   *rand.Rand
+	calendar calendar
+	tally    tally
+	left     int  // Visitors who have more to do.
+	endless  bool // Whoever is done arrives again.
+}
+
+func newCrowd(config Config) *crowd {
+	c := &crowd{config: config, visitors: make([]visitor, config.Visitors), left: config.Visitors}
+	c.random = rand.New(rand.NewPCG(config.Seed, 0))
+	for i := range c.visitors {
+		c.visitors[i].habit = c.pickHabit()
+		c.plan(int32(i), config.Burst.Milliseconds()*int64(i)/int64(config.Visitors))
+	}
+	return c
+}
+
+func (c *crowd) pickHabit() habit {
+	x := c.random.Float64()
+	for h, share := range [...]float64{leaves: c.config.Leave, sleeps: c.config.Sleep, hides: c.config.Hide, haunts: c.config.Ghost} {
+		if x -= share; x < 0 {
+			return habit(h)
+		}
+	}
+	return faithful
+}
+
+func (c *crowd) plan(id int32, at int64) {
+	c.visitors[id].due = at
+	c.calendar.add(id, at)
+}
+
+// due calls act for each visitor whose time has come.
+func (c *crowd) due(now int64, act func(id int32)) {
+	c.calendar.advance(now, func(id int32) {
+		if at := c.visitors[id].due; at > now {
+			c.calendar.add(id, at)
+		} else {
+			act(id)
+		}
+	})
+}

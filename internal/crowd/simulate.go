@@ -1,0 +1,26 @@
+package crowd
+
+import (
+	"context"
+	"time"
+)
+
+// Room is a waiting room on a virtual clock.
+type Room interface {
+	// Advance moves the clock to a time since the start, and does what the room does by itself.
+	Advance(to time.Duration)
+	Ask(visitor int, call Call) Answer
+}
+
+// Simulate runs a valid crowd until all are done, the virtual time reaches limit, or ctx ends.
+func Simulate(ctx context.Context, config Config, room Room, limit time.Duration) Result {
+	c := newCrowd(config)
+	var now int64
+	act := func(id int32) { c.end(id, room.Ask(int(id), c.begin(id, now)), now) }
+	for ; c.left > 0 && millis(now) < limit && ctx.Err() == nil; now += slotMillis {
+		c.tally.pass(now)
+		room.Advance(millis(now))
+		c.due(now, act)
+	}
+	return c.result(now)
+}
