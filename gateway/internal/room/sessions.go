@@ -126,13 +126,25 @@ func (r *Room) Grace(token []byte) (Session, bool) {
 	return r.viewLocked(past.session, false, now), true
 }
 
+// Quiet reports whether PassThrough could succeed now. It changes nothing.
+func (r *Room) Quiet() bool {
+	now := r.now()
+	r.lock.RLock()
+	defer r.lock.RUnlock()
+	return r.state.Settings.Mode == ModeBypass || r.quiet(now)
+}
+
+func (r *Room) quiet(now int64) bool {
+	return r.admitting(now) && now >= r.policy.markStillUntil && r.state.mayPassThrough(now) && r.state.line.Counts().Present == 0
+}
+
 // PassThrough opens a session for a visitor with no ticket, if the room is quiet. In bypass mode it returns the Shared session.
 func (r *Room) PassThrough() (Session, bool) {
 	now := r.now()
 	r.lock.RLock()
 	s := r.state
 	bypass := s.Settings.Mode == ModeBypass
-	quiet := r.admitting(now) && now >= r.policy.markStillUntil && s.mayPassThrough(now) && s.line.Counts().Present == 0
+	quiet := r.quiet(now)
 	var records []record
 	if quiet && !bypass && !s.hasRoomForUnproven() {
 		records = r.uses(now) // Some may have been used since the last tick.
