@@ -29,7 +29,10 @@ func (r Response) with(name, value string) Response {
 	return r
 }
 
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+var compressors = sync.Pool{New: func() any {
+	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // It fails only for an unknown level.
+	return compressor
+}}
 
 func (r Response) gzipped() Response {
 	var packed bytes.Buffer
