@@ -81,7 +81,7 @@ func Load(name string) (*Fleet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("fleet %s: %w", name, errors.Unwrap(err))
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	f, err := Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("fleet %s: %w", name, err)

@@ -46,16 +46,6 @@ func New(formation *fleet.Formation, legs int) *Train {
 	return t
 }
 
-// Clone returns a copy that changes independently.
-func (t *Train) Clone() *Train {
-	clone := &Train{formation: t.formation, kept: maps.Clone(t.kept)}
-	for _, c := range t.classes {
-		c.sold, c.open, c.free, c.oversold = slices.Clone(c.sold), slices.Clone(c.open), slices.Clone(c.free), maps.Clone(c.oversold)
-		clone.classes = append(clone.classes, c)
-	}
-	return clone
-}
-
 // class returns nil for a class that the train lacks.
 func (t *Train) class(name string) *inventory {
 	for i := range t.classes {

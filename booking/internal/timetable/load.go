@@ -14,7 +14,7 @@ import (
 
 // The limits of a feed. A national railway has about 200,000 stop times.
 const (
-	maxFileBytes   = 512 << 20
+	maxFileBytes   = 256 << 20
 	maxRows        = 5_000_000
 	maxTrips       = 1_000_000 // after frequencies are expanded
 	maxStopsPerRun = 1000
@@ -49,7 +49,7 @@ func open(name string) (*Timetable, error) {
 	if err != nil {
 		return nil, fmt.Errorf("expected a GTFS zip file or a folder: %w", err)
 	}
-	defer func() { _ = archive.Close() }()
+	defer archive.Close()
 	return Read(archive)
 }
 

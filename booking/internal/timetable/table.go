@@ -43,18 +43,20 @@ func (t table) read(files fs.FS) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", t.name, err)
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
 		return fmt.Errorf("%s has %d MiB and the limit is %d MiB; cut the feed down to the trains that you sell", t.name, info.Size()>>20, maxFileBytes>>20)
 	}
 
 	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	lines := csv.NewReader(bufio.NewReaderSize(text, 64<<10))
-	lines.FieldsPerRecord, lines.TrimLeadingSpace, lines.LazyQuotes, lines.ReuseRecord = -1, true, true, true
+	lines := csv.NewReader(bufio.NewReaderSize(&unpadded{Reader: text}, 64<<10))
+	lines.FieldsPerRecord, lines.TrimLeadingSpace, lines.ReuseRecord = -1, true, true
 	r := &row{file: t.name}
 	for count, width := 0, 0; r.err == nil; count++ {
 		if r.cells, err = lines.Read(); errors.Is(err, io.EOF) {
 			break
+		} else if quoting, ok := errors.AsType[*csv.ParseError](err); ok {
+			return lineError(t.name, quoting.StartLine, `a quote is out of place; separate cells by commas, and write a value that holds a quote as "a ""b"" c"`)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", t.name, err)
 		}
@@ -76,15 +78,38 @@ func (t table) read(files fs.FS) error {
 	return r.err
 }
 
+// unpadded drops the padding after a closing quote, which encoding/csv refuses.
+type unpadded struct {
+	io.Reader
+	quoted, closed bool
+}
+
+func (u *unpadded) Read(p []byte) (kept int, err error) {
+	for n := 0; kept == 0 && err == nil && len(p) > 0; {
+		n, err = u.Reader.Read(p)
+		for _, c := range p[:n] {
+			if u.closed && (c == ' ' || c == '\t') {
+				continue
+			}
+			u.quoted = u.quoted != (c == '"')
+			u.closed = c == '"' && !u.quoted
+			p[kept] = c
+			kept++
+		}
+	}
+	return kept, err
+}
+
 // clean trims the cells and drops empty ones from the end.
 func (r *row) clean() {
 	for i, cell := range r.cells {
 		if !utf8.ValidString(cell) {
 			r.failf("the text is not UTF-8; save the file as UTF-8")
 		}
-		if r.cells[i] = strings.TrimSpace(cell); strings.ContainsAny(r.cells[i], "\r\n") {
-			r.failf("a value runs over the end of the line, which GTFS forbids; check the quotes, and that lines end in LF or CRLF")
+		if r.cells[i] = strings.TrimSpace(cell); strings.Contains(r.cells[i], "\r") {
+			r.failf("lines end in CR alone; save the file with LF or CRLF")
 		}
+		r.cells[i] = strings.ReplaceAll(r.cells[i], "\n", " ")
 	}
 	for len(r.cells) > 0 && r.cells[len(r.cells)-1] == "" {
 		r.cells = r.cells[:len(r.cells)-1]

@@ -38,23 +38,13 @@ func (m *memoryStore) take(_ context.Context, claims []claim) bool {
 			}
 		}
 	}
-	m.add(claims, -1)
-	return true
-}
-
-func (m *memoryStore) give(_ context.Context, claims []claim) {
-	m.lock()
-	defer m.mu.Unlock()
-	m.add(claims, 1)
-}
-
-func (m *memoryStore) add(claims []claim, sign int) {
 	for _, c := range claims {
 		left := m.buckets[c.bucket]
-		for leg := range left {
-			left[leg] += sign * c.counts[leg]
+		for leg, count := range c.counts {
+			left[leg] -= count
 		}
 	}
+	return true
 }
 
 func (m *memoryStore) set(_ context.Context, contents []claim) {

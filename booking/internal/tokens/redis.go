@@ -44,7 +44,7 @@ func (b bucket) key() string {
 func (r *redisStore) take(ctx context.Context, claims []claim) bool {
 	return r.change(ctx, "take", claims)
 }
-func (r *redisStore) give(ctx context.Context, claims []claim)  { r.change(ctx, "give", claims) }
+
 func (r *redisStore) set(ctx context.Context, contents []claim) { r.change(ctx, "set", contents) }
 
 func (r *redisStore) change(ctx context.Context, verb string, claims []claim) (done bool) {

@@ -59,8 +59,6 @@ type claim struct {
 type store interface {
 	// take reports whether every bucket exists and had enough.
 	take(ctx context.Context, claims []claim) bool
-	// give adds to those of the buckets that exist.
-	give(ctx context.Context, claims []claim)
 	set(ctx context.Context, contents []claim)
 	// left returns nil for a bucket that does not exist.
 	left(ctx context.Context, b bucket) []int
@@ -96,10 +94,8 @@ func (t *Tokens) Take(ctx context.Context, needs []Need) bool {
 	return true
 }
 
-// Return gives back the tokens of an order that was refused, or of places that are on sale again.
-func (t *Tokens) Return(ctx context.Context, needs []Need) { t.store.give(ctx, claimsOf(needs)) }
-
-// Reconcile fills a bucket from the seat counts now.
+// Reconcile fills a bucket from the seat counts. It is how tokens come back, from a refused order or a freed place:
+// unlike adding them, it is right however often it is done and whatever was lost before.
 func (t *Tokens) Reconcile(ctx context.Context, run timetable.Run, class string) {
 	b := bucket{run, class}
 	t.store.set(ctx, []claim{{b, t.seats(b)}})
