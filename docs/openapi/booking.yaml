@@ -103,8 +103,9 @@ paths:
       description: |
         The same key and body give the same order. Made while logged in, the order belongs to the account.
 
-        Problems: 401 without a valid pass (through the gateway: 429 `waiting_room`); 403 `identity_required`; 409 `sold_out`,
-        `seat_change_needed`, `passenger_conflict`, `too_many_unpaid`, `not_on_sale`; 422 `invalid_order` (naming the `field`,
+        Problems: 401 without a valid pass (through the gateway: 429 `waiting_room`); 403 `identity_required`; 409 `sold_out`
+        (with the `reason` `seat_change_needed` if `allow_seat_change` would help), `waitlist_full`, `passenger_conflict`,
+        `too_many_unpaid`, `not_on_sale`; 422 `invalid_order` (naming the `field`,
         such as `passengers[1].document`), `key_reused`; 429 `throttled`; 503 `busy`.
       parameters:
         - { name: Idempotency-Key, in: header, required: true, schema: { type: string, format: uuid } }
@@ -393,6 +394,7 @@ components:
               code: { type: string }
               detail: { type: string }
               field: { type: string, description: The input at fault. }
+              reason: { type: string }
 
   schemas:
     Money:
@@ -468,6 +470,7 @@ components:
               remaining_with_seat_change: { type: integer, description: "Free places on the fullest leg, so never below `remaining`." }
               price: { $ref: "#/components/schemas/Money" }
               letters: { type: string, description: 'What `seat_letter` may ask for, as a layout such as "ABC DF". Absent for standing.' }
+              berths: { type: array, items: { type: string }, description: What `berth` may ask for. Absent for seats. }
 
     Car:
       type: object
@@ -504,6 +507,7 @@ components:
               document_type: { type: string, default: passport }
               class: { type: string }
               seat_letter: { type: string, description: Honoured when possible. }
+              berth: { type: string, description: Honoured when possible. }
         contact: { type: string, description: An e-mail address or phone number for confirmations and waitlist offers. }
         allow_seat_change: { type: boolean }
         waitlist: { type: boolean, description: "If sold out, wait for freed seats." }

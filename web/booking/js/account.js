@@ -34,7 +34,12 @@ export async function open() {
       h("div", { class: "actions" }, action("edit", t("account.edit"), edit), action("logout", t("account.logout"), logOut)),
     ),
     await savedPassengers(),
-    h("section", { class: "card spread" }, h("p", { class: "muted" }, t("account.delete_text")), action("delete", t("account.delete"), askToDelete, "danger")),
+    h(
+      "section",
+      { class: "card spread" },
+      h("p", { class: "muted" }, t("account.delete_text")),
+      action("delete", t("account.delete"), askToDelete, "danger"),
+    ),
   );
 }
 
@@ -43,8 +48,17 @@ function showLogin() {
   show(
     { title: t("login.title"), narrow: true },
     h("p", { class: "muted" }, t("login.text")),
-    h("section", { class: "card" }, form(send, loginField(), knownPassword("password", t("account.password")), submit(t("login.title")))),
-    h("p", { class: "spread" }, h("a", { href: "/account/register" }, t("register.title")), h("a", { href: "/account/forgot" }, t("login.forgot"))),
+    h(
+      "section",
+      { class: "card" },
+      form(send, loginField(), knownPassword("password", t("account.password")), submit(t("login.title"))),
+    ),
+    h(
+      "p",
+      { class: "spread" },
+      h("a", { href: "/account/register" }, t("register.title")),
+      h("a", { href: "/account/forgot" }, t("login.forgot")),
+    ),
   );
 }
 
@@ -57,7 +71,11 @@ async function edit() {
     dialog.close();
     await open();
   }
-  const fields = [profileFields(account), newPassword(t("account.new_password_optional"), false), knownPassword("current_password", t("account.current_password"))];
+  const fields = [
+    profileFields(account),
+    newPassword(t("account.new_password_optional"), false),
+    knownPassword("current_password", t("account.current_password")),
+  ];
   const dialog = openDialog(t("account.edit"), form(send, ...fields, submit(t("account.save"))));
 }
 
@@ -74,5 +92,10 @@ async function askToDelete() {
     forgetDraft();
     await open();
   }
-  confirmThat(t("account.delete"), send, h("p", {}, t("account.delete_warning")), knownPassword("current_password", t("account.current_password")));
+  confirmThat(
+    t("account.delete"),
+    send,
+    h("p", {}, t("account.delete_warning")),
+    knownPassword("current_password", t("account.current_password")),
+  );
 }

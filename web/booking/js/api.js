@@ -2,11 +2,11 @@ import { term } from "./text.js";
 
 /** A refusal by the API or the waiting room, or "offline". Its message is in the visitor's language. */
 export class Problem extends Error {
-  /** @param {{code?: string, detail?: string, field?: string}} body */
-  constructor({ code = "unavailable", detail, field = "" }) {
+  /** @param {{code?: string, reason?: string, detail?: string, field?: string}} body */
+  constructor({ code = "unavailable", reason, detail, field = "" }) {
     const general = term("problem", code, detail ?? term("problem", "unavailable"));
     super(code.startsWith("invalid_") ? term("invalid", field.replace(/.*\./, ""), general) : general);
-    this.code = code;
+    this.code = code === "sold_out" && reason ? reason : code;
     this.field = field;
   }
 }

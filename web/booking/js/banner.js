@@ -44,7 +44,8 @@ function atWindow() {
 function progress() {
   const { state, mode, stalled, ahead = 0, wait_seconds: wait, opens_at: opens } = line.status;
   if (state === "offline") return t("line.offline");
-  if (state === "early" && opens) return t("line.early", { time: new Date(opens).toLocaleTimeString(language, { timeStyle: "short" }) });
+  if (state === "early" && opens)
+    return t("line.early", { time: new Date(opens).toLocaleTimeString(language, { timeStyle: "short" }) });
   if (mode === "paused" || mode === "closed" || stalled) return t("line.paused");
   const position = ahead ? t("line.ahead", { count: ahead }) : t("line.next");
   if (!wait) return position;
@@ -59,7 +60,12 @@ function message() {
   // An order's own page needs no window, and its countdown is the one that matters.
   if (/^(outside|left)$/.test(state) || /^\/orders\/./.test(location.pathname)) return null;
   if (state === "admitted") return atWindow();
-  return { kind: "ended", headline: term("line.stopped", state, t("line.stopped.other")), detail: t("line.form_kept"), action: "join" };
+  return {
+    kind: "ended",
+    headline: term("line.stopped", state, t("line.stopped.other")),
+    detail: t("line.form_kept"),
+    action: "join",
+  };
 }
 
 function draw() {

@@ -38,10 +38,19 @@ export async function carMap(ride, number, own) {
 
   const body = svg("rect", { class: "body", x: 1, y: 1, width: width - 2, height: height - 2, rx: 22 });
   const label = t("car.label", { car: number, seats: own.join(", "), rows: rows.length });
-  const scroller = h("div", { class: "car-scroll", tabindex: 0, role: "img", "aria-label": label }, svg("svg", { class: "car", width, height: height + 22 }, body, squares));
+  const scroller = h(
+    "div",
+    { class: "car-scroll", tabindex: 0, role: "img", "aria-label": label },
+    svg("svg", { class: "car", width, height: height + 22 }, body, squares),
+  );
   // On a phone the car is longer than the screen, so start at the first marked seat.
   new ResizeObserver(() => {
     scroller.scrollLeft = margin + (rows.indexOf(mine[0]?.row) + 0.5) * cell - scroller.clientWidth / 2;
   }).observe(scroller);
-  return h("figure", {}, h("figcaption", { class: "hint" }, t("car.caption", { car: number, class: term("class", car.class) })), scroller);
+  return h(
+    "figure",
+    {},
+    h("figcaption", { class: "hint" }, t("car.caption", { car: number, class: term("class", car.class) })),
+    scroller,
+  );
 }

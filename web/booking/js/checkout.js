@@ -25,7 +25,11 @@ export function showCheckout(draft, back) {
   const offers = offersFor(draft.trains);
   const people = h("div", { class: "stack" });
   const saved = h("div", { class: "actions", role: "group", "aria-label": t("saved.title"), hidden: true });
-  const add = button(t("passenger.add"), () => addPassenger({ name: "", document: "", document_type: draft.passengers[0].document_type }), { id: "add" });
+  const add = button(
+    t("passenger.add"),
+    () => addPassenger({ name: "", document: "", document_type: draft.passengers[0].document_type }),
+    { id: "add" },
+  );
   const contact = input("contact", { value: draft.contact, autocomplete: "email", inputmode: "email" });
   const seatChange = h("input", { type: "checkbox", name: "allow_seat_change", checked: draft.allow_seat_change });
   const waitlist = h("input", { type: "checkbox", name: "waitlist", checked: draft.waitlist });
@@ -48,7 +52,10 @@ export function showCheckout(draft, back) {
       passengers.splice(index, 1);
       drawPeople(Math.max(0, index - 1));
     };
-    fill(people, passengers.map((person, i) => passengerView(person, i, offers, passengers.length > 1 ? remover(i) : null)));
+    fill(
+      people,
+      passengers.map((person, i) => passengerView(person, i, offers, passengers.length > 1 ? remover(i) : null)),
+    );
     people.children[focus]?.querySelector("input")?.focus();
     add.disabled = passengers.length >= config.max_party;
     changed();
@@ -71,7 +78,11 @@ export function showCheckout(draft, back) {
       changed();
       element.requestSubmit();
     }
-    return notice("warn", h("p", {}, t(`problem.${code}`)), button(t(`checkout.accept_${option.name}`), accept, { id: "accept" }));
+    return notice(
+      "warn",
+      h("p", {}, t(`problem.${code}`)),
+      button(t(`checkout.accept_${option.name}`), accept, { id: "accept" }),
+    );
   }
 
   /** @returns {Promise<HTMLElement | undefined>} */
@@ -92,7 +103,14 @@ export function showCheckout(draft, back) {
 
   const element = form(
     send,
-    h("section", { class: "card stack" }, h("h2", {}, t("checkout.passengers")), saved, people, h("div", { class: "actions" }, add)),
+    h(
+      "section",
+      { class: "card stack" },
+      h("h2", {}, t("checkout.passengers")),
+      saved,
+      people,
+      h("div", { class: "actions" }, add),
+    ),
     h(
       "section",
       { class: "card stack" },
@@ -111,7 +129,12 @@ export function showCheckout(draft, back) {
     h(
       "section",
       { class: "card stack" },
-      h("div", { class: "spread" }, h("h2", {}, day(draft.trains[0].departs)), button(t("checkout.change"), back, { class: "link" })),
+      h(
+        "div",
+        { class: "spread" },
+        h("h2", {}, day(draft.trains[0].departs)),
+        button(t("checkout.change"), back, { class: "link" }),
+      ),
       journeyView(draft.trains),
     ),
     element,
@@ -125,7 +148,10 @@ export function showCheckout(draft, back) {
   // A guest has no saved passengers, and the form works without them.
   api("GET", "passengers", { query: { reveal: "true" } }).then(
     (/** @type {{passengers: SavedPassenger[]}} */ { passengers }) => {
-      fill(saved, passengers.map((person) => button(`+ ${person.name}`, () => addPassenger(person), { class: "chip" }))).hidden = !passengers.length;
+      fill(
+        saved,
+        passengers.map((person) => button(`+ ${person.name}`, () => addPassenger(person), { class: "chip" })),
+      ).hidden = !passengers.length;
     },
     () => {},
   );

@@ -12,6 +12,7 @@ import { t } from "./text.js";
 export function openDialog(title, ...children) {
   const id = newId();
   const close = button("×", () => dialog.close(), { class: "icon", "aria-label": t("dialog.close") });
+  /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
     { class: "card", "aria-labelledby": id, onclose: () => dialog.remove() },
@@ -34,6 +35,11 @@ export function confirmThat(action, act, ...children) {
     await act(values);
     dialog.close();
   }
-  const actions = h("div", { class: "actions" }, submit(action, "danger"), button(t("dialog.back"), () => dialog.close()));
+  const actions = h(
+    "div",
+    { class: "actions" },
+    submit(action, "danger"),
+    button(t("dialog.back"), () => dialog.close()),
+  );
   const dialog = openDialog(action, form(send, ...children, actions));
 }

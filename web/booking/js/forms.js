@@ -23,7 +23,11 @@ export const input = (name, attributes) =>
 
 /** @type {(name: string, options: string[][], chosen?: string) => HTMLSelectElement} */
 export const select = (name, options, chosen) =>
-  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    { name },
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 /** @type {(control: HTMLInputElement, label: Child, hint?: string) => HTMLElement} */
 export const choice = (control, label, hint) =>
@@ -46,7 +50,14 @@ export const notice = (tone, ...children) => h("div", { class: `notice ${tone}` 
  */
 export function form(send, ...children) {
   const outcome = h("div", { role: "alert", class: "outcome" });
-  const element = h("form", { class: "stack", method: "post", novalidate: true, onsubmit, oninput }, children.slice(0, -1), outcome, children.slice(-1));
+  /** @type {HTMLFormElement} */
+  const element = h(
+    "form",
+    { class: "stack", method: "post", novalidate: true, onsubmit, oninput },
+    children.slice(0, -1),
+    outcome,
+    children.slice(-1),
+  );
   return element;
 
   /** @param {Event & {target: Element}} event */
@@ -99,6 +110,13 @@ function mark(control, message) {
  * @param {{prefix?: string, required?: boolean}} [options]
  */
 export const documentFields = (types, values, { prefix = "", required = true } = {}) => [
-  field(t("person.document_type"), select(`${prefix}document_type`, types.map((type) => [type, term("document", type)]), values.document_type)),
+  field(
+    t("person.document_type"),
+    select(
+      `${prefix}document_type`,
+      types.map((type) => [type, term("document", type)]),
+      values.document_type,
+    ),
+  ),
   field(t("person.document"), input(`${prefix}document`, { value: values.document, required, autocomplete: "off" })),
 ];

@@ -27,7 +27,8 @@ let refresher = 0;
 let ticker = 0;
 
 /** @type {(method: string, path: string, request?: object) => Promise<any>} */
-const call = (method, path, request) => api(method, `orders/${id}${path}`, { ...request, headers: token ? { "Order-Token": token } : {} });
+const call = (method, path, request) =>
+  api(method, `orders/${id}${path}`, { ...request, headers: token ? { "Order-Token": token } : {} });
 
 export async function open() {
   const order = await call("GET", "");
@@ -100,10 +101,11 @@ function actions({ state, tickets = [] }) {
   const paid = tickets.filter((ticket) => ticket.state === "paid");
   const pending = state === "held" || state === "waitlisted";
   if (!pending && !paid.length) return [h("a", { class: "button primary", href: "/plan" }, t("search.title"))];
-  const cancel = () => confirmThat(t("order.cancel"), async () => draw(await call("POST", "/cancel")), h("p", {}, t(`order.cancel_${state}`)));
+  const cancel = () =>
+    confirmThat(t("order.cancel"), async () => draw(await call("POST", "/cancel")), h("p", {}, t(`order.cancel_${state}`)));
   const refund = () => askRefund(paid, (method, request) => call(method, "/refund", request), draw);
   return [
-    token && button(t("order.link"), showLink),
+    token && button(t("order.link"), showLink, { id: "link" }),
     pending ? button(t("order.cancel"), cancel, { id: "cancel" }) : button(t("refund.title"), refund, { id: "refund" }),
   ];
 }

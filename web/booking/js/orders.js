@@ -23,7 +23,11 @@ export async function open() {
   }
   const chosen = new URLSearchParams(location.search).get("show") ?? "all";
   const tabs = [...Object.keys(filters), "tickets"].map((name) =>
-    h("a", { class: "button chip", href: `/orders/?show=${name}`, "aria-current": name === chosen && "true" }, t(`orders.${name}`)),
+    h(
+      "a",
+      { class: "button chip", href: `/orders/?show=${name}`, "aria-current": name === chosen && "true" },
+      t(`orders.${name}`),
+    ),
   );
   const state = new Map(Object.entries(filters)).get(chosen) ?? "";
   const body = chosen === "tickets" ? myTickets(account) : paged((after) => api("GET", "orders", { query: { state, after } }));
@@ -50,16 +54,24 @@ async function keptPage(after) {
 async function paged(load) {
   let page = await load("");
   if (!page.orders.length && !page.next) {
-    return h("div", { class: "card stack empty" }, h("p", {}, t("orders.none")), h("a", { class: "button primary", href: "/plan" }, t("search.title")));
+    return h(
+      "div",
+      { class: "card stack empty" },
+      h("p", {}, t("orders.none")),
+      h("a", { class: "button primary", href: "/plan" }, t("search.title")),
+    );
   }
   const list = h("ol", { class: "stack" }, page.orders.map(orderRow));
-  const more = form(async () => {
-    page = await load(page.next ?? "");
-    const rows = page.orders.map(orderRow);
-    list.append(...rows);
-    rows[0]?.querySelector("a")?.focus();
-    more.hidden = !page.next;
-  }, submit(t("orders.more"), ""));
+  const more = form(
+    async () => {
+      page = await load(page.next ?? "");
+      const rows = page.orders.map(orderRow);
+      list.append(...rows);
+      rows[0]?.querySelector("a")?.focus();
+      more.hidden = !page.next;
+    },
+    submit(t("orders.more"), ""),
+  );
   more.hidden = !page.next;
   return h("div", { class: "stack" }, list, more);
 }
@@ -68,7 +80,9 @@ async function paged(load) {
 function orderRow({ order, state, total, tickets = [] }) {
   const [first, last] = [tickets[0], tickets[tickets.length - 1]];
   const title = first ? `${named(first.from)} → ${named(last.to)}` : t("order.number", { order });
-  const facts = first && [`${day(first.departs)} ${clock(first.departs)}`, first.number, t("orders.count", { count: tickets.length })].join(" · ");
+  const facts =
+    first &&
+    [`${day(first.departs)} ${clock(first.departs)}`, first.number, t("orders.count", { count: tickets.length })].join(" · ");
   return h(
     "li",
     {},

@@ -16,27 +16,36 @@ import { t, term } from "./text.js";
 export function passengerView(passenger, index, offers, remove) {
   const prefix = `passengers[${index}].`;
   const title = t("passenger.title", { number: index + 1 });
-  const letters = h("fieldset", { class: "field" });
+  const wishes = h("fieldset", { class: "field" });
 
-  function drawLetters() {
-    const layout = offers.find((offer) => offer.class === passenger.class)?.letters ?? "";
-    /** @type {(value: string, label: string) => HTMLElement} */
-    const option = (value, label) =>
-      h("label", {}, h("input", { type: "radio", name: `${prefix}seat_letter`, value, checked: value === (passenger.seat_letter ?? "") }), label);
-    const row = [...layout].map((letter) => (letter === " " ? h("span", { class: "aisle" }) : option(letter, letter)));
-    fill(letters, h("legend", {}, t("passenger.letter")), h("div", { class: "letters" }, option("", t("passenger.any")), row)).hidden = !layout;
+  function drawWishes() {
+    const { letters = "", berths } = offers.find((offer) => offer.class === passenger.class) ?? {};
+    const name = berths ? "berth" : "seat_letter";
+    /** @type {(value: string, label: string, kind?: string) => HTMLElement} */
+    const option = (value, label, kind) =>
+      h(
+        "label",
+        { class: kind },
+        h("input", { type: "radio", name: prefix + name, value, checked: value === (passenger[name] ?? "") }),
+        label,
+      );
+    const row =
+      berths?.map((berth) => option(berth, term("berth", berth), "word")) ??
+      [...letters].map((letter) => (letter === " " ? h("span", { class: "aisle" }) : option(letter, letter)));
+    const options = h("div", { class: "wishes" }, option("", t("passenger.any"), "word"), row);
+    fill(wishes, h("legend", {}, t(`passenger.${name}`)), options).hidden = !row.length;
   }
 
   /** @param {Event & {target: HTMLInputElement}} event */
   function oninput({ target }) {
     const name = target.name.slice(prefix.length);
-    Object.assign(passenger, { [name]: target.value });
+    Object.assign(passenger, { [name]: target.type === "radio" ? target.value || undefined : target.value });
     if (name !== "class") return;
-    passenger.seat_letter = undefined;
-    drawLetters();
+    passenger.seat_letter = passenger.berth = undefined;
+    drawWishes();
   }
 
-  drawLetters();
+  drawWishes();
   const classes = offers.map((offer) => [offer.class, `${term("class", offer.class)} · ${price(offer.price)}`]);
   return h(
     "div",
@@ -45,10 +54,18 @@ export function passengerView(passenger, index, offers, remove) {
     h(
       "div",
       { class: "fields" },
-      field(t("person.name"), input(`${prefix}name`, { value: passenger.name, required: true, autocomplete: index ? "off" : "name", autocapitalize: "words" })),
+      field(
+        t("person.name"),
+        input(`${prefix}name`, {
+          value: passenger.name,
+          required: true,
+          autocomplete: index ? "off" : "name",
+          autocapitalize: "words",
+        }),
+      ),
       documentFields(config.document_types, passenger, { prefix }),
       field(t("passenger.class"), select(`${prefix}class`, classes, passenger.class)),
-      letters,
+      wishes,
     ),
   );
 }

@@ -14,7 +14,7 @@ const undecided = /^(offline|unavailable|busy|internal|bad_gateway|origin_.*|wai
 export async function place(draft) {
   const body = {
     rides: draft.trains.map((train) => train.ride),
-    passengers: draft.passengers.map((person) => ({ ...person, seat_letter: person.seat_letter || undefined })),
+    passengers: draft.passengers,
     contact: draft.contact.trim() || undefined,
     allow_seat_change: draft.allow_seat_change,
     waitlist: draft.waitlist,

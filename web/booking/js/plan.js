@@ -39,8 +39,15 @@ function reminder(trains) {
     forgetDraft();
     draw();
   }
-  const text = t("draft.reminder", { from: named(trains[0].from), to: named(trains[trains.length - 1].to), day: day(trains[0].departs) });
-  const actions = [button(t("draft.continue"), () => go(formURL), { class: "link" }), button(t("draft.discard"), discard, { class: "link" })];
+  const text = t("draft.reminder", {
+    from: named(trains[0].from),
+    to: named(trains[trains.length - 1].to),
+    day: day(trains[0].departs),
+  });
+  const actions = [
+    button(t("draft.continue"), () => go(formURL), { class: "link" }),
+    button(t("draft.discard"), discard, { class: "link" }),
+  ];
   return notice("", h("p", {}, text), h("div", { class: "actions" }, actions));
 }
 
@@ -54,7 +61,7 @@ function choose(trains, offer) {
   const soldOut = !offer.remaining && trains.every((train) => train.sale === "open");
   draft = {
     trains,
-    passengers: people.map((person) => ({ ...person, class: offer.class, seat_letter: undefined })),
+    passengers: people.map((person) => ({ ...person, class: offer.class, seat_letter: undefined, berth: undefined })),
     contact: draft?.contact ?? "",
     allow_seat_change: soldOut && offer.remaining_with_seat_change > 0,
     waitlist: soldOut && !offer.remaining_with_seat_change,

@@ -21,6 +21,7 @@ export const newPassword = (label, required = true) =>
   field(label, input("password", { type: "password", required, autocomplete: "new-password" }), t("account.password_hint"));
 
 /** @type {(name: string, label: string) => HTMLElement} */
-export const knownPassword = (name, label) => field(label, input(name, { type: "password", required: true, autocomplete: "current-password" }));
+export const knownPassword = (name, label) =>
+  field(label, input(name, { type: "password", required: true, autocomplete: "current-password" }));
 
 export const loginField = () => field(t("login.login"), input("login", { required: true, autocomplete: "username" }));

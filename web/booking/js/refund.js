@@ -14,7 +14,9 @@ import { t } from "./text.js";
  * @param {(order: Order) => void} done
  */
 export function askRefund(tickets, call, done) {
-  const boxes = tickets.map((ticket) => h("input", { type: "checkbox", value: ticket.id, checked: tickets.length === 1, onchange: requote }));
+  const boxes = tickets.map((ticket) =>
+    h("input", { type: "checkbox", value: ticket.id, checked: tickets.length === 1, onchange: requote }),
+  );
   const summary = h("div", { role: "status" });
   const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
   /** @type {{tickets: string[], max_fee: number} | null} */
@@ -30,7 +32,12 @@ export function askRefund(tickets, call, done) {
       const { fee, refund } = await call("GET", { query: { tickets: ids.join() } });
       if (ids.join() !== ticked().join()) return;
       quoted = { tickets: ids, max_fee: fee.amount };
-      const facts = [h("dt", {}, t("refund.fee")), h("dd", {}, price(fee)), h("dt", {}, t("refund.back")), h("dd", { class: "total" }, price(refund))];
+      const facts = [
+        h("dt", {}, t("refund.fee")),
+        h("dd", {}, price(fee)),
+        h("dt", {}, t("refund.back")),
+        h("dd", { class: "total" }, price(refund)),
+      ];
       fill(summary, h("dl", { class: "facts" }, facts));
     } catch (error) {
       fill(summary, notice("bad", /** @type {Error} */ (error).message));
@@ -43,7 +50,9 @@ export function askRefund(tickets, call, done) {
     done(await call("POST", { body: quoted }).catch((problem) => requote().then(() => Promise.reject(problem))));
   }
 
-  const rows = tickets.map((ticket, i) => choice(boxes[i], `${ticket.passenger} · ${price(ticket.price)}`, `${ticket.number} · ${ticket.document}`));
+  const rows = tickets.map((ticket, i) =>
+    choice(boxes[i], `${ticket.passenger} · ${price(ticket.price)}`, `${ticket.number} · ${ticket.document}`),
+  );
   confirmThat(t("refund.title"), send, h("p", { class: "muted" }, t("refund.text")), ...rows, summary);
   requote();
 }

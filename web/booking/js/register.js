@@ -12,7 +12,8 @@ export async function open() {
   async function check() {
     const name = username.value.trim();
     const answer = name ? await api("GET", `usernames/${encodeURIComponent(name)}`).catch(() => null) : null;
-    if (name === username.value.trim()) verdict.textContent = t(answer ? (answer.free ? "register.free" : "register.taken") : "register.username_hint");
+    if (name === username.value.trim())
+      verdict.textContent = t(answer ? (answer.free ? "register.free" : "register.taken") : "register.username_hint");
   }
 
   /** @param {Record<string, string>} values */
@@ -29,5 +30,9 @@ export async function open() {
     profileFields({}),
     submit(t("register.submit")),
   );
-  show({ title: t("register.title"), narrow: true }, h("section", { class: "card" }, fields), h("p", {}, h("a", { href: "/account/" }, t("register.have"))));
+  show(
+    { title: t("register.title"), narrow: true },
+    h("section", { class: "card" }, fields),
+    h("p", {}, h("a", { href: "/account/" }, t("register.have"))),
+  );
 }

@@ -19,7 +19,11 @@ export function resultView(trains, choose) {
   // An order can be prepared before its sale opens.
   const disabled = trains.some((train) => train.sale !== "open" && train.sale !== "not_yet");
   const offers = offersFor(trains).map((offer) => {
-    const element = button(term("class", offer.class), () => choose(trains, offer), { class: "offer", disabled, "data-class": offer.class });
+    const element = button(term("class", offer.class), () => choose(trains, offer), {
+      class: "offer",
+      disabled,
+      "data-class": offer.class,
+    });
     element.append(h("strong", {}, price(offer.price)), held ? "" : availability(offer));
     return element;
   });
@@ -28,7 +32,12 @@ export function resultView(trains, choose) {
     "li",
     { class: "card train" },
     journeyView(trains),
-    h("div", { class: "stack" }, held && h("p", { class: "hint" }, saleNote(held)), h("div", { class: "offers", role: "group", "aria-label": name }, offers)),
+    h(
+      "div",
+      { class: "stack" },
+      held && h("p", { class: "hint" }, saleNote(held)),
+      h("div", { class: "offers", role: "group", "aria-label": name }, offers),
+    ),
   );
 }
 

@@ -26,7 +26,10 @@ export function rideView(ride, since = ride.departs) {
     ];
     return h("p", {}, h("time", { datetime: time }, clock(time)), later, h("span", { class: "station" }, station));
   };
-  const stops = button(t("ride.stops", { number: ride.number }), () => showStops(ride), { class: "link", "aria-haspopup": "dialog" });
+  const stops = button(t("ride.stops", { number: ride.number }), () => showStops(ride), {
+    class: "link",
+    "aria-haspopup": "dialog",
+  });
   return h(
     "div",
     { class: "ride" },

@@ -35,7 +35,12 @@ export async function savedPassengers() {
       add.reset();
       await load();
     },
-    h("div", { class: "fields" }, field(t("person.name"), input("name", { required: true, autocomplete: "off", autocapitalize: "words" })), documentFields(config.document_types, {})),
+    h(
+      "div",
+      { class: "fields" },
+      field(t("person.name"), input("name", { required: true, autocomplete: "off", autocapitalize: "words" })),
+      documentFields(config.document_types, {}),
+    ),
     h("div", { class: "actions" }, submit(t("saved.add"), "")),
   );
   await load();

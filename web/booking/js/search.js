@@ -23,7 +23,8 @@ export function showSearch(choose, reminder) {
   const last = recall("search");
   const from = new StationField("from", t("search.from"), t("search.station"));
   const to = new StationField("to", t("search.to"), t("search.station"));
-  const value = last && last.date >= config.first_date ? last.date : addDays(config.first_date, config.last_date > config.first_date ? 1 : 0);
+  const value =
+    last && last.date >= config.first_date ? last.date : addDays(config.first_date, config.last_date > config.first_date ? 1 : 0);
   const date = input("date", { type: "date", required: true, min: config.first_date, value });
   const summary = h("p", { class: "sr-only", role: "status" });
   const results = h("section", { class: "stack", id: "results" });
@@ -53,28 +54,50 @@ export function showSearch(choose, reminder) {
     const focused = results.querySelector(":focus")?.id;
     fill(results, toolbar(search), body);
     if (focused) document.getElementById(focused)?.focus();
-    summary.textContent = body.matches("ol") ? t("search.found", { count: body.children.length, day: day(search.date) }) : body.textContent;
+    summary.textContent = body.matches("ol")
+      ? t("search.found", { count: body.children.length, day: day(search.date) })
+      : body.textContent;
   }
 
   /** @param {Search} search */
   function toolbar(search) {
     /** @type {(id: string, sign: string, days: number, disabled?: boolean) => HTMLElement} */
     const step = (id, sign, days, disabled) =>
-      button(sign, () => run({ ...search, date: addDays(search.date, days) }), { id, class: "icon", "aria-label": t(`search.${id}`), disabled });
+      button(sign, () => run({ ...search, date: addDays(search.date, days) }), {
+        id,
+        class: "icon",
+        "aria-label": t(`search.${id}`),
+        disabled,
+      });
     /** @type {(id: string, transfers: boolean) => HTMLElement} */
     const kind = (id, transfers) =>
-      button(t(`search.${id}`), () => run({ ...search, transfers }), { id, class: "chip", "aria-pressed": String(transfers === !!search.transfers) });
+      button(t(`search.${id}`), () => run({ ...search, transfers }), {
+        id,
+        class: "chip",
+        "aria-pressed": String(transfers === !!search.transfers),
+      });
     return h(
       "div",
       { class: "spread" },
-      h("div", { class: "days" }, step("earlier", "‹", -1, search.date <= config.first_date), h("h2", {}, day(search.date)), step("later", "›", 1)),
+      h(
+        "div",
+        { class: "days" },
+        step("earlier", "‹", -1, search.date <= config.first_date),
+        h("h2", {}, day(search.date)),
+        step("later", "›", 1),
+      ),
       h("div", { class: "actions" }, kind("direct", false), kind("transfers", true)),
     );
   }
 
   /** @type {(search: Search, found: Train[][]) => HTMLElement} */
   function list(search, found) {
-    if (found.length) return h("ol", { class: "stack" }, found.map((trains) => resultView(trains, choose)));
+    if (found.length)
+      return h(
+        "ol",
+        { class: "stack" },
+        found.map((trains) => resultView(trains, choose)),
+      );
     return h(
       "div",
       { class: "card stack empty" },
@@ -84,7 +107,15 @@ export function showSearch(choose, reminder) {
   }
 
   const swapper = button("⇄", swap, { class: "icon", "aria-label": t("search.swap") });
-  const fields = h("div", { class: "search" }, from.element, swapper, to.element, field(t("search.date"), date), submit(t("search.submit")));
+  const fields = h(
+    "div",
+    { class: "search" },
+    from.element,
+    swapper,
+    to.element,
+    field(t("search.date"), date),
+    submit(t("search.submit")),
+  );
   show({ title: t("search.title") }, reminder, h("div", { class: "card", role: "search" }, form(send, fields)), summary, results);
   if (!last) return;
   from.station = last.from;

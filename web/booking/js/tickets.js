@@ -23,10 +23,20 @@ export function ticketsView(tickets) {
   const rides = [...new Set(tickets.map((ticket) => ticket.ride))].map((ride) => {
     const riding = tickets.filter((ticket) => ticket.ride === ride);
     const [first] = riding;
-    const card = h("section", { class: "card stack" }, h("h2", {}, day(first.departs)), h("div", { class: "journey" }, rideView(first)), riding.map(ticketView));
+    const card = h(
+      "section",
+      { class: "card stack" },
+      h("h2", {}, day(first.departs)),
+      h("div", { class: "journey" }, rideView(first)),
+      riding.map(ticketView),
+    );
     const seats = riding.filter(live).flatMap((ticket) => ticket.seats.filter((seat) => seat.seat));
     const maps = [...new Set(seats.map((seat) => seat.car))].map((car) =>
-      carMap(ride, car, seats.filter((seat) => seat.car === car).map((seat) => seat.seat)),
+      carMap(
+        ride,
+        car,
+        seats.filter((seat) => seat.car === car).map((seat) => seat.seat),
+      ),
     );
     // A ticket stands without its map, which a past run no longer has.
     Promise.all(maps.map((map) => map.catch(() => ""))).then((drawn) => card.append(...drawn));
@@ -38,7 +48,9 @@ export function ticketsView(tickets) {
 /** @param {Ticket} ticket */
 function ticketView(ticket) {
   const seats = ticket.seats.filter((seat) => seat.seat);
-  const places = seats.map((seat) => h("p", {}, h("span", { class: "place" }, seatName(seat)), seats.length > 1 && stretch(ticket, seat)));
+  const places = seats.map((seat) =>
+    h("p", {}, h("span", { class: "place" }, seatName(seat)), seats.length > 1 && stretch(ticket, seat)),
+  );
   return h(
     "div",
     { class: live(ticket) ? "ticket" : "ticket over" },

@@ -4,12 +4,12 @@
 /** @typedef {{id: string, name: string, names?: Record<string, string>}} Station */
 /** @typedef {Station & {arrives?: string, departs?: string, on_ride?: boolean}} Stop */
 /** @typedef {{ride: string, number: string, from: Station, to: Station, departs: string, arrives: string}} Ride */
-/** @typedef {{class: string, remaining: number, remaining_with_seat_change: number, price: Money, letters?: string}} Offer */
+/** @typedef {{class: string, remaining: number, remaining_with_seat_change: number, price: Money, letters?: string, berths?: string[]}} Offer */
 /** @typedef {Ride & {sale: string, opens_at?: string, classes: Offer[]}} Train */
 /** @typedef {{car: number, class: string, layout: string, seats: {seat: string, row: number, letter: string, berth?: string}[]}} Car */
 /** @typedef {{car: number, seat: string, berth?: string, from: string, to: string}} Seat */
 /** @typedef {Ride & {id: string, state: string, price: Money, passenger: string, document: string, class: string, seats: Seat[]}} Ticket */
-/** @typedef {{name: string, document: string, document_type: string, class: string, seat_letter?: string}} Passenger */
+/** @typedef {{name: string, document: string, document_type: string, class: string, seat_letter?: string, berth?: string}} Passenger */
 /** @typedef {{id?: string, name: string, document: string, document_type: string}} SavedPassenger */
 
 /**
