@@ -15,12 +15,6 @@ import (
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
-// MaxHeaderBytes is the size of header block that is sure to pass, in either direction.
-const MaxHeaderBytes = 32 << 10
-
-// headBufferBytes leaves room for the first line beside a full header block.
-const headBufferBytes = MaxHeaderBytes + 8<<10
-
 var (
 	errOriginDown    = problem.New(http.StatusBadGateway, "origin_down", "The site did not answer properly. Your turn is kept: try again shortly.")
 	errOriginSlow    = problem.New(http.StatusGatewayTimeout, "origin_timeout", "The site took too long to answer. Your turn is kept: try again shortly.")
@@ -76,7 +70,7 @@ type Outcome struct {
 	Err error
 }
 
-// Forwarder relays requests to one origin over HTTP/1.1. It must be called from the handler of a Server.
+// Forwarder relays requests to one origin over HTTP/1.1. Its server must have been through ConfigureServer.
 type Forwarder struct {
 	config ForwarderConfig
 	pool   *pool
@@ -148,7 +142,7 @@ func (x *exchange) run(pool *pool) error {
 		}
 		return err
 	}
-	if length != 0 && x.ctx.Request.IsBodyStream() {
+	if length > MaxBufferedBodyBytes || length == chunkedLength {
 		err = x.upload(*head)
 	} else {
 		*head = append(*head, x.ctx.Request.Body()...)

@@ -34,33 +34,34 @@ type keyCache struct {
 func (c *keyCache) current() session.PassKeys {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.fetchIfOlder(keysMaxAge)
+	if time.Since(c.fetchedAt) >= keysMaxAge {
+		c.startFetch()
+	}
 	return c.keys
 }
 
-// refreshed returns the outcome of a fetch that ended at most minFetchInterval ago.
+// refreshed waits for the next fetch to end. It may have to wait out minFetchInterval: answering from the last fetch
+// would refuse a good pass just after the keys have rotated.
 func (c *keyCache) refreshed(ctx context.Context) (session.PassKeys, error) {
 	c.mu.Lock()
-	c.fetchIfOlder(minFetchInterval)
-	fetching := c.fetching
+	fetched := c.startFetch()
 	c.mu.Unlock()
-	if fetching != nil {
-		select {
-		case <-fetching:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	select {
+	case <-fetched:
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.keys, c.err
 }
 
-func (c *keyCache) fetchIfOlder(age time.Duration) {
-	if c.fetching == nil && time.Since(c.fetchedAt) >= age {
+func (c *keyCache) startFetch() <-chan struct{} {
+	if c.fetching == nil {
 		c.fetching = make(chan struct{})
-		go c.fetch()
+		time.AfterFunc(max(0, minFetchInterval-time.Since(c.fetchedAt)), c.fetch)
 	}
+	return c.fetching
 }
 
 func (c *keyCache) fetch() {

@@ -27,10 +27,11 @@ const (
 
 // pool holds the connections to one origin.
 type pool struct {
-	address string
-	tls     *tls.Config // Nil for http.
-	timeout time.Duration
-	limit   int
+	address  string
+	tls      *tls.Config // Nil for http.
+	timeout  time.Duration
+	limit    int
+	idleTime time.Duration
 
 	mu       sync.Mutex
 	open     map[*originConn]struct{}
@@ -50,7 +51,7 @@ type originConn struct {
 }
 
 func newPool(origin *url.URL, config ForwarderConfig) *pool {
-	p := &pool{timeout: config.DialTimeout, limit: config.MaxConnections, open: map[*originConn]struct{}{}}
+	p := &pool{timeout: config.DialTimeout, idleTime: maxIdleTime, limit: config.MaxConnections, open: map[*originConn]struct{}{}}
 	port := "80"
 	if origin.Scheme == "https" {
 		port = "443"
@@ -79,7 +80,7 @@ func (p *pool) take(now time.Time) (*originConn, error) {
 		conn := p.idle[len(p.idle)-1]
 		p.idle = slices.Delete(p.idle, len(p.idle)-1, len(p.idle))
 		p.mu.Unlock()
-		if now.Sub(conn.idleSince) < maxIdleTime && conn.silent() {
+		if now.Sub(conn.idleSince) < p.idleTime && conn.silent() {
 			return conn, nil
 		}
 		conn.release(false)
@@ -127,7 +128,7 @@ func (p *pool) reap() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = slices.DeleteFunc(p.idle, func(conn *originConn) bool {
-		if time.Since(conn.idleSince) < maxIdleTime {
+		if time.Since(conn.idleSince) < p.idleTime {
 			return false
 		}
 		conn.cut()
@@ -135,7 +136,7 @@ func (p *pool) reap() {
 		return true
 	})
 	if p.reaping = len(p.idle) > 0; p.reaping {
-		time.AfterFunc(maxIdleTime, p.reap)
+		time.AfterFunc(p.idleTime, p.reap)
 	}
 }
 
@@ -165,7 +166,7 @@ func (c *originConn) release(reusable bool) {
 	p.idle = append(p.idle, c)
 	if !p.reaping {
 		p.reaping = true
-		time.AfterFunc(maxIdleTime, p.reap)
+		time.AfterFunc(p.idleTime, p.reap)
 	}
 }
 

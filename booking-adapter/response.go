@@ -75,8 +75,7 @@ func (x *exchange) copyHeaders() {
 // download is a response's body, which the server reads after the handler has returned.
 type download struct {
 	exchange
-	visitor net.Conn
-	source  io.Reader
+	source io.Reader
 	// left counts down a body of known length, and otherwise stays chunkedLength or untilCloseLength.
 	left      int
 	patience  time.Duration
@@ -86,7 +85,7 @@ type download struct {
 
 func newDownload(x exchange) *download {
 	d := &download{
-		exchange: x, visitor: x.ctx.Conn(), source: x.origin.reader,
+		exchange: x, source: x.origin.reader,
 		left: x.origin.head.ContentLength(), patience: x.config.StallTimeout, stopWatch: func() {},
 	}
 	if d.left == chunkedLength {
@@ -110,8 +109,6 @@ func (d *download) Read(p []byte) (int, error) {
 	}
 	_ = d.origin.SetReadDeadline(time.Now().Add(d.patience))
 	n, err := d.source.Read(p)
-	// The server's own write timeout covers a whole response, and would cut a long one.
-	_ = d.visitor.SetWriteDeadline(time.Now().Add(d.config.StallTimeout))
 	ended := errors.Is(err, io.EOF)
 	switch {
 	case d.left > 0:
@@ -135,9 +132,7 @@ func (d *download) Close() error {
 
 // sendUntilClose is for an HTTP/1.0 visitor, to whom the server would send chunks that it cannot read.
 func (d *download) sendUntilClose(visitor net.Conn) {
-	defer visitor.Close()
 	defer d.Close()
-	_ = visitor.SetWriteDeadline(time.Now().Add(d.config.StallTimeout))
 	_, _ = io.Copy(visitor, io.MultiReader(bytes.NewReader(d.ctx.Response.Header.Header()), d))
 }
 

@@ -27,11 +27,9 @@ func (x *exchange) tunnel() {
 
 func (x *exchange) splice(visitor net.Conn) {
 	defer x.end(false)
-	defer visitor.Close()
 	var used atomic.Bool
 	defer watchSession(x.visit.Alive, func() bool { return used.Swap(false) }, x.origin)()
 
-	_ = visitor.SetWriteDeadline(time.Now().Add(x.config.StallTimeout))
 	if _, err := visitor.Write(x.ctx.Response.Header.Header()); err != nil {
 		return
 	}

@@ -46,7 +46,9 @@ func (x *exchange) upload(head []byte) error {
 		body.stop()
 	}
 	sendErr := <-sent
-	if x.keepAlive = sendErr == nil; !x.keepAlive {
+	if x.keepAlive = sendErr == nil; x.keepAlive {
+		_ = body.visitor.SetReadDeadline(time.Time{})
+	} else {
 		x.ctx.SetConnectionClose()
 	}
 	if isVisitorFault(sendErr) {
