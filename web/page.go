@@ -69,10 +69,13 @@ func (p *Pages) page(view View) *page {
 	if view.Now.IsZero() {
 		view.Now = time.Now()
 	}
+	if book.phrases[string(view.State)+".title"] == "" {
+		view.State = Unavailable
+	}
 	view.Return = cmp.Or(view.Return, "/")
 	view.From = max(view.From, view.Ahead)
 	view.PollAfter = pollAfter(view)
-	state := situation(view, book)
+	state := situation(view)
 	routes := "/_stanchion/rooms/" + url.PathEscape(view.Room)
 	assets := routes + "/assets/" + p.assets.version
 	result := &page{
@@ -98,9 +101,9 @@ func (p *Pages) page(view View) *page {
 }
 
 // situation returns the state to show: the room's mode may matter more than the visitor's own state.
-func situation(view View, book *phrasebook) string {
+func situation(view View) string {
 	switch {
-	case view.State != Waiting && book.phrases[string(view.State)+".title"] != "":
+	case view.State != Waiting:
 		return string(view.State)
 	case view.Mode == "paused":
 		return "paused"

@@ -67,6 +67,7 @@ func TestTitleSaysWhatMattersMost(t *testing.T) {
 		{View{State: Waiting, Mode: "closed"}, "The line is closed for now"},
 		{View{State: Waiting, Mode: "open", Stalled: true}, "The line is not moving"},
 		{View{State: Closed, Mode: "closed"}, "The line is closed"},
+		{View{State: "some_new_refusal"}, "Please bear with us"},
 		{View{State: LateForm, Mode: "paused"}, "Your form was not sent"},
 	} {
 		if body, _ := render(t, pages, test.view); slot(body, "title") != test.want {

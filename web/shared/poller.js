@@ -19,6 +19,11 @@
 
 /** States that no further poll can change. */
 const settled = /^(left|expired|void|finished|cookies_blocked)$|invite/;
+/** States of a visitor who has been refused a place for now. */
+const refused = /^(closed|queue_full|join_limit|work_required)$/;
+const noTicket = /^(bad_ticket|lost)$/;
+/** States that say nothing about the visitor. */
+const unreached = /^(offline|unavailable)$/;
 
 /**
  * Keeps one place in a room's line for all of a browser's tabs.
@@ -36,6 +41,8 @@ export class Poller {
   #busy = false;
   #idle = true;
   #admitted = false;
+  /** A poll would only report on an earlier ticket, so the next request is a join. */
+  #joining = false;
   /** Counts calls of stop, so that an answer from before one is dropped. */
   #stops = 0;
   /** An invite to send when joining. */
@@ -56,8 +63,13 @@ export class Poller {
     addEventListener("pageshow", (event) => event.persisted && wake());
   }
 
-  /** Starts polling, and joins if the browser has no place. */
-  start(delay = 0) {
+  /**
+   * Starts polling, and joins if the browser has no place.
+   * @param {number} delay
+   * @param {string} state what the page was told when it loaded
+   */
+  start(delay = 0, state = "") {
+    this.#joining = refused.test(state) || unreached.test(state);
     this.#channel.onmessage = ({ data }) => this.#hear(data);
     this.#idle = false;
     this.#after(delay);
@@ -66,7 +78,8 @@ export class Poller {
   /** Takes a new place, unless the browser has a live one. */
   async join() {
     this.start(1000);
-    await this.#ask(true);
+    this.#joining = true;
+    await this.#ask();
   }
 
   /** Gives up the place in every tab. It rejects when the gateway cannot be told. */
@@ -88,7 +101,7 @@ export class Poller {
   /** @param {number} delay */
   #after(delay) {
     clearTimeout(this.#timer);
-    if (!this.#idle) this.#timer = setTimeout(() => this.#ask(false), delay);
+    if (!this.#idle) this.#timer = setTimeout(() => this.#ask(), delay);
   }
 
   /** @param {{status?: Status, hidden: boolean}} message without a status, another tab is asking now */
@@ -110,7 +123,10 @@ export class Poller {
   #accept(status, slack, reschedule) {
     const wasIdle = this.#idle;
     this.#idle = settled.test(status.state);
-    if (status.state !== "offline") this.#admitted = status.state === "admitted";
+    if (!unreached.test(status.state)) {
+      this.#admitted = status.state === "admitted";
+      this.#joining = refused.test(status.state);
+    }
     if (reschedule || wasIdle || this.#idle) this.#after((status.poll_after_ms || 5000) + slack);
     this.#report(status);
   }
@@ -121,8 +137,7 @@ export class Poller {
     this.#accept(status, 0, true);
   }
 
-  /** @param {boolean} join */
-  async #ask(join) {
+  async #ask() {
     if (this.#busy) return;
     this.#busy = true;
     this.#askedAt = performance.now();
@@ -131,7 +146,7 @@ export class Poller {
     const announce = () => this.#channel.postMessage({ hidden });
     const announcer = setInterval(announce, 2000);
     announce();
-    const status = await this.#fetchStatus(join).catch(() => ({
+    const status = await this.#fetchStatus().catch(() => ({
       state: "offline",
       poll_after_ms: 2000 + Math.random() * 3000,
     }));
@@ -140,13 +155,12 @@ export class Poller {
     if (stops === this.#stops) this.#share(status, hidden);
   }
 
-  /** @param {boolean} join */
-  async #fetchStatus(join) {
+  async #fetchStatus() {
     // A poll claims a window, or keeps one in use: neither is for an unattended tab to do.
     const check = () => this.#call(document.hidden || this.#admitted ? "status" : "poll");
-    if (!join) {
+    if (!this.#joining) {
       const status = await check();
-      if (!/^(bad_ticket|lost)$/.test(status.state)) return status;
+      if (!noTicket.test(status.state)) return status;
       if (this.#admitted) return { state: "finished" };
     }
     /** @type {Record<string, string>} */
@@ -176,9 +190,12 @@ export class Poller {
     });
     const body = await response.json();
     if (response.ok) return body;
+    const gone = body.code === "ticket_gone";
+    const state = gone ? body.reason : body.code;
+    const known = [settled, refused, noTicket].some((states) => states.test(state));
     return {
       ...body,
-      state: body.code === "ticket_gone" ? body.reason : (body.code ?? "offline"),
+      state: known ? state : gone ? "finished" : "unavailable",
       poll_after_ms: (Number(response.headers.get("Retry-After")) || 5) * (1000 + Math.random() * 500),
     };
   }

@@ -112,9 +112,11 @@ function draw() {
 }
 
 async function readNotice() {
-  if (!status.mode || String(status.notice ?? "") === notice) return;
   const version = String(status.notice ?? "");
-  const response = await fetch(`${page.routes}/notice?v=${encodeURIComponent(version)}`);
+  // A refusal carries no version, and the message may be what explains it.
+  const stale = status.mode ? version !== notice : /^(closed|queue_full)$/.test(status.state);
+  if (!stale) return;
+  const response = await fetch(`${page.routes}/notice`);
   if (!response.ok) return;
   /** @type {{message?: string, board?: {sold_out: boolean, items?: {label: string, remaining?: number, sold_out: boolean}[]}}} */
   const { message, board } = await response.json();
@@ -191,4 +193,4 @@ addEventListener("visibilitychange", enter);
 setInterval(countdown, 500);
 draw();
 poller.invite = new URLSearchParams(location.search).get("stanchion_invite")?.trim() ?? "";
-if (status.poll_after_ms) poller.start(status.poll_after_ms);
+if (status.poll_after_ms) poller.start(status.poll_after_ms, status.state);
