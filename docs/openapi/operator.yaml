@@ -257,7 +257,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /v1/login-links:
     post:
-      summary: Make a one-time link to the console
+      summary: Make a one-time link to the console; a console token cannot
       responses:
         "201":
           description: The link.
@@ -294,7 +294,7 @@ components:
   responses:
     Problem:
       description: >-
-        400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_session, no_link; 405 method_not_allowed;
+        400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_draw, no_session, no_link; 405 method_not_allowed;
         409 sale_conflict; 413 too_large; 422 invalid, naming the field; 503 unavailable.
       content:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
@@ -308,6 +308,7 @@ components:
         code: { type: string }
         detail: { type: string }
         field: { type: string }
+        reason: { type: string, description: "Why a session ended, if that is still known." }
     Rooms:
       type: object
       required: [rooms]
@@ -325,7 +326,7 @@ components:
         keep_place_seconds: { type: integer }
         capacity: { type: integer }
         mode: { type: string, enum: [open, paused, closed, bypass] }
-        message: { type: string, maxLength: 500, description: "Plain text for those waiting." }
+        message: { type: string, maxLength: 1000, description: "Plain text for those waiting." }
         adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
         waiting: { type: integer }
         present: { type: integer }
@@ -347,7 +348,7 @@ components:
         keep_place_seconds: { type: integer }
         capacity: { type: integer }
         mode: { type: string, enum: [open, paused, closed, bypass] }
-        message: { type: string, maxLength: 500, description: "Plain text for those waiting." }
+        message: { type: string, maxLength: 1000, description: "Plain text for those waiting." }
         adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
     Range:
       type: object
@@ -478,7 +479,7 @@ components:
       properties:
         at: { type: string, format: date-time }
         sale: { type: string }
-        by: { type: string, enum: [admin, console, adaptive, schedule] }
+        by: { type: string, enum: [admin, console, schedule] }
         action: { type: string }
         detail: { type: string }
     Sessions:

@@ -40,13 +40,12 @@ func Identify(key, kind, typed string) (string, error) {
 	return encoding.EncodeToString(mac(key, "identity:"+kind+":"+value)[:identityBytes]), nil
 }
 
-// ParseIdentity returns the bytes of a keyed hash.
-func ParseIdentity(identity string) ([identityBytes]byte, bool) {
-	raw, err := encoding.DecodeString(identity)
-	if err != nil || len(raw) != identityBytes {
-		return [identityBytes]byte{}, false
+// CheckIdentity reports whether a text has the form of a keyed hash.
+func CheckIdentity(identity string) error {
+	if raw, err := encoding.DecodeString(identity); err != nil || len(raw) != identityBytes || len(identity) != encoding.EncodedLen(identityBytes) {
+		return errors.New("an identity is 16 bytes in base64url")
 	}
-	return [identityBytes]byte(raw), true
+	return nil
 }
 
 func clean(kind, typed string) (string, error) {

@@ -69,8 +69,8 @@ func Read(key, token string) (Invite, error) {
 			return Invite{}, fmt.Errorf("the invite's sub names nobody: %w", err)
 		}
 	}
-	if _, ok := ParseIdentity(invite.Identity); !ok {
-		return Invite{}, errors.New("the invite's identity is not 16 bytes in base64url")
+	if err := CheckIdentity(invite.Identity); err != nil {
+		return Invite{}, err
 	}
 	if invite.Sale == "" {
 		return Invite{}, errors.New("the invite names no sale")

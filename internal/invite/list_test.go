@@ -78,7 +78,7 @@ func FuzzReadList(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		list, _ := ReadList(strings.NewReader(text), ListConfig{Key: key})
 		for _, person := range list.People {
-			if _, ok := ParseIdentity(person.Identity); !ok || len(person.Cells) != len(list.Header) {
+			if CheckIdentity(person.Identity) != nil || len(person.Cells) != len(list.Header) {
 				t.Fatalf("got %+v under %q", person, list.Header)
 			}
 		}

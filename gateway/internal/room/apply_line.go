@@ -3,6 +3,7 @@ package room
 import (
 	"encoding/binary"
 	"maps"
+	"strings"
 
 	"github.com/stanchion/stanchion/queue"
 	"github.com/stanchion/stanchion/session"
@@ -58,7 +59,7 @@ func (s *state) mayJoin(who Joiner) error {
 	switch {
 	case s.Settings.Mode == ModeClosed:
 		return ErrClosed
-	case s.Voided[who.Identity]:
+	case who.Identity != "" && s.sale != nil && s.Voided[voidKey(s.sale.ID, who.Identity)]:
 		return ErrVoided
 	case s.Holders[who.Identity] != nil && s.Holders[who.Identity].Finished && s.sale != nil:
 		return ErrFinished
@@ -128,8 +129,14 @@ func (s *state) newLine(drawn bool) {
 	s.Holders, s.identities = map[string]*holder{}, map[uint64]string{}
 }
 
-func (s *state) void(identity string) {
-	s.Voided[identity] = true
+func voidKey(sale, identity string) string { return sale + "\n" + identity }
+
+func (s *state) void(key string) {
+	s.Voided[key] = true
+	sale, identity, _ := strings.Cut(key, "\n")
+	if s.sale == nil || s.sale.ID != sale {
+		return
+	}
 	for live := range s.sessions.All() {
 		if live.Identity == identity {
 			s.end(live, ReasonVoid)

@@ -141,6 +141,9 @@ func (r *Room) Name() string { return r.config.Name }
 // Ready reports whether the journal took the last write.
 func (r *Room) Ready() bool { return !r.commits.down.Load() }
 
+// Sync returns once this gateway has applied all that any gateway had been acknowledged for. It costs a write.
+func (r *Room) Sync() error { return r.propose(record{}).err }
+
 // Keys returns the public keys of passes. They are the same for every room with the same secrets.
 func (r *Room) Keys() session.PassKeys { return r.signer.Keys() }
 

@@ -121,12 +121,12 @@ func (r *Room) Draw(sale Sale, seed [32]byte) error {
 	return r.propose(record{kind: kindDrawn, line: sale.Line, data: seed[:]}).err
 }
 
-// Void ends an identity's place and session, and refuses it from now on.
-func (r *Room) Void(identity string) error {
+// Void refuses an identity in one sale, and ends its place and session if that sale has the line.
+func (r *Room) Void(sale, identity string) error {
 	if identity == "" {
 		return &InvalidError{"identity", "must not be empty"}
 	}
-	return r.propose(record{kind: kindVoided, data: []byte(identity)}).err
+	return r.propose(record{kind: kindVoided, data: []byte(voidKey(sale, identity))}).err
 }
 
 // Clear drops every place. Sessions go on. It gives ErrConflict from the time a draw's entries open until its sale does.

@@ -23,7 +23,7 @@ type facts struct {
 
 	Sales   []Sale             // By time.
 	Holders map[string]*holder // By identity, in the current line.
-	Voided  map[string]bool    // Identities.
+	Voided  map[string]bool    // By voidKey.
 	Keys    map[string]int64   // Spent one-use keys, and when each expires.
 	Notes   map[string][]byte
 }

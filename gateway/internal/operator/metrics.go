@@ -1,0 +1,110 @@
+package operator
+
+import (
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/stanchion/stanchion/gateway/internal/adaptive"
+	"github.com/stanchion/stanchion/gateway/internal/desk"
+	"github.com/stanchion/stanchion/gateway/internal/room"
+)
+
+func (o *Operator) metrics() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), roomCollector(o.config.Desks))
+	registry.MustRegister(o.config.Collectors...)
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+// roomCollector reads the rooms when it is scraped, so that metrics cost a poll nothing.
+type roomCollector []*desk.Desk
+
+// Describe sends nothing, which tells the registry that the set of metrics varies.
+func (roomCollector) Describe(chan<- *prometheus.Desc) {}
+
+func (desks roomCollector) Collect(out chan<- prometheus.Metric) {
+	for _, d := range desks {
+		s := samples{out, d.Room().Name()}
+		s.room(d.Room())
+		s.sale(d)
+		s.origin(d)
+	}
+}
+
+// samples sends the metrics of one room. Further labels are pairs of name and value.
+type samples struct {
+	out  chan<- prometheus.Metric
+	name string
+}
+
+func (s samples) send(kind prometheus.ValueType, name, help string, value float64, pairs []string) {
+	labels := prometheus.Labels{"room": s.name}
+	for ; len(pairs) > 0; pairs = pairs[2:] {
+		labels[pairs[0]] = pairs[1]
+	}
+	s.out <- prometheus.MustNewConstMetric(prometheus.NewDesc("stanchion_"+name, help, nil, labels), kind, value)
+}
+
+func (s samples) gauge(name, help string, value float64, labels ...string) {
+	s.send(prometheus.GaugeValue, name, help, value, labels)
+}
+
+func (s samples) counter(name, help string, value float64, labels ...string) {
+	s.send(prometheus.CounterValue, name, help, value, labels)
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (s samples) room(r *room.Room) {
+	settings, counts := r.Settings(), r.Counts()
+	for _, mode := range []room.Mode{room.ModeOpen, room.ModePaused, room.ModeClosed, room.ModeBypass} {
+		s.gauge("mode", "1 for the room's mode.", oneIf(mode == settings.Mode), "mode", string(mode))
+	}
+	s.gauge("journal_up", "1 if the journal took this gateway's last write.", oneIf(r.Ready()))
+	s.gauge("windows", "The limit on sessions.", float64(settings.Windows))
+	s.gauge("rate_limit", "The limit on admissions a minute; 0 is none.", float64(settings.Rate))
+	s.gauge("capacity", "The limit on places.", float64(settings.Capacity))
+	s.gauge("waiting", "Places in the line.", float64(counts.Waiting))
+	s.gauge("present", "Waiting visitors who are polling.", float64(counts.Present))
+	s.gauge("active_sessions", "Sessions that hold a window.", float64(counts.Active))
+	s.gauge("staff_sessions", "Sessions from staff links.", float64(counts.Staff))
+	s.counter("joined_total", "Places given out.", float64(counts.JoinedTotal))
+	s.counter("admitted_total", "Sessions opened, without those of staff.", float64(counts.AdmittedTotal))
+	if counts.Wait.Known {
+		const help = "The estimated wait for someone who joins now."
+		s.gauge("wait_seconds", help, float64(counts.Wait.Low), "bound", "low")
+		s.gauge("wait_seconds", help, float64(counts.Wait.High), "bound", "high")
+	}
+}
+
+func (s samples) sale(d *desk.Desk) {
+	for code, count := range d.Refusals {
+		s.counter("sale_refusals_total", "Joins that this gateway refused by a sale's rules.", float64(count), "code", code)
+	}
+	sale := d.Notices().Sale
+	if sale == nil {
+		return
+	}
+	s.gauge("sale_state", "1 for the state of the current or next sale.", 1, "sale", sale.ID, "state", sale.State)
+	if sale.State == "drawing" {
+		late := d.Room().Now().Add(room.DrawLead).Sub(sale.OpensAt)
+		s.gauge("draw_overdue_seconds", "How late the sale would open if it were drawn now.", max(0, late.Seconds()), "sale", sale.ID)
+	}
+}
+
+func (s samples) origin(d *desk.Desk) {
+	reading := d.OriginTotals()
+	totals := reading.Since(adaptive.Reading{})
+	s.counter("origin_requests_total", "Requests that this gateway forwarded.", float64(totals.Requests))
+	s.counter("origin_errors_total", "Forwarded requests that got a 5xx or no answer.", float64(totals.Errors))
+	s.counter("origin_latency_seconds_total", "Time spent waiting for the origin's response headers.", reading.Spent.Seconds())
+	s.gauge("origin_latency_p90_seconds", "The 90th percentile of that time over 5 seconds.", d.Origin().LatencyMS/1000)
+}
