@@ -34,16 +34,25 @@ type Seat struct {
 type Train struct {
 	formation *fleet.Formation
 	classes   []inventory // as in the formation
-	kept      map[int]bool
 }
 
 // New returns a train with nothing sold.
 func New(formation *fleet.Formation, legs int) *Train {
-	t := &Train{formation: formation, kept: map[int]bool{}}
+	t := &Train{formation: formation}
 	for _, class := range formation.Classes {
 		t.classes = append(t.classes, newInventory(class, legs))
 	}
 	return t
+}
+
+// Clone returns a copy that changes independently.
+func (t *Train) Clone() *Train {
+	clone := &Train{formation: t.formation}
+	for _, c := range t.classes {
+		c.sold, c.open, c.free, c.oversold = slices.Clone(c.sold), slices.Clone(c.open), slices.Clone(c.free), maps.Clone(c.oversold)
+		clone.classes = append(clone.classes, c)
+	}
+	return clone
 }
 
 // class returns nil for a class that the train lacks.
@@ -121,12 +130,6 @@ func (t *Train) Keep(car int, kept bool) error {
 	if i < 0 {
 		return ErrNoSuchCar
 	}
-	if t.kept[car] = kept; !kept {
-		delete(t.kept, car)
-	}
 	t.class(t.formation.Cars[i].Class).setOpen(car, !kept)
 	return nil
 }
-
-// Kept lists the cars that are off sale, in order.
-func (t *Train) Kept() []int { return slices.Sorted(maps.Keys(t.kept)) }
