@@ -30,6 +30,11 @@ type verbs struct {
 	Room   roomCommand   `cmd:"" help:"Watch and steer a running gateway."`
 	Invite inviteCommand `cmd:"" help:"Make invites to a sale from a CSV list of people."`
 	Verify verifyCommand `cmd:"" help:"Check the receipt of a draw, offline."`
+
+	Backup  backupCommand  `cmd:"" help:"Copy the booking backend's SQLite database to a file."`
+	Restore restoreCommand `cmd:"" help:"Put such a file into a data folder."`
+	Migrate migrateCommand `cmd:"" help:"Move the booking backend's data from SQLite to PostgreSQL."`
+	Rekey   rekeyCommand   `cmd:"" help:"Encrypt personal data again, with a new data key."`
 }
 
 const description = `A virtual waiting room for any website, and a railway booking backend that runs behind it.

@@ -10,7 +10,7 @@ import (
 	"github.com/pressly/goose/v3/lock"
 )
 
-// Both dialects have the same versions, tables and columns, so that Copy needs to know none of them.
+// Both dialects have the same versions, and every SQLite table has a PostgreSQL twin, so that Move needs to know none of them.
 //
 //go:embed migrations
 var migrations embed.FS

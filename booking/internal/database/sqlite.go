@@ -27,6 +27,9 @@ var pragmas = [][2]string{
 func Path(dir string) string { return filepath.Join(dir, "booking.db") }
 
 func openSQLite(ctx context.Context, config Config) (*DB, error) {
+	if err := checkNotMoved(config.Dir); err != nil {
+		return nil, err
+	}
 	path, err := filepath.Abs(Path(config.Dir))
 	if err == nil {
 		err = createPrivate(path)

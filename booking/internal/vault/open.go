@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/internal/secret"
@@ -21,7 +22,8 @@ type Keys struct {
 	Previous string
 }
 
-// LoadKeys reads the data keys for a database. Only a SQLite installation has its key generated, into its data folder.
+// LoadKeys reads the data keys for a database. Only a SQLite installation has its key generated, into its data folder,
+// where renaming data_key to data_key_previous starts a rotation.
 func LoadKeys(config database.Config) (Keys, error) {
 	dir := config.Dir
 	if config.Postgres != "" {
@@ -32,6 +34,9 @@ func LoadKeys(config database.Config) (Keys, error) {
 		return Keys{}, err
 	}
 	previous, err := secret.Lookup(previousVariable)
+	if _, absent := os.Stat(secret.Path(previousVariable, dir)); dir != "" && absent == nil {
+		previous, err = secret.Load(previousVariable, dir)
+	}
 	return Keys{current, previous}, err
 }
 
@@ -68,6 +73,7 @@ func Open(ctx context.Context, db *database.DB, keys Keys) (*Vault, error) {
 }
 
 func (v *Vault) missing(id string) error {
-	return fmt.Errorf("it is sealed with the data key whose fingerprint is %s, and %s has fingerprint %s: set %[2]s to the key that this database was written with or, during a rotation, give that key as %[4]s",
+	return fmt.Errorf("it is sealed with the data key whose fingerprint is %s, and %s has fingerprint %s: "+
+		"set %[2]s (or the file data_key in --data) to the key that this database was written with or, during a rotation, give that key as %[4]s",
 		id, currentVariable, v.keys[0].fingerprint, previousVariable)
 }

@@ -63,11 +63,12 @@ func newDataKey(text string) dataKey {
 
 // Seal encrypts plain with the current data key.
 func (v *Vault) Seal(plain []byte) []byte {
-	key := v.keys[0]
-	header := append([]byte{version}, key.fingerprint[:]...)
+	key, header := v.keys[0], v.header()
 	sealed := append(make([]byte, 0, headerBytes+len(plain)+key.aead.Overhead()), header...)
 	return key.aead.Seal(sealed, nil, plain, header)
 }
+
+func (v *Vault) header() []byte { return append([]byte{version}, v.keys[0].fingerprint[:]...) }
 
 // Unseal decrypts what either data key sealed.
 func (v *Vault) Unseal(sealed []byte) ([]byte, error) {

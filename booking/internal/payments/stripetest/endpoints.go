@@ -1,0 +1,97 @@
+package stripetest
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"time"
+)
+
+var (
+	absoluteURL  = regexp.MustCompile(`^https?://[^/]+/`)
+	currencyCode = regexp.MustCompile(`^[a-z]{3}$`)
+)
+
+func (s *Server) createSession(r *http.Request) (int, object) {
+	const price = "line_items[0][price_data]"
+	form := r.PostForm
+	amount := number(form, price+"[unit_amount]") * number(form, "line_items[0][quantity]")
+	lifetime := time.Until(time.Unix(number(form, "expires_at"), 0))
+	stray := unknown(form, "mode", "client_reference_id", "success_url", "cancel_url", "expires_at", "adaptive_pricing[enabled]",
+		"line_items[0][quantity]", price+"[currency]", price+"[unit_amount]", price+"[product_data][name]")
+	switch {
+	case stray != "":
+		return s.malformed("unknown parameter " + stray)
+	case form.Get("mode") != "payment":
+		return s.malformed("mode must be payment")
+	case !absoluteURL.MatchString(form.Get("success_url")) || !absoluteURL.MatchString(form.Get("cancel_url")):
+		return s.malformed("success_url and cancel_url must be absolute")
+	case amount <= 0 || form.Get(price+"[product_data][name]") == "" || !currencyCode.MatchString(form.Get(price+"[currency]")):
+		return s.malformed("a line item needs an amount, a name and a lower-case currency")
+	case lifetime < 30*time.Minute || lifetime > 24*time.Hour:
+		return s.malformed("expires_at must be 30 minutes to 24 hours away")
+	}
+	id := fmt.Sprint("cs_test_", len(s.sessions)+1)
+	s.sessions[id] = object{
+		"id": id, "object": "checkout.session", "url": s.URL + "/pay/" + id, "status": "open", "payment_status": "unpaid", "payment_intent": nil,
+		"amount_total": amount, "currency": form.Get(price + "[currency]"), "metadata": metadata(form), "client_reference_id": form.Get("client_reference_id"),
+	}
+	return http.StatusOK, s.sessions[id]
+}
+
+func (s *Server) getSession(r *http.Request) (int, object) {
+	if session := s.sessions[r.PathValue("id")]; session != nil {
+		return http.StatusOK, session
+	}
+	return refusal(http.StatusNotFound, "resource_missing", "No such session.")
+}
+
+func (s *Server) expireSession(r *http.Request) (int, object) {
+	status, session := s.getSession(r)
+	if status == http.StatusOK && session["status"] != "open" {
+		return refusal(http.StatusBadRequest, "", "Only an open session can be expired.")
+	} else if status == http.StatusOK {
+		session["status"] = "expired"
+	}
+	return status, session
+}
+
+func (s *Server) listRefunds(r *http.Request) (int, object) {
+	found := []object{}
+	for _, refund := range s.refunds {
+		if refund["payment_intent"] == r.Form.Get("payment_intent") {
+			found = append(found, refund)
+		}
+	}
+	return http.StatusOK, object{"object": "list", "data": found, "has_more": false}
+}
+
+func (s *Server) createRefund(r *http.Request) (int, object) {
+	intent, amount := r.PostForm.Get("payment_intent"), number(r.PostForm, "amount")
+	var left int64
+	for _, session := range s.sessions {
+		if session["payment_intent"] == intent && session["payment_status"] == "paid" {
+			left = session["amount_total"].(int64) - s.refunded(func(refund object) bool { return refund["payment_intent"] == intent })
+		}
+	}
+	if stray := unknown(r.PostForm, "payment_intent", "amount"); stray != "" {
+		return s.malformed("unknown parameter " + stray)
+	} else if amount <= 0 || amount > left {
+		return s.malformed(fmt.Sprintf("a refund of %d from %q, which has %d left", amount, intent, left))
+	}
+	refund := object{"id": fmt.Sprint("re_", len(s.refunds)+1), "object": "refund", "payment_intent": intent, "amount": amount, "status": "succeeded", "metadata": metadata(r.PostForm)}
+	if s.fault == RefundsFail {
+		refund["status"] = "failed"
+	}
+	s.refunds = append(s.refunds, refund)
+	return http.StatusOK, refund
+}
+
+func (s *Server) refunded(counts func(refund object) bool) (sum int64) {
+	for _, refund := range s.refunds {
+		if refund["status"] == "succeeded" && counts(refund) {
+			sum += refund["amount"].(int64)
+		}
+	}
+	return sum
+}
