@@ -26,8 +26,9 @@ func New(status int, code, detail string) *Problem {
 // With returns a copy of p that has one more member, such as the "field" at fault.
 func (p *Problem) With(name string, value any) *Problem {
 	q := *p
-	q.extra = map[string]any{name: value}
-	maps.Insert(q.extra, maps.All(p.extra))
+	q.extra = map[string]any{}
+	maps.Copy(q.extra, p.extra)
+	q.extra[name] = value
 	return &q
 }
 

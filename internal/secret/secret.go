@@ -75,6 +75,9 @@ func read(path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read a secret: %w", err)
 	}
+	if !utf8.Valid(text) {
+		return "", fmt.Errorf("%s is not UTF-8 text: save it again in that encoding", path)
+	}
 	return check(path, strings.TrimPrefix(string(text), "\ufeff"))
 }
 
