@@ -41,17 +41,19 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// build gives the binary the race detector if the tests have it.
-var build = sync.OnceValue(func() error {
-	args := []string{"build", "-buildvcs=false", "-ldflags=-w", "-o", buildDir}
+var build = sync.OnceValue(func() error { return goBuild(buildDir, "../cmd/stanchion") })
+
+// goBuild gives a program the race detector if the tests have it.
+func goBuild(target, source string) error {
+	args := []string{"build", "-buildvcs=false", "-ldflags=-w", "-o", target}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if output, err := exec.Command("go", append(args, "../cmd/stanchion")...).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", append(args, source)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return nil
-})
+}
 
 // binary returns the path of stanchion, which is built once.
 func binary(t testing.TB) string {
