@@ -35,6 +35,7 @@ func (p Pace) Wait(s Standing) (low, high int, known bool) {
 	if seconds > maxWaitSeconds {
 		return 0, 0, false
 	}
-	low = int(math.Ceil(0.75 * seconds))
-	return low, max(low, int(1.25*seconds)), true
+	seconds += minIntervalSeconds / 2.0 // A free window is taken at the next poll.
+	low = max(1, int(math.Round(0.77*seconds)))
+	return low, low * 5 / 3, true
 }

@@ -8,12 +8,13 @@ import (
 
 // softTotals is the line-wide part of the soft state.
 type softTotals struct {
-	keepClock uint32                  // Seconds that have counted towards expiry.
-	due       [beatCycle]atomic.Int32 // Repeat pollers, by the beat at which their presence ends.
-	lastPoll  atomic.Int64            // In beats since 1970.
-	departed  atomic.Int64            // Visitors who stopped being expected, less those who came back.
-	swept     uint16                  // The beat of the last sweep.
-	cursor    int                     // The slot at which the next sweep goes on.
+	keepClock  uint32                  // Seconds that have counted towards expiry.
+	due        [beatCycle]atomic.Int32 // Repeat pollers, by the beat at which their presence ends.
+	lastPoll   atomic.Int64            // In beats since 1970.
+	departed   atomic.Int64            // Visitors who stopped being expected, less those who came back.
+	awayCalled int                     // Places below the mark that are expected but not present, as of the last sweep.
+	swept      uint16                  // The beat of the last sweep.
+	cursor     int                     // The slot at which the next sweep goes on.
 }
 
 // Standing is what a line knows of one place.
@@ -21,9 +22,11 @@ type Standing struct {
 	State State
 	Rank  uint64
 	// For a waiting place only:
-	Ahead    int // Live places between the called mark and this one. It never rises.
-	Turn     int // Present visitors who get a window first.
-	Expected int // Visitors ahead who are present or likely to come back when called.
+	Ahead int // Live places between the called mark and this one. It never rises.
+	Turn  int // Present visitors who get a window first.
+	// Expected adds to Turn those between the called mark and this place who are likely to come back when called.
+	// The ones already called are left out: as many again will still be on their way back when this visitor's turn comes.
+	Expected int
 }
 
 // Find looks a ticket up. It reports false if the line has no such place. A place long gone reads as Expired.
@@ -53,7 +56,7 @@ func (l *Line) Find(t Ticket) (Standing, bool) {
 	} else {
 		s.Turn = int(far[present]+near[present]) + len(l.promised) - at
 	}
-	s.Expected = max(s.Turn, int(far[expected]+near[expected]))
+	s.Expected = max(s.Turn, int(far[expected]+near[expected])-l.soft.awayCalled)
 	return s, true
 }
 

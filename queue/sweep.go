@@ -59,6 +59,11 @@ func (l *Line) Sweep(config SweepConfig) Swept {
 			return !c.has(present, i)
 		})
 	}
+	l.soft.awayCalled = 0
+	if slot, c, i := l.locate(l.mark - 1); c != nil {
+		far, near := l.index.before(slot), c.before(i+1)
+		l.soft.awayCalled = max(0, int(far[expected]+near[expected]-far[present]-near[present]))
+	}
 	found.Expected, found.Departed = int(l.index.before(len(l.chunks))[expected]), int(l.soft.departed.Swap(0))
 	return found
 }

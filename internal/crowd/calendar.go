@@ -1,8 +1,8 @@
 package crowd
 
 const (
-	slotMillis = 20
-	slots      = 4096
+	slotMillis = 50
+	slots      = 1024
 )
 
 // calendar is a timing wheel of visitors. One planned beyond its horizon comes up early, and is added again.
@@ -16,13 +16,11 @@ func (c *calendar) add(id int32, at int64) {
 	*slot = append(*slot, id)
 }
 
-func (c *calendar) advance(now int64, each func(id int32)) {
+func (c *calendar) advance(now int64, each func(ids []int32)) {
 	for c.next*slotMillis <= now {
 		slot := &c.slots[c.next%slots]
 		c.next++
-		for _, id := range *slot {
-			each(id)
-		}
+		each(*slot)
 		*slot = (*slot)[:0]
 	}
 }

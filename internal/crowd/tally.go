@@ -11,7 +11,9 @@ const (
 	historyMillis = 10 * 60_000
 	// onTimeMillis is how late a poll may be sent and still be on time.
 	onTimeMillis = 1000
-	maxPoints    = 480
+	// promiseMillis is how long a window can stay promised. Someone who was away gets none of those, though they are senior.
+	promiseMillis = 33_000
+	maxPoints     = 480
 )
 
 // Result is what a crowd went through.
@@ -51,14 +53,16 @@ type Point struct {
 // record is what the tally keeps of each visitor. Order is judged by steps, which count sends and answers, so that of two
 // calls in flight together neither is taken to be first.
 type record struct {
-	joinSent, joined int64 // Steps.
-	sent, answered   int64
-	seen, seenAtSend int32 // Admissions known at the last answer, and at this send.
-	onTime           bool  // Present since the last answer.
-	arrived          int64
-	polls            int32
-	low, high        int32 // The sampled estimate, or -1.
-	sampled          int64
+	joined, sent, answered int64 // Steps.
+	seen, seenAtSend       int32 // Admissions known at the last answer, and at this send.
+	polls                  int32
+	onTime                 bool // Present since the last answer.
+
+	joinSent  int64 // A step.
+	arrived   int64
+	settled   int64 // When the promises made in their last absence have all been kept.
+	sampled   int64
+	low, high int32 // The sampled estimate, or -1.
 }
 
 type admission struct{ joinSent, sent int64 }
@@ -84,7 +88,10 @@ func (t *tally) moved(from, to phase) {
 
 func (t *tally) sent(v *visitor, now int64) {
 	t.step++
-	v.sent, v.seenAtSend, v.onTime = t.step, int32(len(t.admissions)), v.onTime && now <= v.due+onTimeMillis
+	v.sent, v.seenAtSend, v.onTime = t.step, int32(len(t.admissions)), v.onTime && v.phase == polling && now <= v.due+onTimeMillis
+	if !v.onTime && v.phase != arriving {
+		v.settled = now + promiseMillis
+	}
 	if v.phase == arriving && v.joinSent == 0 {
 		v.joinSent, v.arrived = t.step, now
 	}
@@ -97,7 +104,7 @@ func (t *tally) answered(v *visitor, a Answer, now int64, random *rand.Rand) {
 	if v.phase == arriving {
 		v.joined = t.step
 	}
-	if v.phase == polling && v.onTime && v.joined < t.youngest && a.State != Failed && !t.drawn && t.wasPassed(v) {
+	if v.phase == polling && v.onTime && v.joined < t.youngest && now >= v.settled && a.State != Failed && !t.drawn && t.wasPassed(v) {
 		if t.result.Passed++; a.State != Admitted {
 			t.result.Violations++
 		}

@@ -33,12 +33,14 @@ const (
 
 var calls = [phases]Call{arriving: Join, polling: Poll, asleep: Poll, hidden: Status, atWindow: Poll, finishing: Leave}
 
+// visitor is 128 bytes, with all that an ordinary poll needs in the first cache line.
 type visitor struct {
 	due   int64
 	until int64 // When they fall asleep, or leave the window. For one who leaves the line: how many are ahead then.
 	habit habit
 	phase phase
 	record
+	_ [24]byte
 }
 
 // begin returns the call that a visitor makes now.

@@ -73,10 +73,11 @@ func (r *Room) pace(now int64) queue.Pace {
 		pace.Free = r.state.free(now)
 	}
 	windows := float64(settings.Windows)
+	pace.Fastest = windows / 60
 	if p.ends >= min(max(2, settings.Windows/2), 200) {
 		pace.Expected = windows / (p.meanHold + handoverSeconds)
+		pace.Fastest = max(pace.Expected, windows/150) // Intervals allow for four times this.
 	}
-	pace.Fastest = max(pace.Expected, windows/60)
 	if settings.Rate > 0 {
 		limit := float64(settings.Rate) / 60
 		pace.Fastest = min(pace.Fastest, limit)
