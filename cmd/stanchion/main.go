@@ -27,9 +27,13 @@ type verbs struct {
 	LogFormat string           `help:"Log as text or json, to standard error." enum:"text,json" default:"text"`
 	Version   kong.VersionFlag `help:"Print the version." env:"-"`
 
-	Room   roomCommand   `cmd:"" help:"Watch and steer a running gateway."`
-	Invite inviteCommand `cmd:"" help:"Make invites to a sale from a CSV list of people."`
-	Verify verifyCommand `cmd:"" help:"Check the receipt of a draw, offline."`
+	Demo    demoCommand    `cmd:"" help:"Run a waiting room with the railway behind it, in one process."`
+	Gateway gatewayCommand `cmd:"" help:"Put a waiting room in front of a site."`
+	Check   checkCommand   `cmd:"" help:"Validate a gateway's settings."`
+	Booking bookingCommand `cmd:"" help:"Sell train tickets, behind a gateway or alone."`
+	Room    roomCommand    `cmd:"" help:"Watch and steer a running gateway."`
+	Invite  inviteCommand  `cmd:"" help:"Make invites to a sale from a CSV list of people."`
+	Verify  verifyCommand  `cmd:"" help:"Check the receipt of a draw, offline."`
 
 	Backup  backupCommand  `cmd:"" help:"Copy the booking backend's SQLite database to a file."`
 	Restore restoreCommand `cmd:"" help:"Put such a file into a data folder."`

@@ -29,7 +29,9 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Status" }
-        "403": { $ref: "#/components/responses/Problem", description: "`invite_required`, `bad_invite`, `invite_void`, `work_required` or `foreign_origin`." }
+        "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`, in the header. A bad cookie is replaced." }
+        "410": { $ref: "#/components/responses/Problem", description: "`ticket_gone`: the invite's place is gone." }
+        "403": { $ref: "#/components/responses/Problem", description: "`invite_required`, `bad_invite`, `invite_void`, `invite_used`, `work_required` or `foreign_origin`." }
         "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
         "429": { $ref: "#/components/responses/Problem", description: "`join_limit`." }
         "503": { $ref: "#/components/responses/Problem", description: "`queue_full`, `closed` or `unavailable`." }
@@ -77,7 +79,7 @@ paths:
       description: Joins or polls, as a navigation to a guarded URL does.
       parameters:
         - $ref: "#/components/parameters/Return"
-        - { name: invite, in: query, schema: { type: string } }
+        - { name: stanchion_invite, in: query, schema: { type: string } }
         - { name: from, in: query, description: "Set by the page as it refreshes: `ahead` at the start.", schema: { type: integer } }
       responses:
         "200": { $ref: "#/components/responses/Page" }
@@ -98,6 +100,20 @@ paths:
                 type: object
                 properties:
                   message: { type: string }
+                  sale:
+                    type: object
+                    description: The sale in progress, or else the next.
+                    properties:
+                      id: { type: string }
+                      name: { type: string }
+                      state: { type: string }
+                      entries_open_at: { type: string, format: date-time }
+                      entries_close_at: { type: string, format: date-time }
+                      opens_at: { type: string, format: date-time }
+                      ends_at: { type: string, format: date-time }
+                      draw: { type: boolean }
+                      invite_only: { type: boolean }
+                      work_bits: { type: integer }
                   board:
                     type: [object, "null"]
                     properties:
@@ -252,6 +268,7 @@ components:
         poll_after_ms: { type: integer }
         notice: { type: integer, description: The version of the notice. Absent while there is none. }
         stalled: { type: boolean, description: The line is open but has stopped moving. }
+        undrawn: { type: boolean, description: "A draw is still to come, and `ahead` is only the number of entries." }
         opens_at: { type: string, format: date-time, description: With `early`. }
         receipt: { type: boolean, description: A receipt for a draw can be fetched. }
         session: { type: string, description: "With `admitted`, as are those below." }

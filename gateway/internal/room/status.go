@@ -52,6 +52,7 @@ type Status struct {
 	// If Early, Waiting or Called:
 	Ahead           int
 	Undrawn         bool // A draw is still to come, so Ahead is the number of entries, and says nothing yet.
+	Receipt         bool // The place was in a draw that has been made.
 	Wait            Wait
 	PollAfterMillis int64
 	Stalled         bool      // The room is open, but the line is not moving.

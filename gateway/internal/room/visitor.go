@@ -166,6 +166,7 @@ func (r *Room) assess(status *Status, t queue.Ticket, how approach) (action, uin
 	}
 	status.State, status.Ahead, status.Stalled = Waiting, standing.Ahead, r.stalled(now)
 	status.Wait = r.wait(pace, standing, now)
+	status.Receipt = s.sale != nil && !s.sale.DrawnAt.IsZero() && t.Number < uint64(s.sale.Entries)
 	jitter := uint16((t.Number + uint64(now)) * 0x9e3779b97f4a7c15 >> 48)
 	status.PollAfterMillis = pace.Interval(standing, now-t.Joined, jitter)
 	if !s.saleIsOpen() && s.Settings.Mode != ModeBypass {

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+
+	"github.com/stanchion/stanchion/booking"
+	"github.com/stanchion/stanchion/gateway"
+	"github.com/stanchion/stanchion/internal/crowd"
+	"github.com/stanchion/stanchion/internal/setting"
+)
+
+const (
+	demoRoom = "main"
+	maxCrowd = 100_000
+)
+
+type demoCommand struct {
+	Crowd              int    `help:"Keep this many simulated visitors in the line." default:"0"`
+	BookingListen      string `help:"Address of the booking backend, behind the gateway." default:"127.0.0.1:0"`
+	BookingAdminListen string `help:"Address for the railway's API and metrics." default:"127.0.0.1:0"`
+
+	Gateway gateway.Config  `embed:""`
+	Railway booking.Railway `embed:""`
+}
+
+func (*demoCommand) Help() string {
+	return `Payments go to a sandbox that takes no money. Only the front page and placing an order wait in line.
+
+Examples:
+
+  stanchion demo --crowd 60
+  stanchion demo --timetable gtfs.zip --windows 2`
+}
+
+func (c *demoCommand) Run(ctx context.Context, file *configFile) error {
+	config, err := c.gatewayConfig(file)
+	if err != nil {
+		return err
+	}
+	// Each half needs the other's address, so the backend's is taken before either starts.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.BookingListen)
+	if err != nil {
+		return setting.Errorf("booking_listen", "%w: choose another address", err)
+	}
+	defer listener.Close()
+	config.Origin = "http://" + listener.Addr().String()
+	front, err := gateway.Start(config)
+	if err != nil {
+		return err
+	}
+	backend, err := booking.Start(ctx, c.bookingConfig(front, listener))
+	if err != nil {
+		return errors.Join(err, listener.Close(), front.Shutdown())
+	}
+	announceGateway(front)
+	fmt.Printf("booking listening on %s\nbooking admin listening on %s\n", backend.URL(), backend.AdminURL())
+	fmt.Printf("\n  Buy a ticket:  %s/\n  Console:       %s%s  (the link works once)\n\n", front.URL(), front.AdminURL(), front.LoginPath())
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var simulation sync.WaitGroup
+	if c.Crowd > 0 {
+		fmt.Printf("  %d simulated visitors are in the line, so that you can watch it move.\n\n", c.Crowd)
+		simulation.Go(func() { crowd.Fill(ctx, crowd.Target{URL: front.URL(), Room: demoRoom}, c.Crowd, config.Windows) })
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-backend.Failed():
+		stop()
+	}
+	simulation.Wait() // They give their places back through the gateway.
+	return errors.Join(err, front.Shutdown(), backend.Shutdown())
+}
+
+func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
+	config, err := withTables(c.Gateway, file)
+	switch {
+	case err != nil:
+	case config.Origin != "":
+		err = setting.Errorf("origin", "the demo guards its own booking site: run `stanchion gateway` to guard yours")
+	case len(config.Rooms) > 0:
+		err = setting.Errorf("rooms", "the demo has one room of its own: move its settings to the top of the file")
+	case c.Crowd < 0 || c.Crowd > maxCrowd:
+		err = setting.Errorf("crowd", "must be from 0 to %d, not %d: `stanchion rehearse` tries larger crowds", maxCrowd, c.Crowd)
+	}
+	config.Rooms = []gateway.Room{{Name: demoRoom, Paths: []string{"=/", "POST =/api/orders"}}}
+	config.Page.PlanURL, config.Page.Simulated = "/plan", c.Crowd > 0
+	config.DrainDelay = 0 // No load balancer is watching.
+	return config, err
+}
+
+func (c *demoCommand) bookingConfig(front *gateway.Gateway, listener net.Listener) booking.Config {
+	config := booking.Defaults()
+	config.Railway, config.Listener, config.AdminListen, config.Data = c.Railway, listener, c.BookingAdminListen, c.Gateway.Data
+	config.Gateway, config.Room = front.AdminURL(), demoRoom
+	return config
+}

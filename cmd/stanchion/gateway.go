@@ -1,0 +1,52 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/stanchion/stanchion/gateway"
+)
+
+type gatewayCommand struct {
+	Flags gateway.Config `embed:""`
+}
+
+func (*gatewayCommand) Help() string {
+	return `Examples:
+
+  stanchion gateway --origin http://127.0.0.1:3000 --windows 50
+  stanchion gateway --origin http://127.0.0.1:3000 --bypass '/static/,*.css *.js'
+  stanchion gateway --config stanchion.toml
+
+Secrets come from STANCHION_SECRET, STANCHION_ADMIN_TOKEN, STANCHION_ADAPTER_TOKEN and STANCHION_INVITE_KEY, or from the files that the same names with _FILE point to. Those not set are generated into --data.`
+}
+
+func (c *gatewayCommand) Run(ctx context.Context, file *configFile) error {
+	config, err := withTables(c.Flags, file)
+	if err != nil {
+		return err
+	}
+	running, err := gateway.Start(config)
+	if err != nil {
+		return err
+	}
+	announceGateway(running)
+	if config.Origin == "" && len(config.Rooms) == 0 {
+		slog.Warn("there is no --origin, so the gateway only answers forward-auth")
+	}
+	<-ctx.Done()
+	slog.Info("draining: signal again to stop at once")
+	return running.Shutdown()
+}
+
+// withTables adds the parts of a gateway's config that have no flag.
+func withTables(config gateway.Config, file *configFile) (gateway.Config, error) {
+	err := cmp.Or(file.table("rooms", &config.Rooms), file.table("page", &config.Page))
+	return config, err
+}
+
+func announceGateway(running *gateway.Gateway) {
+	fmt.Printf("gateway listening on %s\ngateway admin listening on %s\n", running.URL(), running.AdminURL())
+}

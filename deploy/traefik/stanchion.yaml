@@ -1,0 +1,33 @@
+# Stanchion as forward-auth for Traefik 3, for its file provider. Change the addresses.
+# Start the gateway with: stanchion gateway --trusted-proxies 127.0.0.1
+#
+# While the gateway is down, the site answers 500.
+
+http:
+  routers:
+    stanchion:
+      rule: PathPrefix(`/_stanchion/`)
+      priority: 10000
+      service: stanchion
+    site:
+      rule: PathPrefix(`/`)
+      middlewares: [stanchion]
+      service: site
+
+  middlewares:
+    stanchion:
+      forwardAuth:
+        address: http://127.0.0.1:8080/_stanchion/auth
+        authResponseHeaders: [Stanchion-Pass]
+        # One for each room: stanchion_session_ and the room's name.
+        addAuthCookiesToResponse: [stanchion_session_main]
+
+  services:
+    stanchion:
+      loadBalancer:
+        servers:
+          - url: http://127.0.0.1:8080
+    site:
+      loadBalancer:
+        servers:
+          - url: http://127.0.0.1:3000

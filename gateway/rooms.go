@@ -1,0 +1,34 @@
+package gateway
+
+import (
+	"log/slog"
+	"path/filepath"
+
+	"github.com/stanchion/stanchion/gateway/internal/desk"
+	"github.com/stanchion/stanchion/gateway/internal/edge"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/room"
+)
+
+// openRoom replays a room's journal, and gives the room its desk.
+func (g *Gateway) openRoom(plan roomPlan, keys secrets) (edge.Room, error) {
+	log := g.config.Log.With("room", plan.name)
+	opened, err := room.Open(room.Config{
+		Name: plan.name, Secrets: keys.signing, Limits: plan.limits, Shared: g.config.Redis != "", Log: log,
+		OpenJournal: func(machine journal.Machine) (room.Journal, error) { return g.openJournal(plan.name, machine, log) },
+	})
+	if err != nil {
+		return edge.Room{}, err
+	}
+	g.closers = append(g.closers, opened.Close)
+	served := plan.Room
+	served.Room = opened
+	served.Desk = desk.New(desk.Config{
+		Room: opened, Secrets: keys.signing, InviteKey: keys.invite, DrandURL: g.config.DrandURL, Log: log,
+	})
+	return served, nil
+}
+
+func (g *Gateway) openJournal(name string, machine journal.Machine, log *slog.Logger) (room.Journal, error) {
+	return journal.OpenFile(filepath.Join(g.config.Data, name+".journal"), machine, log)
+}

@@ -1,0 +1,43 @@
+package gateway
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/stanchion/stanchion/internal/secret"
+)
+
+type secrets struct {
+	signing                []string // The first signs. The second, during a rotation, is only accepted.
+	admin, adapter, invite string
+}
+
+// loadSecrets generates those that are not set, unless gateways must share them.
+func loadSecrets(config Config) (secrets, error) {
+	shared := config.Data
+	if config.Redis != "" {
+		shared = ""
+	}
+	var s secrets
+	var current, previous string
+	var errs [5]error
+	current, errs[0] = secret.Load("STANCHION_SECRET", shared)
+	previous, errs[1] = secret.Lookup("STANCHION_SECRET_PREVIOUS")
+	s.admin, errs[2] = secret.Load("STANCHION_ADMIN_TOKEN", config.Data)
+	s.adapter, errs[3] = secret.Load("STANCHION_ADAPTER_TOKEN", config.Data)
+	if config.Redis == "" {
+		s.invite, errs[4] = secret.Load("STANCHION_INVITE_KEY", shared)
+	} else if s.invite, errs[4] = secret.Lookup("STANCHION_INVITE_KEY"); s.invite == "" {
+		s.invite = string(secret.Derive(current, "unshared invite key")) // Nobody can make an invite until the key is set.
+	}
+	if s.signing = []string{current}; previous != "" && previous != current {
+		s.signing = append(s.signing, previous)
+	}
+	if err := cmp.Or(errs[:]...); err != nil {
+		return s, err
+	}
+	if s.admin == s.adapter {
+		return s, errors.New("STANCHION_ADMIN_TOKEN and STANCHION_ADAPTER_TOKEN are the same, which would make every backend an operator: change one")
+	}
+	return s, nil
+}
