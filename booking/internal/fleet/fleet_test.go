@@ -119,7 +119,7 @@ func TestBuiltInFleetHasEveryClassAndFitsAnyTrain(t *testing.T) {
 }
 
 func TestFleetAsPeopleTypeItReadsTheSame(t *testing.T) {
-	typed := "\ufeff" + strings.NewReplacer("\n", " \r\n\r\n", `"CNY"`, `"cny"`, "ABC DF", " abc  df ", `"second"`, `" Second"`, "rows", "Rows", `"G*"`, `" G* "`).Replace(sample)
+	typed := "\ufeff" + strings.NewReplacer("\n", " \r\n\r\n", `"CNY"`, `"cny"`, "ABC DF", " abc  df ", `"second"`, `" Second"`, "rows ", "Rows\u00a0", `"G*"`, `" G* "`).Replace(sample)
 	if !reflect.DeepEqual(read(t, typed).formations, read(t, sample).formations) {
 		t.Error("the formations differ")
 	}

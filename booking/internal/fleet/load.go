@@ -98,6 +98,7 @@ func Read(r io.Reader) (*Fleet, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("the limit is %d MiB; let trains share a formation through patterns such as \"G*\"", maxFileBytes>>20)
 	}
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // Text pasted from a web page has these.
 	var file fleetFile
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
 		return nil, explain(err)

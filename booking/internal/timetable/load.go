@@ -15,7 +15,8 @@ import (
 // The limits of a feed. A national railway has about 200,000 stop times.
 const (
 	maxFileBytes   = 256 << 20
-	maxRows        = 5_000_000
+	maxLines       = 5_000_000
+	maxLineBytes   = 64 << 10
 	maxTrips       = 1_000_000 // after frequencies are expanded
 	maxStopsPerRun = 1000
 	maxHours       = 999

@@ -132,6 +132,8 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		{"stops.txt", ",46,", ",NaN,", `line 3: stop_lat is "NaN"`},
 		{"stops.txt", ",B,Asia", ",X,Asia", `line 6: parent_station "X" is not in`},
 		{"stops.txt", ",B,Asia", ",B1,Asia", `line 6: parent_station "B1" does not lead`},
+		{"routes.txt", "Red", strings.Repeat(",", maxLineBytes), "line 2: the limit is 64 KiB a line"},
+		{"routes.txt", "Red", strings.Repeat("\n", maxLines), "is past the limit of 5000000 lines"},
 		{"routes.txt", "Red", "Red, fast", "line 2: 3 cells under a header of 2"},
 		{"calendar.txt", "20260101", "01/02/2026", `line 2: start_date is "01/02/2026"`},
 		{"calendar.txt", "20261231", "20251231", "line 2: end_date"},
@@ -150,7 +152,7 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		feed := smallFeed()
 		feed[c.file] = strings.ReplaceAll(feed[c.file], c.old, c.new)
 		if _, err := feed.read(); err == nil || !strings.HasPrefix(err.Error(), c.file+" "+c.want) {
-			t.Errorf("%s with %q: got %v, want %s", c.file, c.new, err, c.want)
+			t.Errorf("%s with %.40q: got %v, want %s", c.file, c.new, err, c.want)
 		}
 	}
 	for name := range smallFeed() {

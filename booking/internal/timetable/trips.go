@@ -85,7 +85,7 @@ func (f *feed) readStopTimes() error {
 		}
 		s.rows = append(s.rows, stopRow{
 			stopTime: at, stop: lookUp(r, "stop_id", f.stops, "stops.txt"),
-			line: r.line, sequence: r.number("stop_sequence", math.MaxInt),
+			line: r.line, sequence: r.number("stop_sequence", math.MaxInt32),
 			board:  r.number("pickup_type", lastType) != forbidden,
 			alight: r.number("drop_off_type", lastType) != forbidden,
 		})

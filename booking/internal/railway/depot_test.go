@@ -1,0 +1,149 @@
+package railway
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/booking/internal/database"
+	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/ledger"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/testenv"
+	"github.com/stanchion/stanchion/internal/testenv/openapi"
+)
+
+const (
+	g1 = "/v1/runs/2026-03-03_G1"
+	// twoCars has two seats in each car, and one standing place.
+	twoCars = `currency = "CNY"
+		classes = { second = { per_km = 0, minimum = 1000 } }
+		trains = [{ standing = 1, cars = [{ class = "second", count = 2, rows = 1, layout = "AB" }] }]`
+)
+
+// depot is the routes over a real engine and ledger, with the built-in timetable, on the morning before g1 leaves.
+type depot struct {
+	Config
+	t      *testing.T
+	ledger engine.Ledger
+	stop   func()
+}
+
+func newDepot(t *testing.T) *depot {
+	db, err := database.Open(t.Context(), database.Config{Dir: t.TempDir()})
+	check(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	d := &depot{t: t, ledger: ledger.NewSQLite(db, "ledger"), stop: func() {}, Config: Config{
+		Vault: vault.New(vault.Keys{Current: strings.Repeat("k", 32)}), Log: slog.New(slog.DiscardHandler),
+		Now: func() time.Time { return time.Date(2026, 3, 1, 23, 30, 0, 0, time.UTC) },
+	}}
+	d.Timetable, err = timetable.Load("")
+	check(t, err)
+	d.restart(twoCars)
+	return d
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// restart starts a new engine that knows only the ledger.
+func (d *depot) restart(fleetFile string) {
+	d.stop()
+	var err error
+	d.Fleet, err = fleet.Read(strings.NewReader(fleetFile))
+	check(d.t, err)
+	fees, err := order.ParseFees("0h=20%")
+	check(d.t, err)
+	d.Engine, err = engine.Open(d.t.Context(), engine.Config{
+		Ledger: d.ledger, Timetable: d.Timetable, Fleet: d.Fleet, Now: d.Now, Log: d.Log,
+		Terms: engine.Terms{Hold: time.Hour, WaitlistHold: time.Hour, PresaleDays: 15, MaxUnpaid: 10, Fees: fees},
+	})
+	check(d.t, err)
+	check(d.t, d.Engine.TakeOver(d.t.Context()))
+	ctx, cancel := context.WithCancel(d.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { _ = d.Engine.Run(ctx) })
+	d.stop = func() { cancel(); running.Wait() }
+	d.t.Cleanup(d.stop)
+}
+
+// purchase is one ticket on g1: by default in second class, from the first stop to the last.
+type purchase struct {
+	name, document, class string
+	from, to              int
+	waitlist              bool
+}
+
+func (d *depot) place(p purchase) (*order.Order, error) {
+	run, _ := d.Timetable.Run(strings.TrimPrefix(g1, "/v1/runs/"))
+	ride := run.Part(p.from, cmp.Or(p.to, run.Legs()))
+	party := order.Party{Contact: "li@example.com", Passengers: []order.Passenger{{Name: cmp.Or(p.name, "Li Wei"), DocumentType: "passport", Document: p.document}}}
+	return d.Engine.Place(d.t.Context(), engine.Request{Rides: []timetable.Ride{ride}, Waitlist: p.waitlist, Order: &order.Order{
+		Key: uuid.New(), Currency: "CNY", Tickets: []order.Ticket{{Class: cmp.Or(p.class, "second"), Price: 1000}},
+		Rides: []*order.Ride{{
+			ID: ride.ID(), Number: ride.Number(),
+			From: order.Call{Station: ride.Origin().ID, Name: ride.Origin().Name, Time: ride.Departs()},
+			To:   order.Call{Station: ride.Destination().ID, Name: ride.Destination().Name, Time: ride.Arrives()},
+		}},
+		Personal: &order.Personal{Documents: []order.Hash{order.Hash(d.Vault.Document(p.document))}, Sealed: party.Seal(d.Vault.Seal)},
+	}}, testenv.Patience)
+}
+
+func (d *depot) hold(p purchase) *order.Order {
+	d.t.Helper()
+	o, err := d.place(p)
+	check(d.t, err)
+	return o
+}
+
+func (d *depot) buy(p purchase) *order.Order {
+	d.t.Helper()
+	o, err := d.Engine.Pay(d.t.Context(), d.hold(p).Number, order.Payment{Charge: "charge-" + p.document, Amount: 1000, Currency: "CNY"})
+	check(d.t, err)
+	return o
+}
+
+// call sends "METHOD path", and checks the answer's status and its agreement with the OpenAPI file.
+func (d *depot) call(route, body string, status int) string {
+	d.t.Helper()
+	method, path, _ := strings.Cut(route, " ")
+	request, recorder := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	New(d.Config).ServeHTTP(recorder, request)
+	response := recorder.Result()
+	response.Request = request
+	openapi.Load(d.t, "railway").Check(d.t, response)
+	text, err := io.ReadAll(response.Body)
+	check(d.t, err)
+	if response.StatusCode != status {
+		d.t.Fatalf("%s: got %d %s, want %d", route, response.StatusCode, text, status)
+	}
+	return string(text)
+}
+
+func ask[T any](d *depot, route, body string) (answer T) {
+	d.t.Helper()
+	check(d.t, json.Unmarshal([]byte(d.call(route, body, http.StatusOK)), &answer))
+	return answer
+}
+
+func (d *depot) order(o *order.Order) orderView {
+	d.t.Helper()
+	return ask[orderView](d, "GET /v1/orders/"+o.Number.String(), "")
+}
