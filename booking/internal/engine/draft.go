@@ -96,16 +96,26 @@ func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
 	d.write(ledger.Entry{Run: &status})
 }
 
-// train copies the book's at first use, which is before the batch has changed any of its seats.
+// train builds the writer's copy from the book at first use, which is before the batch has changed any of its seats.
 func (d *draft) train(key timetable.Run) *seats.Train {
 	train, ok := d.trains[key]
-	if !ok {
-		if train = d.stored(key).train; train != nil {
-			train = train.Clone()
-		} else {
-			train = d.book.newTrain(key)
+	if ok {
+		return train
+	}
+	train = d.book.newTrain(key)
+	d.trains[key] = train
+	if train == nil {
+		return nil
+	}
+	stored := d.stored(key)
+	keepCars(train, nil, stored.status.KeptCars)
+	for _, id := range stored.orders {
+		o := d.book.orders[id]
+		for i := range o.Tickets {
+			if ticket := &o.Tickets[i]; o.Occupies(i) && d.book.locate(o.Rides[ticket.Ride].ID).Run == key {
+				_ = d.book.move(train, ticket, true) // The book has noted what does not fit.
+			}
 		}
-		d.trains[key] = train
 	}
 	return train
 }

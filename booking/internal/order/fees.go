@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// DefaultFees is free from 8 days before departure, 5% from 48 hours, 10% from 24 hours, and then 20%.
-const DefaultFees = "192h=0%,48h=5%,24h=10%,0h=20%"
-
 // Fees is a scale of refund fees, longest notice first. The empty scale charges nothing.
 type Fees []feeStep
 
@@ -20,7 +17,7 @@ type feeStep struct {
 	percent int64
 }
 
-// ParseFees reads a scale written like DefaultFees, with its steps in any order.
+// ParseFees reads a scale such as "48h=5%,0h=20%", with its steps in any order.
 func ParseFees(text string) (Fees, error) {
 	var fees Fees
 	for step := range strings.SplitSeq(text, ",") {

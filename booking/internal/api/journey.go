@@ -1,0 +1,97 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+// maxBerthBytes is more than any level's name needs.
+const maxBerthBytes = 16
+
+func (a *api) findRides(p *purchase, request *engine.Request) error {
+	for i, id := range p.Rides {
+		ride, ok := a.Timetable.Ride(id)
+		if !ok || a.Fleet.Formation(ride.Number()) == nil {
+			return invalidOrder(fmt.Sprintf("rides[%d]", i), "give a ride from a recent search")
+		}
+		if i > 0 && !a.Timetable.Connects(request.Rides[i-1], ride, a.MinConnection) {
+			return invalidOrder(fmt.Sprintf("rides[%d]", i), fmt.Sprintf(
+				"this must be another train, from where the first ride ends, leaving at least %.0f minutes after it arrives", a.MinConnection.Minutes()))
+		}
+		request.Rides = append(request.Rides, ride)
+		request.Order.Rides = append(request.Order.Rides, &order.Ride{
+			ID: ride.ID(), Number: ride.Number(),
+			From: order.Call{Station: ride.Origin().ID, Name: ride.Origin().Name, Time: ride.Departs()},
+			To:   order.Call{Station: ride.Destination().ID, Name: ride.Destination().Name, Time: ride.Arrives()},
+		})
+	}
+	return nil
+}
+
+func (a *api) priceTickets(p *purchase, request *engine.Request) error {
+	o := request.Order
+	for r, ride := range request.Rides {
+		formation := a.Fleet.Formation(ride.Number())
+		for i, passenger := range p.Passengers {
+			field, name := "class", passenger.Class
+			if r > 0 && passenger.ConnectionClass != "" {
+				field, name = "connection_class", passenger.ConnectionClass
+			}
+			at := slices.IndexFunc(formation.Classes, func(class *fleet.Class) bool { return strings.EqualFold(class.Name, name) })
+			if at < 0 {
+				return invalidOrder(passengerField(i, field), "train "+ride.Number()+" has "+classNames(formation))
+			}
+			if letter := passenger.SeatLetter; letter != "" && (len(letter) > 1 || letter[0] < 'A' || letter[0] > 'Z') {
+				return invalidOrder(passengerField(i, "seat_letter"), "give one letter, such as A")
+			}
+			if len(passenger.Berth) > maxBerthBytes {
+				return invalidOrder(passengerField(i, "berth"), "give a level, such as lower")
+			}
+			class := formation.Classes[at]
+			price := class.Price(ride)
+			if o.Currency != "" && o.Currency != price.Currency {
+				return invalidOrder("rides", "these are priced in different currencies, so order them one at a time")
+			}
+			o.Currency = price.Currency
+			o.Tickets = append(o.Tickets, order.Ticket{
+				Ride: r, Passenger: i, Class: class.Name, Letter: passenger.SeatLetter, Berth: passenger.Berth, Price: price.Amount,
+			})
+		}
+	}
+	return nil
+}
+
+func classNames(formation *fleet.Formation) string {
+	var names []string
+	for _, class := range formation.Classes {
+		names = append(names, class.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (a *api) checkSale(rides []timetable.Ride) error {
+	for _, ride := range rides {
+		sale, opens := a.sale(ride, a.Now())
+		refuse := func(why string) *problem.Problem {
+			return problem.New(http.StatusConflict, string(order.NotOnSale), "Train "+ride.Number()+" "+why+".").With("sale", sale)
+		}
+		switch sale {
+		case saleNotYet:
+			return refuse("goes on sale at "+opens.Format(time.RFC3339)).With("opens_at", opens)
+		case saleClosed:
+			return refuse("has left, or leaves too soon to be sold")
+		case saleCancelled:
+			return refuse("is cancelled")
+		}
+	}
+	return nil
+}

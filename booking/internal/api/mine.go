@@ -1,0 +1,122 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stanchion/stanchion/booking/internal/accounts"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+const (
+	defaultPage = "20"
+	maxPage     = 100
+)
+
+var errUnknownTicket = problem.New(http.StatusNotFound, "unknown_ticket", "No paid ticket with that id is for this account's document.")
+
+func (a *api) member(r *http.Request) (accounts.Holder, error) {
+	holder, err := a.Who(r)
+	if err == nil && holder.Account == 0 {
+		err = accounts.ErrLoginRequired
+	}
+	return holder, err
+}
+
+func (a *api) myOrders(w http.ResponseWriter, r *http.Request) error {
+	holder, err := a.member(r)
+	if err != nil {
+		return err
+	}
+	query := r.URL.Query()
+	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), defaultPage))
+	if err != nil || limit < 1 || limit > maxPage {
+		return invalidQuery("limit", fmt.Sprintf("give a number from 1 to %d", maxPage))
+	}
+	var states []order.State
+	for _, state := range strings.FieldsFunc(query.Get("state"), func(r rune) bool { return r == ',' || r == ' ' }) {
+		if states = append(states, order.State(state)); !slices.Contains(order.States, order.State(state)) {
+			return invalidQuery("state", fmt.Sprintf("give some of %v, with commas between", order.States))
+		}
+	}
+	orders := a.Engine.OrdersOf(holder.Account)
+	if after := query.Get("after"); after != "" {
+		at := slices.IndexFunc(orders, func(o *order.Order) bool { return o.Number.String() == after })
+		if at < 0 {
+			return invalidQuery("after", "give the next of the page before")
+		}
+		orders = orders[:at]
+	}
+	page := struct {
+		Orders []orderView `json:"orders"`
+		Next   string      `json:"next,omitempty"`
+	}{Orders: []orderView{}}
+	for _, o := range slices.Backward(orders) {
+		if len(states) > 0 && !slices.Contains(states, o.State) {
+			continue
+		}
+		if len(page.Orders) == limit {
+			page.Next = page.Orders[limit-1].Order
+			break
+		}
+		view, err := a.viewOrder(o)
+		if err != nil {
+			return err
+		}
+		page.Orders = append(page.Orders, view)
+	}
+	return writeJSON(w, http.StatusOK, page)
+}
+
+// myTickets never lets a typed document number alone reveal a journey. It lists the tickets for that document which
+// the account bought or has claimed, and all of them only once the railway has seen the document.
+func (a *api) myTickets(w http.ResponseWriter, r *http.Request) error {
+	holder, err := a.member(r)
+	if err != nil {
+		return err
+	}
+	tickets := []ticketView{}
+	for _, ticket := range slices.Backward(a.Engine.TicketsOf(order.Hash(holder.Document))) {
+		o := ticket.Order
+		if !holder.Proved && o.Account != holder.Account && o.Tickets[ticket.Index].Holder != holder.Account {
+			continue
+		}
+		view, err := a.viewOrder(o)
+		if err != nil {
+			return err
+		}
+		tickets = append(tickets, view.Tickets[ticket.Index])
+	}
+	return writeJSON(w, http.StatusOK, map[string]any{"tickets": tickets})
+}
+
+// claim adds one ticket, whose id its buyer has handed on. It proves nothing about other tickets, since anyone can
+// buy a ticket in a stranger's name.
+func (a *api) claim(w http.ResponseWriter, r *http.Request) error {
+	holder, err := a.member(r)
+	if err != nil {
+		return err
+	}
+	var form struct {
+		Ticket string `json:"ticket"`
+	}
+	if err := readJSON(w, r, "invalid_claim", &form); err != nil {
+		return err
+	}
+	number, index, ok := parseTicket(form.Ticket)
+	for _, ticket := range a.Engine.TicketsOf(order.Hash(holder.Document)) {
+		if ok && ticket.Order.Number == number && ticket.Index == index && ticket.Order.TicketState(index) == order.Paid {
+			if err := a.Engine.Claim(r.Context(), number, index, holder.Account); err != nil {
+				return err
+			}
+			w.WriteHeader(http.StatusNoContent)
+			return nil
+		}
+	}
+	return errUnknownTicket
+}

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/payments"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+var errProvider = problem.New(http.StatusServiceUnavailable, "provider_unavailable", "The payment provider does not answer. Your seats are still held: try again.")
+
+// pay gives a hold one payment page, however often it is asked.
+func (a *api) pay(w http.ResponseWriter, r *http.Request, o *order.Order) error {
+	if o.State != order.Held {
+		return order.WrongState
+	}
+	if o.Checkout.ID == "" {
+		ride := o.Rides[0]
+		page, err := a.Provider.Checkout(r.Context(), payments.Checkout{
+			Order: o.Number.String(), Amount: o.Total(), Currency: o.Currency,
+			Description: fmt.Sprintf("%s %s, %s → %s", ride.From.Time.Format(time.DateOnly), ride.Number, ride.From.Name, o.Rides[len(o.Rides)-1].To.Name),
+			ReturnURL:   a.site(r) + "/orders/" + o.Number.String(),
+			TimeLeft:    time.UnixMilli(o.Deadline).Sub(a.Now()),
+		})
+		if err != nil {
+			a.Log.Warn("the payment provider opened no page", "order", o.Number.String(), "error", err)
+			return errProvider
+		}
+		if o, err = a.Engine.SetCheckout(r.Context(), o.Number, order.Checkout(page)); err != nil {
+			return err
+		}
+	}
+	a.Paying(o)
+	return writeJSON(w, http.StatusOK, map[string]string{"pay_url": o.Checkout.URL})
+}
+
+// site may trust the request, because it only tells the order's own buyer where to come back to.
+func (a *api) site(r *http.Request) string {
+	switch {
+	case a.PublicURL != "":
+		return a.PublicURL
+	case r.Header.Get("X-Forwarded-Proto") == "https":
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
+}
+
+// charged takes a callback whose signature holds, and checks its order, amount and currency, in that order.
+// A failed attempt changes nothing, so a failure and a success end as paid whichever comes first.
+func (a *api) charged(ctx context.Context, event payments.Event) error {
+	number, ok := order.ParseNumber(event.Order)
+	var err error
+	switch {
+	case !ok:
+		err = order.Unknown
+	case event.Paid:
+		_, err = a.Engine.Pay(ctx, number, order.Payment{Charge: event.Charge, Amount: event.Amount, Currency: event.Currency})
+	default:
+		_, err = a.Engine.Order(number)
+	}
+	if err == nil {
+		return nil
+	}
+	refusal, _ := Refusal(err)
+	if event.Paid && refusal.Status < http.StatusInternalServerError {
+		a.Log.Error("a signed charge matches no order: refund it at the provider", "order", event.Order, "charge", event.Charge, "cause", refusal.Code)
+	}
+	return refusal
+}

@@ -1,0 +1,159 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+	"golang.org/x/text/language"
+
+	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking/internal/accounts"
+	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/internal/invite"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+const (
+	// patience is how long a buyer waits for a decision before being told that the order is queued.
+	patience = 250 * time.Millisecond
+	// longestQueue is far longer than any order waits while the ledger works.
+	longestQueue = time.Minute
+)
+
+var errIdentity = problem.New(http.StatusForbidden, "identity_required", "The person invited to this sale must be one of the passengers.")
+
+// purchase is what is known of a new order as it passes its checks.
+type purchase struct {
+	orderForm
+	pass   adapter.Pass
+	holder accounts.Holder
+	key    uuid.UUID
+	digest uint64
+	// documents has a hash for each passenger.
+	documents []order.Hash
+}
+
+// place reads top to bottom as the way of an order: pass, key, checks, engine, answer.
+func (a *api) place(w http.ResponseWriter, r *http.Request) error {
+	p, err := a.readPurchase(w, r)
+	if err != nil {
+		return err
+	}
+	request := engine.Request{Waitlist: p.Waitlist, Order: &order.Order{}}
+	var o *order.Order
+	if refusal := a.check(w, p, &request); refusal == nil {
+		a.complete(request.Order, p, r)
+		o, err = a.Engine.Place(r.Context(), request, patience)
+	} else if o, err = a.Engine.Repeat(p.key, p.digest, patience); o == nil && err == nil {
+		return refusal // A retry gets its first answer, even if it would no longer pass the checks.
+	}
+	if err != nil {
+		return err
+	}
+	status := http.StatusCreated
+	switch o.State {
+	case order.Rejected:
+		a.countConflict(p, o)
+		return o.Reason
+	case order.Queued:
+		status = http.StatusAccepted
+		go func() {
+			if decided, _ := a.Engine.Repeat(p.key, p.digest, longestQueue); decided != nil {
+				a.countConflict(p, decided)
+			}
+		}()
+	}
+	view, err := a.viewOrder(o)
+	if err != nil {
+		return err
+	}
+	view.Token = Token(a.Vault, o.Number)
+	w.Header()["Location"] = []string{"/api/orders/" + view.Order}
+	return writeJSON(w, status, view)
+}
+
+func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase, err error) {
+	p = new(purchase)
+	if a.Guard != nil {
+		if p.pass, err = a.Guard.Verify(r); err != nil {
+			return nil, err
+		}
+	}
+	if p.holder, err = a.Who(r); err != nil {
+		return nil, err
+	}
+	if p.key, err = uuid.Parse(r.Header.Get("Idempotency-Key")); err != nil || p.key == uuid.Nil {
+		return nil, invalidOrder("Idempotency-Key", "send this header with a new random UUID for each order")
+	}
+	if err := readJSON(w, r, "invalid_order", &p.orderForm); err != nil {
+		return nil, err
+	}
+	if err := p.clean(a.MaxParty); err != nil {
+		return nil, err
+	}
+	p.digest = p.orderForm.digest(a.Vault, p.holder.Account)
+	for _, passenger := range p.Passengers {
+		p.documents = append(p.documents, order.Hash(a.Vault.Document(passenger.Document)))
+	}
+	return p, nil
+}
+
+// check runs the checks that need no seat counts, in order, and fills in the request's rides and tickets.
+func (a *api) check(w http.ResponseWriter, p *purchase, request *engine.Request) error {
+	if err := a.findRides(p, request); err != nil {
+		return err
+	}
+	if err := a.priceTickets(p, request); err != nil {
+		return err
+	}
+	if err := a.checkSale(request.Rides); err != nil {
+		return err
+	}
+	if p.pass.IdentityKind == invite.Document && !slices.ContainsFunc(p.Passengers, func(passenger passengerForm) bool {
+		return invite.Identity(a.InviteKey, invite.Document, passenger.Document) == p.pass.Identity
+	}) {
+		return errIdentity
+	}
+	if wait := a.conflicts.wait(a.buyers(p), a.Now()); wait > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
+		return errThrottled
+	}
+	return nil
+}
+
+// buyers are whom the limits count against: the account, or else the session, or else the passengers.
+func (a *api) buyers(p *purchase) []uint64 {
+	switch {
+	case p.holder.Account != 0:
+		return []uint64{uint64(p.holder.Account)}
+	case p.pass.SessionID != "":
+		return []uint64{short(a.Vault.Hash("session", p.pass.SessionID))}
+	}
+	buyers := make([]uint64, len(p.documents))
+	for i, document := range p.documents {
+		buyers[i] = short(document)
+	}
+	return buyers
+}
+
+func (a *api) complete(o *order.Order, p *purchase, r *http.Request) {
+	o.Number.Gene = uint32(cmp.Or(uint64(p.holder.Account), p.digest^short(p.key)) % order.Genes)
+	o.Key, o.Digest = p.key, p.digest
+	o.Account, o.Buyer, o.Session = p.holder.Account, a.buyers(p)[0], p.pass.SessionID
+	o.AllowSeatChange = p.AllowSeatChange
+	party := order.Party{Contact: cmp.Or(p.Contact, p.holder.Contact)}
+	if o.Notify = party.Contact != "" && a.Reaches(party.Contact); o.Notify {
+		if tags, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language")); len(tags) > 0 {
+			party.Language = tags[0].String()
+		}
+	}
+	for _, passenger := range p.Passengers {
+		party.Passengers = append(party.Passengers, order.Passenger{Name: passenger.Name, DocumentType: passenger.DocumentType, Document: passenger.Document})
+	}
+	o.Personal = &order.Personal{Documents: p.documents, Sealed: party.Seal(a.Vault.Seal)}
+}

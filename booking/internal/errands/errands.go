@@ -1,0 +1,104 @@
+// Package errands carries out what follows from the engine's decisions: refunds, messages, and news for the gateway.
+//
+// Refunds and messages are owed in the ledger until a later row says that they are done, so they survive a crash, and
+// each has an id that makes a repeat harmless. The rest is lost in a crash at no cost: a session times out by itself,
+// and a late payment is refunded.
+package errands
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/outbox"
+	"github.com/stanchion/stanchion/booking/internal/payments"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/booking/internal/vault"
+)
+
+const (
+	firstPause = 200 * time.Millisecond
+	lastPause  = 30 * time.Second
+	callers    = 8
+	maxCalls   = 16384
+	callTries  = 3
+)
+
+// Config is whom errands go to.
+type Config struct {
+	Timetable *timetable.Timetable
+	Fleet     *fleet.Fleet
+	Provider  payments.Provider
+	Vault     *vault.Vault
+	Outbox    *outbox.Outbox
+	// Link is the address at which a buyer sees their order.
+	Link func(order.Number) string
+	// Gateway is nil when there is none.
+	Gateway *adapter.Client
+	Room    string
+	Now     func() time.Time
+	Log     *slog.Logger
+}
+
+// Errands is safe for concurrent use.
+type Errands struct {
+	config Config
+	// The provider and the gateway have a queue each, so that an outage of one does not hold up the other.
+	provider, gateway chan call
+}
+
+type call struct {
+	what string
+	do   func(context.Context) error
+}
+
+// New starts nothing: Run does.
+func New(config Config) *Errands {
+	return &Errands{config: config, provider: make(chan call, maxCalls), gateway: make(chan call, maxCalls)}
+}
+
+// Run does errands for as long as ctx lasts, which should be while e is the writer.
+func (x *Errands) Run(ctx context.Context, e *engine.Engine) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for range callers {
+		workers.Go(func() { x.makeCalls(ctx, x.provider) })
+		workers.Go(func() { x.makeCalls(ctx, x.gateway) })
+	}
+	workers.Go(func() { x.repeat(ctx, "send refunds", firstPause, (&refunder{Config: x.config, engine: e}).send) })
+	workers.Go(func() {
+		x.repeat(ctx, "put messages in the outbox", firstPause, func(ctx context.Context) error { return x.notify(ctx, e) })
+	})
+	if x.config.Gateway != nil {
+		workers.Go(func() { x.repeat(ctx, "update the board", boardPause, (&board{Config: x.config, engine: e}).publish) })
+	}
+}
+
+// repeat calls do with a pause between, which grows while it fails.
+func (x *Errands) repeat(ctx context.Context, what string, usual time.Duration, do func(context.Context) error) {
+	for pause := usual; ; {
+		if err := do(ctx); err == nil {
+			pause = usual
+		} else if ctx.Err() == nil {
+			pause = min(2*pause, lastPause)
+			x.config.Log.Warn("cannot "+what, "again_in", pause, "error", err)
+		}
+		if !sleep(ctx, pause) {
+			return
+		}
+	}
+}
+
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}

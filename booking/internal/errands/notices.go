@@ -1,0 +1,78 @@
+package errands
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/outbox"
+	"github.com/stanchion/stanchion/internal/document"
+)
+
+const noticeRound = 512
+
+var kinds = map[order.Notice]outbox.Kind{
+	order.Confirmation:  outbox.Confirmed,
+	order.WaitlistOffer: outbox.WaitlistOffer,
+	order.Cancellation:  outbox.Cancelled,
+	order.RefundGranted: outbox.Refunded,
+}
+
+// notify moves the notices that the ledger owes into the outbox, which drops any that it has had before.
+func (x *Errands) notify(ctx context.Context, e *engine.Engine) error {
+	for notices := e.Notices(noticeRound); len(notices) > 0; notices = e.Notices(noticeRound) {
+		var messages []outbox.Message
+		for _, notice := range notices {
+			current, err := e.Order(notice.Order.Number)
+			if err != nil {
+				return err
+			}
+			if current.Personal == nil { // The buyer has deleted their account since.
+				continue
+			}
+			party, err := current.Party(x.config.Vault.Unseal)
+			if err != nil {
+				return err
+			}
+			messages = append(messages, x.message(notice, party))
+		}
+		if err := x.config.Outbox.Add(ctx, messages...); err != nil {
+			return err
+		}
+		if err := e.Notified(ctx, notices[len(notices)-1].Seq); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *Errands) message(notice engine.Notice, party order.Party) outbox.Message {
+	o := notice.Order
+	message := outbox.Message{
+		Kind: kinds[notice.Kind], To: party.Contact, Language: party.Language, Order: o.Number.String(), Link: x.config.Link(o.Number),
+	}
+	if notice.Kind == order.Cancellation && o.Reason == order.RunCancelled {
+		message.Kind = outbox.RunCancelled
+	}
+	if notice.Kind == order.WaitlistOffer {
+		message.Deadline = time.UnixMilli(o.Deadline).In(o.Rides[0].From.Time.Location())
+	}
+	message.ID = fmt.Sprintf("%s-%s-%d", message.Kind, o.Number, notice.Seq)
+	for _, ticket := range o.Tickets {
+		if notice.Kind == order.RefundGranted && !ticket.Refunded {
+			continue
+		}
+		ride := o.Rides[ticket.Ride]
+		line := fmt.Sprintf("%s · %s · %s %s → %s", document.MaskName(party.Passengers[ticket.Passenger].Name),
+			ride.Number, ride.From.Time.Format("2006-01-02 15:04"), ride.From.Name, ride.To.Name)
+		for _, seat := range ticket.Seats {
+			if seat.Label != "" {
+				line += fmt.Sprintf(" · %d/%s", seat.Car, seat.Label)
+			}
+		}
+		message.Lines = append(message.Lines, line)
+	}
+	return message
+}

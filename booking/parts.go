@@ -1,0 +1,168 @@
+package booking
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking/internal/accounts"
+	"github.com/stanchion/stanchion/booking/internal/api"
+	"github.com/stanchion/stanchion/booking/internal/database"
+	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/errands"
+	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/ledger"
+	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/outbox"
+	"github.com/stanchion/stanchion/booking/internal/payments"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/secret"
+	"github.com/stanchion/stanchion/internal/setting"
+)
+
+// parts is everything behind the routes.
+type parts struct {
+	config Config
+	// url is where this process reaches its own public routes.
+	url string
+	now func() time.Time
+
+	timetable  *timetable.Timetable
+	fleet      *fleet.Fleet
+	adminToken string
+	inviteKey  string
+	gateway    *adapter.Client
+	guard      *adapter.Guard
+	db         *database.DB
+	vault      *vault.Vault
+	outbox     *outbox.Outbox
+	provider   payments.Provider
+	errands    *errands.Errands
+	metrics    *prometheus.Registry
+	engine     *engine.Engine
+	accounts   *accounts.Accounts
+}
+
+func (p *parts) open(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{p.loadTrains, p.findGateway, p.openDatabase, p.chooseProvider, p.openEngine, p.openAccounts} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *parts) Close() error {
+	if p.db == nil {
+		return nil
+	}
+	return p.db.Close()
+}
+
+func (p *parts) loadTrains(context.Context) (err error) {
+	if p.now, err = p.config.clock(); err != nil {
+		return err
+	}
+	if p.timetable, err = timetable.Load(p.config.Timetable); err != nil {
+		return err
+	}
+	if p.fleet, err = fleet.Load(p.config.Fleet); err != nil {
+		return err
+	}
+	for _, warning := range append(p.timetable.Warnings(p.now()), p.fleet.Warnings(p.timetable)...) {
+		p.config.Log.Warn(warning)
+	}
+	return nil
+}
+
+func (p *parts) findGateway(context.Context) (err error) {
+	if p.adminToken, err = secret.Load("STANCHION_ADMIN_TOKEN", p.config.Data); err != nil || p.config.NoGateway {
+		return err
+	}
+	if p.inviteKey, err = secret.Load("STANCHION_INVITE_KEY", p.config.Data); err != nil {
+		return err
+	}
+	token, err := secret.Load("STANCHION_ADAPTER_TOKEN", p.config.Data)
+	if err != nil {
+		return err
+	}
+	if p.gateway, err = adapter.NewClient(adapter.ClientConfig{URL: p.config.Gateway, Token: token}); err != nil {
+		return setting.Errorf("gateway", "%w", err)
+	}
+	p.guard, err = adapter.NewGuard(adapter.GuardConfig{Keys: p.gateway.Keys, Room: p.config.Room, Logger: p.config.Log})
+	return err
+}
+
+func (p *parts) openDatabase(ctx context.Context) error {
+	where := database.Config{Dir: p.config.Data}
+	keys, err := vault.LoadKeys(where)
+	if err != nil {
+		return err
+	}
+	if p.db, err = database.Open(ctx, where); err != nil {
+		return err
+	}
+	if p.vault, err = vault.Open(ctx, p.db, keys); err != nil {
+		return err
+	}
+	ways := outbox.Config{SMTP: p.config.SMTP, From: p.config.MailFrom, Webhook: p.config.Webhook}
+	if err := ways.LoadSecrets(); err != nil {
+		return err
+	}
+	p.outbox, err = outbox.New(p.db, p.vault, ways)
+	return err
+}
+
+func (p *parts) chooseProvider(context.Context) error {
+	if p.config.Payments == "sandbox" {
+		p.provider = payments.NewSandbox(payments.SandboxConfig{Key: p.vault.Key("sandbox"), CallbackURL: p.url + payments.CallbackPath})
+		return nil
+	}
+	stripe, err := payments.LoadStripeConfig()
+	if err != nil {
+		return err
+	}
+	stripe.URL = p.config.StripeURL
+	p.provider = payments.NewStripe(stripe)
+	return nil
+}
+
+func (p *parts) openEngine(ctx context.Context) error {
+	terms, err := p.config.terms()
+	if err != nil {
+		return err
+	}
+	p.errands = errands.New(errands.Config{
+		Timetable: p.timetable, Fleet: p.fleet, Provider: p.provider, Vault: p.vault, Outbox: p.outbox,
+		Gateway: p.gateway, Room: p.config.Room, Now: p.now, Log: p.config.Log,
+		Link: func(number order.Number) string {
+			return p.config.site() + "/orders/" + number.String() + "#" + api.Token(p.vault, number)
+		},
+	})
+	p.metrics = prometheus.NewRegistry()
+	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p.engine, err = engine.Open(ctx, engine.Config{
+		Ledger: ledger.NewSQLite(p.db, database.Path(p.config.Data)), Timetable: p.timetable, Fleet: p.fleet,
+		Terms: terms, Now: p.now, Log: p.config.Log, Changed: p.errands.Changed, Metrics: p.metrics,
+	})
+	if err != nil {
+		return err
+	}
+	if displaced := p.engine.Displaced(); len(displaced) > 0 {
+		p.config.Log.Warn("this timetable or fleet cannot honour some tickets as they were sold: GET /v1/displaced lists them",
+			"tickets", len(displaced), "first_order", displaced[0].Order.Number.String(), "first_cause", displaced[0].Cause)
+	}
+	return nil
+}
+
+func (p *parts) openAccounts(ctx context.Context) (err error) {
+	p.accounts, err = accounts.Open(ctx, accounts.Config{
+		DB: p.db, Vault: p.vault, Outbox: p.outbox, PublicURL: cmp.Or(p.config.site(), p.url), Erase: p.engine.Erase,
+	})
+	return err
+}
