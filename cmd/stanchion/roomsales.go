@@ -22,6 +22,7 @@ type roomSchedule struct {
 	Drand      bool          `help:"Mix a public drand beacon into the draw." env:"-"`
 	InviteOnly bool          `help:"Require an invite, and give one place a person." env:"-"`
 	WorkBits   int           `help:"Proof of work on joining; each bit doubles it." env:"-"`
+	SetsMode   bool          `help:"Open a closed room when entries open, and close the room at the end." env:"-"`
 	Windows    *int          `help:"Windows to set when entries open." env:"-"`
 	Rate       *int          `help:"Rate to set when entries open." env:"-"`
 }
@@ -29,7 +30,7 @@ type roomSchedule struct {
 func (c *roomSchedule) Run(ctx context.Context, api *operatorAPI) error {
 	plan := map[string]any{
 		"id": c.ID, "opens_at": c.Opens, "ends_at": c.Opens.Add(c.For),
-		"draw": c.Draw, "drand": c.Drand, "invite_only": c.InviteOnly, "work_bits": c.WorkBits,
+		"draw": c.Draw, "drand": c.Drand, "invite_only": c.InviteOnly, "work_bits": c.WorkBits, "sets_mode": c.SetsMode,
 	}
 	given(plan, "name", c.Name)
 	given(plan, "entries_open_at", c.Entries)

@@ -402,11 +402,12 @@ components:
         drand: { type: boolean, description: "Mix a drand beacon into the draw." }
         invite_only: { type: boolean }
         work_bits: { type: integer, minimum: 0, maximum: 26, description: "Proof of work on joining; 0 is none." }
+        sets_mode: { type: boolean, description: "Open a closed room when entries open, and close the room when the sale is over." }
         windows: { type: integer, description: "Set when entries open." }
         rate: { type: integer, description: "Set when entries open." }
     Sale:
       type: object
-      required: [id, name, state, entries_open_at, opens_at, ends_at, draw, drand, invite_only, work_bits, entries, waiting, joined_total, admitted_total]
+      required: [id, name, state, entries_open_at, opens_at, ends_at, draw, drand, invite_only, work_bits, sets_mode, entries, waiting, joined_total, admitted_total]
       properties:
         id: { type: string }
         name: { type: string }
@@ -420,6 +421,7 @@ components:
         drand_round: { type: integer }
         invite_only: { type: boolean }
         work_bits: { type: integer }
+        sets_mode: { type: boolean }
         windows: { type: integer }
         rate: { type: integer }
         entries: { type: integer, description: "Places in the draw, once it has closed." }

@@ -26,7 +26,7 @@ type Limits struct {
 	ErrorPercent float64 `json:"error_percent"`
 }
 
-// Load is the state of the room.
+// Load is the state of the room. Active is the most sessions that it had while the health was measured.
 type Load struct{ Windows, Active, Present int }
 
 // Next returns the number of windows after an interval with the given health.

@@ -52,6 +52,7 @@ type Desk struct {
 	// Each of these belongs to one of Run's goroutines.
 	nextFetch                  time.Time
 	minute, interval, decision period
+	busiest                    int // The most sessions since the last decision.
 	minuteSale                 string
 }
 
@@ -110,6 +111,7 @@ func (d *Desk) Tick(ctx context.Context) {
 func (d *Desk) keepHouse() {
 	now := d.room.Now()
 	d.report(d.applySaleLimits())
+	d.busiest = max(d.busiest, d.room.Counts().Active)
 	if now.Sub(d.interval.start) >= adaptive.Interval {
 		d.report(d.watchOrigin(now))
 		d.report(d.endStaleStaff())

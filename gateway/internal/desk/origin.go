@@ -61,29 +61,29 @@ func (d *Desk) SetAdaptive(limits *adaptive.Limits) error {
 	if err := d.room.Put(adaptiveKey, encode(stored)); err != nil {
 		return err
 	}
-	return d.adapt(adaptive.Health{}, d.room.Now()) // With no health to go by, it only keeps the windows in bounds.
+	return d.adapt(adaptive.Health{}, 0, d.room.Now()) // With no health to go by, it only keeps the windows in bounds.
 }
 
 func (d *Desk) watchOrigin(now time.Time) error {
 	reading := d.meter.Read()
 	d.health.Store(new(reading.Since(d.interval.reading)))
 	d.interval = period{now, reading}
-	gathered := reading.Since(d.decision.reading)
+	gathered, busiest := reading.Since(d.decision.reading), d.busiest
 	if gathered.Requests >= adaptive.MinRequests || now.Sub(d.decision.start) >= maxGathering {
-		d.decision = d.interval
+		d.decision, d.busiest = d.interval, 0
 	}
-	return d.adapt(gathered, now)
+	return d.adapt(gathered, busiest, now)
 }
 
 // adapt lets any gateway cut the windows at any time, but raise them only if none has just changed them: otherwise growth
 // would multiply by the number of gateways.
-func (d *Desk) adapt(health adaptive.Health, now time.Time) error {
+func (d *Desk) adapt(health adaptive.Health, busiest int, now time.Time) error {
 	limits := d.Adaptive()
 	if limits == nil {
 		return nil
 	}
-	before, counts := d.room.Settings().Windows, d.room.Counts()
-	windows := limits.Next(adaptive.Load{Windows: before, Active: counts.Active, Present: counts.Present}, health)
+	before := d.room.Settings().Windows
+	windows := limits.Next(adaptive.Load{Windows: before, Active: busiest, Present: d.room.Counts().Present}, health)
 	last := note[time.Time](d, adaptedAtKey)
 	if windows == before || windows > before && before >= limits.Floor && last != nil && now.Sub(*last) < adaptive.Interval {
 		return nil

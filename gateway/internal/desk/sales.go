@@ -37,6 +37,7 @@ type Plan struct {
 	Drand         bool      `json:"drand,omitempty"`
 	InviteOnly    bool      `json:"invite_only,omitempty"`
 	WorkBits      int       `json:"work_bits,omitempty"`
+	SetsMode      bool      `json:"sets_mode,omitempty"`
 	Windows       *int      `json:"windows,omitempty"`
 	Rate          *int      `json:"rate,omitempty"`
 }
@@ -60,6 +61,7 @@ type Sale struct {
 	Announcement
 	Drand         bool   `json:"drand"`
 	DrandRound    uint64 `json:"drand_round,omitempty"`
+	SetsMode      bool   `json:"sets_mode"`
 	Windows       *int   `json:"windows,omitempty"`
 	Rate          *int   `json:"rate,omitempty"`
 	Entries       int    `json:"entries"`
@@ -96,7 +98,8 @@ func (d *Desk) describe(stored room.Sale) Sale {
 			EntriesOpenAt: stored.EntriesOpen, EntriesCloseAt: stored.EntriesClose, OpensAt: stored.Admits, EndsAt: stored.Ends,
 			Draw: stored.Draws, InviteOnly: stored.NeedsIdentity, WorkBits: t.WorkBits,
 		},
-		Windows: t.Windows, Rate: t.Rate, Entries: stored.Entries, JoinedTotal: stored.Joined, AdmittedTotal: stored.Admitted,
+		SetsMode: stored.SetsMode, Windows: t.Windows, Rate: t.Rate,
+		Entries: stored.Entries, JoinedTotal: stored.Joined, AdmittedTotal: stored.Admitted,
 	}
 	if t.Round != nil {
 		sale.Drand, sale.DrandRound = true, t.Round.Number
@@ -142,7 +145,7 @@ func (d *Desk) Schedule(p Plan) error {
 	now := d.room.Now()
 	plan := room.Plan{
 		ID: p.ID, EntriesOpen: p.EntriesOpenAt.UTC(), Opens: p.OpensAt.UTC(), Ends: p.EndsAt.UTC(),
-		Draws: p.Draw == nil || *p.Draw, NeedsIdentity: p.InviteOnly, NeedsKey: p.WorkBits > 0,
+		Draws: p.Draw == nil || *p.Draw, NeedsIdentity: p.InviteOnly, NeedsKey: p.WorkBits > 0, SetsMode: p.SetsMode,
 	}
 	if plan.EntriesOpen.IsZero() {
 		plan.EntriesOpen = plan.Opens.Add(-defaultEntriesLead)

@@ -43,7 +43,7 @@ func (s *state) cancel(id string) error {
 	case s.Sales[i].over():
 		return fmt.Errorf("%w: the sale is over", ErrConflict)
 	case s.Sales[i].Phase != PhaseScheduled:
-		s.newLine(false)
+		s.endLine(&s.Sales[i])
 	}
 	s.Sales[i].Phase = PhaseCancelled
 	s.advanceSales()
@@ -100,8 +100,11 @@ func (s *state) step(sale *Sale) {
 	case sale.Phase == PhaseScheduled:
 		s.newLine(sale.Draws)
 		sale.Phase, sale.Line = PhaseEntering, s.Line
+		if sale.SetsMode && s.Settings.Mode == ModeClosed {
+			s.Settings.Mode = ModeOpen
+		}
 	case sale.nextStep().Equal(sale.Ends):
-		s.newLine(false)
+		s.endLine(sale)
 		sale.Phase = PhaseEnded
 	case sale.Phase == PhaseEntering && sale.Draws:
 		sale.Phase, sale.Entries = PhaseSealed, int(s.line.Counts().Joined)
@@ -112,5 +115,12 @@ func (s *state) step(sale *Sale) {
 				s.end(live, ReasonEnded)
 			}
 		}
+	}
+}
+
+func (s *state) endLine(sale *Sale) {
+	s.newLine(false)
+	if sale.SetsMode {
+		s.Settings.Mode = ModeClosed
 	}
 }

@@ -23,7 +23,8 @@ type Plan struct {
 	Draws         bool   `json:"draws"`
 	NeedsIdentity bool   `json:"needs_identity"`
 	NeedsKey      bool   `json:"needs_key"`
-	Data          []byte `json:"data"` // The scheduler's own. Readers must not change it.
+	SetsMode      bool   `json:"sets_mode"` // A closed room opens with the entries, and the room closes at the end.
+	Data          []byte `json:"data"`      // The scheduler's own. Readers must not change it.
 }
 
 // Phase is how far a sale has come.

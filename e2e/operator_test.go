@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// operate runs "stanchion room" against a gateway, and returns what it printed.
+func operate(t *testing.T, s *server, args ...string) string {
+	t.Helper()
+	output, code := runToEnd(t, nil, append([]string{"room", "--gateway", s.AdminURL}, args...)...)
+	if code != 0 {
+		t.Fatalf("room %v: %s", args, output)
+	}
+	return output
+}
+
+func saleRequest(t *testing.T, method, url, header, value string) (*http.Response, string) {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), method, url, nil)
+	request.Header.Set(header, value)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return response, string(body)
+}
+
+func saleExpect(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("%s is missing from %s", part, got)
+		}
+	}
+}
+
+func saleFile(t *testing.T, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "saved file")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
+	origin := httptest.NewServer(http.NotFoundHandler())
+	defer origin.Close()
+	s := start(t, "gateway", "--origin", origin.URL)
+	visitor := s.URL + "/_stanchion/rooms/main/"
+	operate(t, s, "schedule", "presale", "--opens", time.Now().Add(20*time.Minute).Format(time.RFC3339), "--for", "1h", "--invite-only")
+	operate(t, s, "set", "--session-idle", "90s", "--message", "Members only")
+
+	list := saleFile(t, "\ufeffName;E-mail\r\n=Li;li@example.com\r\nLi again; LI@example.com\r\n")
+	written, err := command(t, nil, "invite", list, "--sale", "presale").Output()
+	rows, _ := csv.NewReader(strings.NewReader(string(written))).ReadAll()
+	if err != nil || len(rows) != 3 || rows[1][0] != "'=Li" {
+		t.Fatalf("invite wrote %q, %v", written, err)
+	}
+	join := func(invite string) (answer struct{ Ticket, Code string }) {
+		_, body := saleRequest(t, http.MethodPost, visitor+"join", "Stanchion-Invite", invite)
+		_ = json.Unmarshal([]byte(body), &answer)
+		return answer
+	}
+	ticket := join(rows[1][2]).Ticket
+	_, receipt := saleRequest(t, http.MethodGet, visitor+"receipt", "Stanchion-Ticket", ticket)
+
+	s.restart()
+	if again := join(rows[2][2]).Ticket; again != ticket || ticket == "" {
+		t.Errorf("one person has the tickets %q and %q", ticket, again)
+	}
+	saleExpect(t, join("").Code, "invite_required")
+	record := saleFile(t, operate(t, s, "draw", "presale"))
+	for want, args := range map[string][]string{
+		"entry number 0 is signed for": {saleFile(t, receipt), record},
+		"has been altered":             {saleFile(t, strings.Replace(receipt, "presale", "general", 1))},
+		"not the --key given":          {record, "--key", strings.Repeat("0", 64)},
+	} {
+		output, code := runToEnd(t, nil, append([]string{"verify"}, args...)...)
+		if saleExpect(t, output, want); (code == 0) != strings.HasPrefix(want, "entry") {
+			t.Errorf("exit code %d for %s", code, output)
+		}
+	}
+
+	operate(t, s, "void", "presale", "--email", "Li@Example.com")
+	saleExpect(t, join(rows[1][2]).Code, "invite_void")
+	var link struct{ Path string }
+	_ = json.Unmarshal([]byte(operate(t, s, "staff", "add", "Box office")), &link)
+	if response, body := saleRequest(t, http.MethodGet, s.URL+link.Path, "Accept", "text/html"); len(response.Cookies()) == 0 {
+		t.Errorf("the staff link set no cookie: %s", body)
+	}
+	saleExpect(t, operate(t, s), `"staff": 1`, `"session_idle_seconds": 90`, `"joined_total": 1`, "Members only")
+	saleExpect(t, operate(t, s, "history", "--sale", "presale", "--format", "csv"), "admin,schedule_sale", "admin,void_invite")
+	saleExpect(t, operate(t, s, "login"), s.AdminURL+"/#login=")
+	if output, code := runToEnd(t, nil, "room", "--gateway", s.AdminURL, "set", "--windows", "0"); code == 0 || !strings.Contains(output, "windows must be") {
+		t.Errorf("exit code %d for %s", code, output)
+	}
+}

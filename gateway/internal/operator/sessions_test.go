@@ -1,0 +1,82 @@
+package operator
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/gateway/internal/desk"
+	"github.com/stanchion/stanchion/gateway/internal/room"
+)
+
+func TestABackendInspectsExtendsAndFinishesASession(t *testing.T) {
+	g := newGateway(t)
+	_, status := g.join("")
+	path := "/v1/sessions/" + status.Session.ID.String()
+	extend := func(by time.Duration) string {
+		return g.send(adapterToken, http.StatusOK, http.MethodPost, path+"/extend", `{"until":"`+g.in(by)+`"}`)
+	}
+	expect(t, g.send(adapterToken, http.StatusOK, http.MethodGet, path, ""), `"room":"main"`, `"expires_at":"`+g.in(30*time.Minute))
+	expect(t, extend(40*time.Minute), `"idle_expires_at":"`+g.in(40*time.Minute))
+	expect(t, extend(48*time.Hour), `"expires_at":"`+g.in(time.Hour))
+	for _, body := range []string{`{}`, `{"until":"2030-01-01 10:00"}`, `{"until":5}`} {
+		expect(t, g.send(adapterToken, http.StatusUnprocessableEntity, http.MethodPost, path+"/extend", body), "until must be a time with its zone")
+	}
+	g.send(adapterToken, http.StatusNoContent, http.MethodDelete, path, "")
+	expect(t, g.send(adapterToken, http.StatusNotFound, http.MethodDelete, path, ""), `"reason":"finished"`)
+	for _, id := range []string{"x", uuid.Nil.String(), uuid.NewString()} {
+		g.send(adapterToken, http.StatusNotFound, http.MethodDelete, "/v1/sessions/"+id, "")
+	}
+	expect(t, g.get(mainRoom), `"active":0`)
+	expect(t, g.get(mainRoom+"/history"), `"changes":[]`)
+}
+
+func TestAnOperatorClearsTheLineAndEndsAllSessions(t *testing.T) {
+	g := newGateway(t)
+	g.join("")
+	g.pass(time.Second)
+	_, second := g.join("")
+	waiter, _ := g.join("")
+	expect(t, g.get(mainRoom+"/sessions?limit=1&offset=1"), second.Session.ID.String(), `"total":2`)
+	g.admin(http.StatusUnprocessableEntity, http.MethodGet, mainRoom+"/sessions?limit=0", "")
+	g.admin(http.StatusNoContent, http.MethodDelete, mainRoom+"/line", "")
+	expect(t, g.get(mainRoom), `"waiting":0`, `"active":2`)
+	expect(t, g.room.Poll(waiter).State, "gone")
+	g.admin(http.StatusNoContent, http.MethodDelete, mainRoom+"/sessions", "")
+	expect(t, g.get(mainRoom+"/sessions?offset=5"), `{"sessions":[],"total":0}`)
+}
+
+func TestStaffLinksWorkInAnyModeUntilRevokedOrExpired(t *testing.T) {
+	a := newGateway(t)
+	b := a.another()
+	a.set(`{"mode":"closed"}`)
+	add := func(body string) (id, token string) {
+		link := decode[desk.StaffLink](t, a.admin(http.StatusCreated, http.MethodPost, mainRoom+"/staff-links", body))
+		token = strings.TrimPrefix(link.Path, "/_stanchion/rooms/main/staff?token=")
+		_, err := b.desk.Staff(token)
+		must(t, err)
+		return link.ID.String(), token
+	}
+	id, revoked := add(`{"label":"Box office"}`)
+	_, expired := add(`{"label":"Auditor","expires_at":"` + a.in(10*time.Second) + `"}`)
+	expect(t, a.get(mainRoom), `"active":0,"staff":2`, `"admitted_total":0`)
+	expect(t, b.get(mainRoom+"/staff-links"), "Box office", "Auditor")
+
+	a.admin(http.StatusNoContent, http.MethodDelete, mainRoom+"/staff-links/"+id, "")
+	a.admin(http.StatusNotFound, http.MethodDelete, mainRoom+"/staff-links/"+id, "")
+	expect(t, b.get(mainRoom), `"staff":1`)
+	last := a.room.Sessions()[0].ID
+	a.pass(15 * time.Second)
+	if _, why := b.room.Session(last); why != room.ReasonEnded {
+		t.Errorf("the session of an expired link is %q", why)
+	}
+	for _, token := range []string{revoked, expired, "", id} {
+		_, err := b.desk.Staff(token)
+		expect(t, err, "bad_staff_link")
+	}
+	expect(t, b.get(mainRoom+"/staff-links"), `"links":[]`)
+	a.admin(http.StatusUnprocessableEntity, http.MethodPost, mainRoom+"/staff-links", `{"label":"x","expires_at":"`+a.in(31*24*time.Hour)+`"}`)
+}
