@@ -309,6 +309,7 @@ paths:
   /api/password/forgot:
     post:
       summary: Send a reset link, of the form `/account/reset#TOKEN`
+      description: "Problems: 422 `invalid_account`; 503 `reset_unavailable` when the site sends no messages, `busy`."
       requestBody:
         required: true
         content:

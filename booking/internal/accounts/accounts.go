@@ -23,8 +23,8 @@ type Config struct {
 	Outbox *outbox.Outbox
 	// PublicURL is where passengers reach the site. Reset links are made from it, never from a request's Host.
 	PublicURL string
-	// Erase removes the personal data in an account's orders. It runs before the account is deleted, and again if that
-	// fails and is tried again. A *problem.Problem from it refuses the deletion.
+	// Erase removes the personal data in an account's orders. It runs both before and after the account is deleted.
+	// If it fails before, the account stays.
 	Erase func(ctx context.Context, account int64) error
 }
 
@@ -90,4 +90,13 @@ func (a *Accounts) Who(r *http.Request) (Holder, error) {
 		holder.Document = a.config.Vault.Document(account.Document)
 	}
 	return holder, nil
+}
+
+// Find returns the account that has a username, e-mail address or phone number, or zero.
+func (a *Accounts) Find(ctx context.Context, login string) (int64, error) {
+	found, _, err := a.findLogin(ctx, login)
+	if found == nil {
+		return 0, err
+	}
+	return found.ID, nil
 }

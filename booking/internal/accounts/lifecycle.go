@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"math"
@@ -121,5 +122,7 @@ func (a *Accounts) remove(c *call) (any, error) {
 		return nil, err
 	}
 	a.setCookie(c, "")
-	return nil, a.store.db.Scrub(ctx)
+	// An order may have been placed since the first erasure. None can be now.
+	ctx = context.WithoutCancel(ctx)
+	return nil, errors.Join(a.config.Erase(ctx, c.account.ID), a.store.db.Scrub(ctx))
 }

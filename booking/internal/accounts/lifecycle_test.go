@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/database/databasetest"
-	"github.com/stanchion/stanchion/internal/problem"
 )
 
 func fieldsAreNamed(s *site) {
@@ -72,11 +72,11 @@ func deletingErases(s *site) {
 	id, elsewhere := li.who().Account, s.logIn("li", password, 200, "")
 	li.do("POST /api/passengers", object{"name": "Wang Fang", "document": "G7654321"}, 201, "")
 	li.do("POST /api/password/forgot", object{"login": "li"}, 204, "")
-	s.erasing = problem.New(409, "live_tickets", "")
-	li.do("DELETE /api/account", object{"current_password": password}, 409, "live_tickets")
+	s.erasing = errors.New("the ledger refuses writes")
+	li.do("DELETE /api/account", object{"current_password": password}, 503, "unavailable")
 	s.erasing = nil
 	li.do("DELETE /api/account", object{"current_password": password}, 204, "")
-	s.equal(fmt.Sprint(s.erased), fmt.Sprint([]int64{id, id}))
+	s.equal(fmt.Sprint(s.erased), fmt.Sprint([]int64{id, id, id}))
 	for _, table := range []string{"accounts", byEmail.table, byPhone.table, byDocument.table, "outbox WHERE personal IS NOT NULL"} {
 		s.equal(s.count(table), 0)
 	}

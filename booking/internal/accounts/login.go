@@ -37,7 +37,9 @@ func (a *Accounts) logIn(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found == nil { // It takes as long, and is throttled alike, as a wrong password.
+	if key == "" {
+		return nil, errBadLogin
+	} else if found == nil { // It takes as long, and is throttled alike, as a wrong password.
 		found = &account{Password: a.cost.encode(nil, nil)}
 	}
 	if err := a.attempt(c, key, found.Password, typed.Password, errBadLogin); err != nil {
@@ -73,7 +75,7 @@ func (a *Accounts) logOut(c *call) (any, error) {
 }
 
 // findLogin looks up a username, e-mail address or phone number as it was typed.
-// Attempts are counted under key, which is the same for every way to name one account.
+// Attempts are counted under key, which is the same for every way to name one account, and empty for text that names none.
 func (a *Accounts) findLogin(ctx context.Context, typed string) (found *account, key string, err error) {
 	if name, bad := document.Username(typed); bad == nil {
 		found, err = a.store.find(ctx, name)
@@ -84,8 +86,6 @@ func (a *Accounts) findLogin(ctx context.Context, typed string) (found *account,
 	} else if phone, bad := document.Phone(typed); bad == nil {
 		found, err = a.store.findBy(ctx, byPhone, phone)
 		key = phone
-	} else {
-		return nil, "", errBadLogin
 	}
 	if found != nil {
 		key = found.Username

@@ -16,6 +16,9 @@ func anySpellingLogsIn(s *site) {
 	for _, login := range []string{"li", "ＬＩ ", "LI@example.com", "13800138000", "＋86 138-0013-8000"} {
 		s.equal(s.otherNode().logIn(login, password, 200, "").who(), li.who())
 	}
+	found, err := s.accounts.Find(s.Context(), "LI@example.com")
+	s.must(err)
+	s.equal(found, li.who().Account)
 	for _, login := range []string{"wang", "wang@example.com", "13900139000", "", "li' OR '1'='1", "li\x00"} {
 		s.logIn(login, password, 401, "bad_login")
 	}

@@ -32,8 +32,8 @@ func (a *Accounts) sendReset(c *call) (any, error) {
 	if !box.Enabled() || a.config.PublicURL == "" {
 		return nil, errNoResets
 	}
-	found, _, err := a.findLogin(ctx, typed.Login)
-	if errors.Is(err, errBadLogin) {
+	found, key, err := a.findLogin(ctx, typed.Login)
+	if key == "" {
 		return nil, invalid("invalid_account", "login", errors.New("give a username, an e-mail address or a phone number"))
 	}
 	if found == nil || a.resets.take(found.Username, a.now()) > 0 {

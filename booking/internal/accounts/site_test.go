@@ -166,14 +166,17 @@ func (b *browser) request(route string, body any) *http.Request {
 	return request
 }
 
-// send checks a public route's answer against the OpenAPI file.
+// send checks the answer against the OpenAPI file.
 func (b *browser) send(route string, body any) (status int, answer object) {
 	request, recorder := b.request(route, body), httptest.NewRecorder()
 	b.mux.ServeHTTP(recorder, request)
 	response := recorder.Result()
-	if response.Request = request; strings.Contains(route, " /api/") {
-		openapi.Load(b.T, "booking").Check(b.T, response)
+	response.Request = request
+	file := "booking"
+	if strings.Contains(route, " /v1/") {
+		file = "railway"
 	}
+	openapi.Load(b.T, file).Check(b.T, response)
 	for _, cookie := range response.Cookies() {
 		b.cookie = cookie
 	}

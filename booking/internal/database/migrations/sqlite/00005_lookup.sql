@@ -1,0 +1,2 @@
+-- +goose Up
+-- Only PostgreSQL has look-up tables for orders. This file keeps the versions of the two dialects in step.
