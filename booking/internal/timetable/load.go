@@ -12,17 +12,6 @@ import (
 	"time"
 )
 
-// The limits of a feed. A national railway has about 200,000 stop times.
-const (
-	maxFileBytes   = 256 << 20
-	maxLines       = 5_000_000
-	maxLineBytes   = 64 << 10
-	maxTrips       = 1_000_000 // after frequencies are expanded
-	maxStopsPerRun = 1000
-	maxHours       = 999
-	maxFolderDepth = 3
-)
-
 //go:embed builtin/*.txt
 var builtin embed.FS
 
@@ -62,6 +51,11 @@ func Read(files fs.FS) (*Timetable, error) {
 	}
 	if files, err = fs.Sub(files, folder); err != nil {
 		return nil, err
+	}
+	for _, name := range filesRead {
+		if err := checkSize(files, name); err != nil {
+			return nil, err
+		}
 	}
 	f := &feed{
 		Timetable: &Timetable{byStopID: map[string]*Station{}, bySlug: map[string][]*Trip{}, changes: map[[2]*Station]change{}},

@@ -22,43 +22,14 @@ type table struct {
 	each     func(*row)
 }
 
-// checkSize refuses a file that is past the limits, in a fraction of the time that parsing it would take.
-func checkSize(files fs.FS, name string) error {
-	const remedy = "cut the feed down to the trains that you sell"
-	file, err := files.Open(name)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
-		return fmt.Errorf("%s has %d MiB and the limit is %d MiB; %s", name, info.Size()>>20, maxFileBytes>>20, remedy)
-	}
-	lines, count := bufio.NewScanner(file), 0
-	lines.Buffer(make([]byte, maxLineBytes), maxLineBytes)
-	for lines.Scan() {
-		if count++; count > maxLines {
-			return fmt.Errorf("%s is past the limit of %d lines; %s", name, maxLines, remedy)
-		}
-	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return lineError(name, count+1, "the limit is %d KiB a line; check that lines end in LF or CRLF", maxLineBytes>>10)
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
-}
-
 func (t table) read(files fs.FS) error {
-	switch err := checkSize(files, t.name); {
+	file, err := files.Open(t.name)
+	switch {
 	case errors.Is(err, fs.ErrNotExist) && t.optional:
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s is missing; every GTFS feed has one", t.name)
 	case err != nil:
-		return err
-	}
-	file, err := files.Open(t.name)
-	if err != nil {
 		return fmt.Errorf("%s: %w", t.name, err)
 	}
 	defer file.Close()
