@@ -79,6 +79,7 @@ func (d *door) showLine(r *request, s *standing, t *tokens, err error, destinati
 	if s.State == room.Admitted { // An invite has led back to its place, which has a window. The page's first poll enters.
 		view.State = web.Called
 	}
+	view.Undrawn = s.Undrawn
 	view.WaitLow, view.WaitHigh = time.Duration(s.Wait.Low)*time.Second, time.Duration(s.Wait.High)*time.Second
 	view.PollAfter = time.Duration(s.PollAfterMillis) * time.Millisecond
 	if from, given := r.query("from"); given && !inPlace {

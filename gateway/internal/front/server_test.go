@@ -240,3 +240,12 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 		t.Errorf("an idle connection and its client hold %d bytes of heap", each)
 	}
 }
+
+func TestAnInlineAnswerAllocatesNothing(t *testing.T) {
+	server, _ := start(t, nil)
+	c, s := &conn{server: server}, scratches.New().(*scratch)
+	n := copy(s.in[:], "POST /quick HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\nCookie: a=b\r\nUser-Agent: c\r\nAccept: */*\r\n\r\n")
+	if allocations := testing.AllocsPerRun(100, func() { c.answer(s, n) }); allocations != 0 || !strings.HasSuffix(string(s.out), "quick") {
+		t.Errorf("%v allocations, and the answer %q", allocations, s.out)
+	}
+}
