@@ -395,6 +395,8 @@ components:
               code: { type: string }
               detail: { type: string }
               field: { type: string, description: The input at fault. }
+              sale: { type: string, description: "With `not_on_sale`: the train's `sale`." }
+              opens_at: { type: string, format: date-time }
               reason: { type: string }
 
   schemas:
@@ -509,6 +511,7 @@ components:
               class: { type: string }
               seat_letter: { type: string, description: Honoured when possible. }
               berth: { type: string, description: Honoured when possible. }
+              connection_class: { type: string, description: "The class on the second ride, if it differs." }
         contact: { type: string, description: An e-mail address or phone number for confirmations and waitlist offers. }
         allow_seat_change: { type: boolean }
         waitlist: { type: boolean, description: "If sold out, wait for freed seats." }
