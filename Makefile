@@ -8,7 +8,7 @@ CROWD ?= 60
 TESTFLAGS ?=
 
 # Building, linting and packaging use one set of flags, and so compile each package once between them.
-RELEASE := CGO_ENABLED=0 GOFLAGS=-trimpath
+RELEASE := CGO_ENABLED=0 GOFLAGS="$$GOFLAGS -trimpath"
 
 .PHONY: build run test lint lint-go lint-js format dist clean
 
