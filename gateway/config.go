@@ -14,6 +14,7 @@ import (
 
 	"github.com/stanchion/stanchion/gateway/internal/front"
 	"github.com/stanchion/stanchion/gateway/internal/route"
+	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
 	"github.com/stanchion/stanchion/web"
 )
@@ -93,6 +94,11 @@ func (c Config) plan() (p plan, err error) {
 	}
 	if c.Data == "" {
 		return p, setting.Errorf("data", `name a folder, such as "./data"`)
+	}
+	if c.Redis != "" {
+		if err := redisurl.Check(c.Redis); err != nil {
+			return p, &setting.Error{Key: "redis", Err: err}
+		}
 	}
 	if p.proxies, err = parseEach("trusted_proxies", c.TrustedProxies, route.ParseRange); err != nil {
 		return p, err

@@ -17,12 +17,14 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
 
 	"github.com/stanchion/stanchion/gateway/internal/desk"
 	"github.com/stanchion/stanchion/gateway/internal/edge"
 	"github.com/stanchion/stanchion/gateway/internal/front"
 	"github.com/stanchion/stanchion/gateway/internal/operator"
 	"github.com/stanchion/stanchion/internal/datadir"
+	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
 	"github.com/stanchion/stanchion/web"
 	"github.com/stanchion/stanchion/web/console"
@@ -35,6 +37,7 @@ const idleTimeout = 75 * time.Second
 type Gateway struct {
 	config             Config
 	visitors, admins   *net.TCPListener
+	redis              redis.UniversalClient
 	rooms              []edge.Room
 	edge               *edge.Edge
 	front              *front.Server
@@ -83,6 +86,12 @@ func (g *Gateway) open(plan plan) error {
 	keys, err := loadSecrets(g.config)
 	if err != nil {
 		return err
+	}
+	if g.config.Redis != "" {
+		if g.redis, err = redisurl.Open(g.config.Redis); err != nil {
+			return err
+		}
+		g.closers = append(g.closers, g.redis.Close)
 	}
 	for _, each := range plan.rooms {
 		opened, err := g.openRoom(each, keys)

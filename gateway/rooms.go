@@ -15,7 +15,7 @@ func (g *Gateway) openRoom(plan roomPlan, keys secrets) (edge.Room, error) {
 	log := g.config.Log.With("room", plan.name)
 	opened, err := room.Open(room.Config{
 		Name: plan.name, Secrets: keys.signing, Limits: plan.limits, Shared: g.config.Redis != "", Log: log,
-		OpenJournal: func(machine journal.Machine) (room.Journal, error) { return g.openJournal(plan.name, machine, log) },
+		OpenJournal: func(machine journal.Peer) (room.Journal, error) { return g.openJournal(plan.name, machine, log) },
 	})
 	if err != nil {
 		return edge.Room{}, err
@@ -29,6 +29,9 @@ func (g *Gateway) openRoom(plan roomPlan, keys secrets) (edge.Room, error) {
 	return served, nil
 }
 
-func (g *Gateway) openJournal(name string, machine journal.Machine, log *slog.Logger) (room.Journal, error) {
+func (g *Gateway) openJournal(name string, machine journal.Peer, log *slog.Logger) (room.Journal, error) {
+	if g.redis != nil {
+		return journal.OpenRedis(journal.RedisConfig{Client: g.redis, Room: name, Log: log}, machine)
+	}
 	return journal.OpenFile(filepath.Join(g.config.Data, name+".journal"), machine, log)
 }

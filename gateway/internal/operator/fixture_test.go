@@ -58,7 +58,7 @@ func (c *cluster) Append(entry []byte) error {
 
 func (*cluster) Close() error { return nil }
 
-func (c *cluster) follow(machine journal.Machine) (room.Journal, error) {
+func (c *cluster) follow(machine journal.Peer) (room.Journal, error) {
 	for _, entry := range c.entries {
 		must(c.t, machine.Apply(entry))
 	}

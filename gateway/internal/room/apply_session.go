@@ -20,7 +20,7 @@ func (s *state) free(now int64) int {
 	switch {
 	case s.Settings.Mode == ModeBypass:
 		return math.MaxInt32
-	case s.Settings.Mode != ModeOpen || !s.saleIsOpen():
+	case s.Settings.Mode != ModeOpen || !s.saleIsOpen() || now < s.HeldUntil:
 		return 0
 	}
 	return max(0, min(s.Settings.Windows-s.sessions.Counts().Active, s.Rate.Left(s.Settings.Rate, now)))

@@ -82,16 +82,19 @@ func (r *Room) commit(b *batch) {
 	binary.LittleEndian.PutUint64(b.entry[8:], uint64(r.now()))
 	c.inFlight.Store(b)
 	err := r.journal.Append(b.entry)
-	switch wasDown := c.down.Swap(err != nil); {
-	case err != nil && !wasDown:
-		r.config.Log.Error("the journal is down: joins and admissions are refused", "room", r.config.Name, "error", err)
-	case err == nil && wasDown:
-		r.config.Log.Info("the journal is back", "room", r.config.Name)
-	}
-	if err != nil {
+	if r.setDown(err); err != nil {
 		b.err = fmt.Errorf("%w: %w", ErrUnavailable, err)
-	} else if b.results == nil { // The entry reached us inside another gateway's snapshot.
+	} else if c.inFlight.CompareAndSwap(b, nil) { // It was never applied here: it came inside another gateway's snapshot.
 		b.err = ErrUnavailable
+	}
+}
+
+func (r *Room) setDown(err error) {
+	switch wasDown := r.commits.down.Swap(err != nil); {
+	case err != nil && !wasDown:
+		r.config.Log.Error("the journal is down: joins and admissions are refused", "error", err)
+	case err == nil && wasDown:
+		r.config.Log.Info("the journal is back")
 	}
 }
 
@@ -121,6 +124,8 @@ func (m machine) Apply(entry []byte) error {
 		}
 		if outcome := s.apply(&rec); ours != nil {
 			ours.results = append(ours.results, outcome)
+		} else if rec.kind == kindJoined && outcome.err == nil && m.opened.Load() {
+			m.heardJoin(outcome.ticket)
 		}
 		rest = after
 	}

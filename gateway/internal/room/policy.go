@@ -62,7 +62,7 @@ func (p *policy) swept(found queue.Swept, seconds float64) {
 func (r *Room) admitting(now int64) bool {
 	s := r.state
 	return !r.commits.down.Load() && (s.Settings.Mode == ModeBypass ||
-		s.Settings.Mode == ModeOpen && s.saleIsOpen() && now >= r.policy.heldUntil)
+		s.Settings.Mode == ModeOpen && s.saleIsOpen() && now >= max(r.policy.heldUntil, s.HeldUntil))
 }
 
 // pace estimates by Little's law: windows over the mean time at one. It follows a change of limits at once.
@@ -104,7 +104,7 @@ func (r *Room) stalled(now int64) bool {
 	if s.Settings.Mode != ModeOpen || !s.saleIsOpen() {
 		return false
 	}
-	if r.commits.down.Load() {
+	if r.commits.down.Load() || now < s.HeldUntil {
 		return true
 	}
 	if now-p.movedAt < stallMillis {

@@ -30,6 +30,7 @@ const (
 	kindDrawn                  // line. data: the seed.
 	kindVoided                 // data: an identity.
 	kindNoted                  // data: a noteChange. value: a noteOperation.
+	kindHeld                   // value: for how long nobody is admitted.
 	kinds
 )
 

@@ -55,7 +55,7 @@ type Config struct {
 	Limits Limits
 	Shared bool
 	// OpenJournal replays a journal into the machine and returns it. Nil keeps nothing.
-	OpenJournal func(journal.Machine) (Journal, error)
+	OpenJournal func(journal.Peer) (Journal, error)
 	Clock       func() time.Time // Nil is time.Now.
 	Log         *slog.Logger     // Nil logs nothing.
 }
@@ -71,6 +71,7 @@ type Room struct {
 	walkIn  session.Session // Shared by all who come without a ticket in bypass mode.
 	skew    atomic.Int64    // Milliseconds by which the journal's time has been seen ahead of the clock.
 	changes atomic.Uint64
+	opened  atomic.Bool
 
 	// lock is shared by polls. Only applying an entry and sweeping take it whole, and neither does I/O under it.
 	lock   sync.RWMutex
@@ -108,6 +109,7 @@ func Open(config Config) (*Room, error) {
 	if err := r.configure(); err != nil {
 		return nil, errors.Join(err, r.journal.Close())
 	}
+	r.opened.Store(true)
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.policy.lastTick = r.now()

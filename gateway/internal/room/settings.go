@@ -140,6 +140,11 @@ func (r *Room) Update(p Patch) error {
 
 // configure records the limits of flags, unless they are on record: a room must be able to start on a full disk.
 func (r *Room) configure() error {
+	if r.config.Shared {
+		if err := r.checkSecret(); err != nil {
+			return err
+		}
+	}
 	r.lock.RLock()
 	flags := r.state.Flags
 	r.lock.RUnlock()

@@ -12,11 +12,12 @@ import (
 
 // facts are the part of the state that a snapshot stores by field name: add fields freely, but never rename one.
 type facts struct {
-	Now      int64
-	Settings Settings
-	Flags    Limits // As last configured.
-	Rate     session.Rate
-	Line     uint32 // The current line's id. A sale's start and end, and clearing, each begin a new line.
+	Now       int64
+	Settings  Settings
+	Flags     Limits // As last configured.
+	Rate      session.Rate
+	HeldUntil int64
+	Line      uint32 // The current line's id. A sale's start and end, and clearing, each begin a new line.
 
 	JoinedTotal   uint64
 	AdmittedTotal uint64
@@ -104,6 +105,8 @@ func (s *state) apply(r *record) result {
 		s.void(string(r.data))
 	case kindNoted:
 		err = applyJSON(r, func(n noteChange) error { return s.note(n, noteOperation(r.value)) })
+	case kindHeld:
+		s.HeldUntil = max(s.HeldUntil, s.Now+r.value)
 	case kindNothing, kinds:
 	}
 	return result{err: err}

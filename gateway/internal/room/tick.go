@@ -21,12 +21,10 @@ var timeouts = [...]Reason{session.Unused: ReasonUnused, session.Idle: ReasonIdl
 // Tick does all that depends on time: it lapses presence, moves the called mark and the sales, ends sessions and places
 // whose time is up, and tries a journal that is down. Call it from one goroutine, about every TickEvery.
 func (r *Room) Tick() {
-	if !r.Ready() {
+	r.recordUses(r.now())
+	if records := r.sweep(r.now()); !r.Ready() {
 		r.write(record{})
-	}
-	now := r.now()
-	r.recordUses(now)
-	if records := r.sweep(now); len(records) > 0 {
+	} else if len(records) > 0 {
 		r.propose(records...)
 	}
 }
@@ -60,6 +58,9 @@ func (r *Room) sweep(now int64) (records []record) {
 	}
 	if !r.Ready() {
 		p.sparedUntil = now + r.spareMillis()
+		if r.config.Shared {
+			p.hold(now + rehearMillis)
+		}
 	}
 	moving := r.admitting(now) && now >= p.markStillUntil
 	if moving {
@@ -134,7 +135,7 @@ func (r *Room) watchSilence(silent bool, now int64) {
 		p.returned.Store(false)
 		p.hold(now + holdMillis)
 		p.markStillUntil = now + outageMillis
-		r.config.Log.Warn("many polls fell due and none came: holding admission", "room", r.config.Name)
+		r.config.Log.Warn("many polls fell due and none came: holding admission")
 	case p.silentSince != 0 && p.returned.Load():
 		p.silentSince, p.markStillUntil = 0, p.heldUntil
 		p.hold(now + holdMillis)

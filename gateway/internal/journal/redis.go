@@ -1,0 +1,175 @@
+package journal
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	callTimeout = 2 * time.Second
+	// applyTimeout is how long Append waits for this gateway to reach an entry that Redis has taken.
+	applyTimeout = 5 * time.Second
+)
+
+var errUnsettled = errors.New("the gateways are agreeing on the stream, after Redis restarted or failed over")
+
+// Peer is a machine of which other gateways have copies.
+type Peer interface {
+	Machine
+	// Interrupted says that the stream cannot be read for now. It may be called at any time.
+	Interrupted()
+	// Resumption returns the first entry of a new epoch. rewound says that Redis was seen to have lost writes.
+	Resumption(rewound bool) []byte
+	// News returns soft state for the others to Hear, or nothing. Both may be called at any time, and news may be lost.
+	News() []byte
+	Hear(news []byte)
+}
+
+// RedisConfig describes one room's stream.
+type RedisConfig struct {
+	Client redis.UniversalClient // The caller closes it, after the journal.
+	Room   string
+	Log    *slog.Logger
+}
+
+// Redis is a journal in a Redis Stream that several gateways apply.
+//
+// An entry's id is its epoch and a gapless sequence number, and it names the epoch of the entry before it. So a follower can
+// tell whether an entry continues its own history, and loads the snapshot if not. The scripts refuse appends from the moment
+// that the stream is missing, or on a server with another replication id, until the gateways have agreed on a new epoch.
+type Redis struct {
+	RedisConfig
+	peer      Peer
+	id        string
+	keys      []string // As the scripts number them.
+	appends   int64
+	gather    time.Duration
+	logBytes  int64
+	stop      context.CancelFunc
+	running   sync.WaitGroup
+	uploading sync.Mutex
+	loaded    bool // The peer has been given a snapshot.
+
+	lock  sync.Mutex
+	at    position      // The last entry applied. Only the follower changes it.
+	moved chan struct{} // Closed and replaced when it does.
+}
+
+type position struct{ epoch, sequence int64 }
+
+func (p position) before(q position) bool {
+	return p.epoch < q.epoch || p.epoch == q.epoch && p.sequence < q.sequence
+}
+
+func (p position) String() string { return fmt.Sprintf("%d-%d", p.epoch, p.sequence) }
+
+// OpenRedis returns once peer has caught up with the stream, which it creates if no gateway has one.
+func OpenRedis(config RedisConfig, peer Peer) (*Redis, error) {
+	r := newRedis(config, peer)
+	return r, r.open()
+}
+
+func newRedis(config RedisConfig, peer Peer) *Redis {
+	r := &Redis{RedisConfig: config, peer: peer, id: rand.Text(), gather: gatherTime, logBytes: minLogBytes, moved: make(chan struct{})}
+	for _, name := range []string{"head", "log", "snapshot", "election", "upload:" + r.id, "writer:" + r.id} {
+		r.keys = append(r.keys, "stanchion:{"+config.Room+"}:"+name)
+	}
+	return r
+}
+
+func (r *Redis) open() error {
+	ctx, stop := context.WithCancel(context.Background())
+	r.stop = stop
+	if err := r.catchUp(ctx); err != nil {
+		return errors.Join(fmt.Errorf("cannot read the room %q from Redis: %w", r.Room, err), r.Close())
+	}
+	r.running.Go(func() { r.follow(ctx) })
+	r.running.Go(func() { r.gossip(ctx) })
+	return nil
+}
+
+func (r *Redis) catchUp(ctx context.Context) error {
+	policy, err := r.run(ctx, policyScript).Text()
+	if err != nil {
+		return err
+	}
+	if policy != "noeviction" {
+		return fmt.Errorf("its maxmemory-policy is %s, so it may drop the line: set it to noeviction", policy)
+	}
+	for {
+		head, err := r.step(ctx, math.MaxInt64)
+		if err == nil && !r.at.before(head) {
+			return nil
+		}
+		if err != nil && !errors.Is(err, errUnsettled) && !errors.Is(err, errReplaced) {
+			return err
+		}
+	}
+}
+
+// Append adds entry to the stream, and waits until this gateway has applied it.
+func (r *Redis) Append(entry []byte) error {
+	r.appends++
+	at, _ := r.position()
+	sequence, err := r.run(context.Background(), appendScript, at.epoch, r.appends, entry).Int64()
+	if err != nil {
+		return err
+	}
+	written, timeout := position{at.epoch, sequence}, time.After(applyTimeout)
+	for at, moved := r.position(); at.before(written); at, moved = r.position() {
+		select {
+		case <-moved:
+		case <-timeout:
+			return errors.New("this gateway is too far behind the stream")
+		}
+	}
+	return nil
+}
+
+func (r *Redis) position() (position, <-chan struct{}) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return r.at, r.moved
+}
+
+func (r *Redis) moveTo(at position) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	close(r.moved)
+	r.at, r.moved = at, make(chan struct{})
+}
+
+func (r *Redis) run(ctx context.Context, script *redis.Script, args ...any) *redis.Cmd {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	reply := script.Run(ctx, r.Client, r.keys, args...)
+	if err := reply.Err(); err != nil && strings.Contains(err.Error(), "UNSETTLED") {
+		reply.SetErr(errUnsettled)
+	} else if cluster, ok := r.Client.(*redis.ClusterClient); ok && err != nil {
+		cluster.ReloadState(context.WithoutCancel(ctx)) // A dead primary sends no redirect.
+	}
+	return reply
+}
+
+// Close stops following. The stream stays.
+func (r *Redis) Close() error {
+	r.stop()
+	r.running.Wait()
+	return nil
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
