@@ -17,15 +17,16 @@ const retryAfter = 15 * time.Second
 // page is what a template sees; docs/pages.md lists it for operators. wait.js words the same things in
 // the same way as the line moves.
 type page struct {
-	State, Language, Name, Title, Text   string
-	Ahead, Wait, Countdown, Opens        string
-	Progress                             int64
-	Message                              string
-	Board                                []boardRow
-	SoldOut, Receipt, Simulated, Preview bool
-	Routes, Assets, Logo                 string
-	Return, PlanURL, Refresh             string
-	Script                               script
+	State, Language, Name, Title, Text string
+	Ahead, Wait, Countdown, Opens      string
+	Progress                           int64
+	Message                            string
+	Board                              []boardRow
+	SoldOut, Undrawn, Receipt          bool
+	Simulated, Preview                 bool
+	Routes, Assets, Logo               string
+	Return, PlanURL, Refresh           string
+	Script                             script
 
 	book *phrasebook
 }
@@ -84,7 +85,7 @@ func (p *Pages) page(view View) *page {
 		Ahead: book.number(view.Ahead), Wait: waitText(view, book),
 		Progress: 3 + int64(97*float64(view.From-view.Ahead)/(float64(view.From)+1)),
 		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
-		Receipt: view.Receipt, Simulated: p.config.Simulated, Preview: view.Preview,
+		Undrawn: view.Undrawn, Receipt: view.Receipt, Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
 		Return: view.Return, PlanURL: p.config.PlanURL, Refresh: refresh(view, routes),
 		Script: script{
@@ -118,7 +119,7 @@ func situation(view View) string {
 // pollAfter returns zero for a state that only the visitor can change.
 func pollAfter(view View) time.Duration {
 	switch view.State {
-	case InviteRequired, BadInvite, InviteVoid, Left, Expired, Void, Finished, CookiesBlocked, LateForm:
+	case InviteRequired, BadInvite, InviteVoid, InviteUsed, Left, Expired, Void, Finished, CookiesBlocked, LateForm:
 		return 0
 	case WorkRequired:
 		return time.Millisecond
@@ -145,7 +146,7 @@ func refresh(view View, routes string) string {
 // status returns view as a poll would have answered.
 func status(view View) map[string]any {
 	members := map[string]any{
-		"state": view.State, "mode": view.Mode, "stalled": view.Stalled, "ahead": view.Ahead,
+		"state": view.State, "mode": view.Mode, "stalled": view.Stalled, "ahead": view.Ahead, "undrawn": view.Undrawn,
 		"poll_after_ms": view.PollAfter.Milliseconds(), "notice": view.Notice.Version, "receipt": view.Receipt,
 	}
 	if view.WaitHigh > 0 {

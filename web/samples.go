@@ -20,12 +20,12 @@ func Samples() []Sample {
 	paused.Mode, held.Mode, stalled.Stalled, offline.State = "paused", "closed", true, "offline"
 	samples := []Sample{
 		{"waiting", inLine},
-		{"early", View{State: Early, Now: now, OpensAt: now.Add(754 * time.Second), Receipt: true}},
+		{"early", View{State: Early, Now: now, OpensAt: now.Add(754 * time.Second), Undrawn: true, Receipt: true}},
 		{"paused", paused}, {"held", held}, {"stalled", stalled}, {"offline", offline},
 	}
 	for _, state := range []State{
 		Called, "admitted", Closed, QueueFull, Unavailable, JoinLimit, InviteRequired, BadInvite, InviteVoid,
-		WorkRequired, Left, Expired, Void, Finished, CookiesBlocked, LateForm,
+		InviteUsed, WorkRequired, Left, Expired, Void, Finished, CookiesBlocked, LateForm,
 	} {
 		samples = append(samples, Sample{string(state), View{State: state}})
 	}

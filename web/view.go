@@ -21,6 +21,7 @@ const (
 	InviteRequired State = "invite_required"
 	BadInvite      State = "bad_invite"
 	InviteVoid     State = "invite_void"
+	InviteUsed     State = "invite_used"
 	WorkRequired   State = "work_required"
 	Left           State = "left"
 	Expired        State = "expired"
@@ -48,9 +49,10 @@ type View struct {
 
 	// Now is the gateway's time, and OpensAt is when an Early visitor's sale starts admitting.
 	Now, OpensAt time.Time
-	// Receipt says that the visitor can download a receipt for a draw.
-	Receipt bool
-	Notice  Notice
+	// Undrawn says that the visitor is entered in a draw that is yet to be made, so Ahead means nothing.
+	// Receipt says that they can download a receipt for it.
+	Undrawn, Receipt bool
+	Notice           Notice
 
 	// Return is the URL that the visitor wants, already checked against the room's hosts.
 	// InPlace says that this page is served at that very URL, so that reloading it enters.

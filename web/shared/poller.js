@@ -11,6 +11,7 @@
  * @property {string | number} [notice]
  * @property {string} [opens_at]
  * @property {boolean} [receipt]
+ * @property {boolean} [undrawn]
  * @property {string} [expires_at]
  * @property {string} [idle_expires_at]
  * @property {string} [challenge]

@@ -104,6 +104,8 @@ function draw() {
   document.title = page.name ? `${tab} · ${page.name}` : tab;
   if (/^(offline|unavailable)$/.test(state)) return;
   show("#receipt", status.receipt);
+  show("#undrawn", status.undrawn);
+  show("#drawn", !status.undrawn);
   write("ahead", ahead.toLocaleString(lang));
   write("wait", waitText());
   countdown();

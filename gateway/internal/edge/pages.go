@@ -66,9 +66,7 @@ func (d *door) showLine(r *request, s *standing, t *tokens, err error, destinati
 	}
 	if err != nil {
 		view.State = web.State(d.problemFor(err).Code)
-		if view.State == "invite_used" {
-			view.State = web.Finished
-		} else if view.State == web.State(errGone.Code) {
+		if view.State == web.State(errGone.Code) {
 			view.State = cmp.Or(endPages[s.Reason], web.Expired)
 		}
 		d.show(r, &view)
