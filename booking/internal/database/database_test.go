@@ -89,6 +89,10 @@ func TestScrubLeavesNoCopyOnDisk(t *testing.T) {
 	if err := db.Scrub(t.Context()); err != nil || !before || onDisk() {
 		t.Errorf("on disk before: %t, after: %t, %v", before, onDisk(), err)
 	}
+	var patience int
+	if err := db.QueryRowContext(t.Context(), `PRAGMA busy_timeout`).Scan(&patience); err != nil || patience != 10000 {
+		t.Errorf("the writer now waits %d ms: %v", patience, err)
+	}
 }
 
 func TestPostgres(t *testing.T) {

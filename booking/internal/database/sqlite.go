@@ -12,11 +12,15 @@ import (
 	_ "modernc.org/sqlite" // The "sqlite" driver.
 )
 
-const sqliteReaders = 4
+const (
+	sqliteReaders = 4
+	busyMillis    = "10000"
+	scrubMillis   = "100"
+)
 
 // pragmas holds each setting as SQLite reports it, because a misspelt one is ignored without a word.
 var pragmas = [][2]string{
-	{"busy_timeout", "10000"},
+	{"busy_timeout", busyMillis},
 	{"journal_mode", "wal"},
 	{"synchronous", "2"},   // FULL
 	{"secure_delete", "1"}, // Erased data is overwritten, not just unlinked.
@@ -89,10 +93,12 @@ func (db *DB) checkPragmas(ctx context.Context) error {
 }
 
 // Scrub removes the copies of erased data that SQLite's log still holds. PostgreSQL does that when it vacuums.
+// It holds up orders while it waits for readers, so it gives way to a long one, such as a backup: later commits then overwrite the log.
 func (db *DB) Scrub(ctx context.Context) error {
 	if db.Postgres {
 		return nil
 	}
-	_, err := db.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	_, err := db.ExecContext(context.WithoutCancel(ctx),
+		"PRAGMA busy_timeout = "+scrubMillis+"; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = "+busyMillis)
 	return err
 }
