@@ -1,0 +1,181 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/stanchion/stanchion/internal/testenv/browser"
+	"github.com/stanchion/stanchion/web"
+)
+
+func (v *venue) loginLink() string {
+	v.t.Helper()
+	return fmt.Sprint(v.AdminURL, v.send("POST", v.AdminURL+"/v1/login-links", "Authorization", "Bearer "+adminToken, "")["path"])
+}
+
+func (p pageTab) useScheme(scheme string) {
+	p.t.Helper()
+	browserCommand(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	})
+}
+
+func TestOperatorRunsARoomFromTheConsole(t *testing.T) {
+	t.Parallel()
+	tab := watchTab(browser.Start(t, chromedp.WindowSize(1280, 1000)), t)
+	v := startVenue(t)
+	link := v.loginLink()
+	visit := func(view string) {
+		t.Helper()
+		tab.click("nav [href='#" + view + "']")
+		tab.is(`document.querySelector("[data-view=` + view + `]").checkVisibility()`)
+	}
+	audit := func() {
+		t.Helper()
+		browser.CheckAccessibility(tab.ctx, t)
+	}
+
+	tab.open(link)
+	tab.see("#mode [aria-pressed=true]", "Open")
+	tab.is(`!location.href.includes("login")`)
+	tab.click("#sign-out")
+	tab.open(strings.Replace(link, "/#", "/?again#", 1))
+	tab.is(`document.querySelector("#login .error").innerText`)
+	tab.fill("#login input", adapterToken)
+	tab.click("#login button")
+	tab.see("#login .error", "does not open the console")
+	audit()
+	tab.fill("#login input", adminToken)
+	tab.click("#login button")
+
+	for range 4 {
+		v.joinAsApp()
+	}
+	tab.see("[data-figure=waiting]", "3")
+	tab.see("[data-figure=active]", "1")
+	tab.await(`document.querySelector("#charts path.first").getAttribute("d")`, "L100.00 0.00")
+	tab.click("#mode [value=bypass]")
+	tab.click("#no")
+	tab.click("#mode [value=paused]")
+	tab.see("#mode [aria-pressed=true]", "Paused")
+	v.expect("mode", "paused")
+	audit()
+
+	const markup = "<b>Back</b> soon"
+	visit("settings")
+	tab.is(`document.querySelector("#limits [name=windows]").value === "1"`)
+	tab.fill("#limits [name=windows]", "7")
+	v.operate("PATCH", "", `{"rate": 90}`)
+	tab.await(`document.querySelector("#limits [name=rate]").value`, "90")
+	tab.click("#limits button")
+	v.expect("windows", 7)
+	v.expect("rate", 90)
+	tab.fill("#message textarea", markup)
+	tab.click("#message button")
+	v.expect("message", markup)
+	tab.click("#adaptive [name=on]")
+	for name, value := range map[string]string{"floor": "9", "ceiling": "8", "latency_ms": "500"} {
+		tab.fill("#adaptive [name="+name+"]", value)
+	}
+	tab.click("#adaptive button")
+	tab.see("#adaptive .error", "floor")
+	audit()
+	tab.fill("#adaptive [name=floor]", "2")
+	tab.click("#adaptive button")
+	v.expect("adaptive", "map[ceiling:8 error_percent:5 floor:2 latency_ms:500]")
+
+	tab.useScheme("dark")
+	visit("sales")
+	browserCommand(tab, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
+	day := time.Now().AddDate(0, 0, 7).Format(time.DateOnly)
+	for name, value := range map[string]string{"id": "friday", "name": markup, "opens_at": day + "T10:00", "ends_at": day + "T12:00"} {
+		tab.fill("#sale [name="+name+"]", value)
+	}
+	tab.click("#sale [name=invite_only]")
+	tab.click("#sale button")
+	tab.see("#sale-list", markup)
+	if opens, _ := time.Parse(time.RFC3339, fmt.Sprint(v.operate("GET", "/sales/friday", "")["opens_at"])); opens.UTC().Hour() != 2 {
+		t.Errorf("10:00 in Shanghai became %v", opens)
+	}
+	audit()
+
+	visit("incidents")
+	tab.see("#session-list", "Visitor")
+	tab.fill("#void [name=sale]", "friday")
+	tab.fill("#void [name=kind]", "email")
+	tab.fill("#void [name=value]", "member@example.com")
+	tab.click("#void button")
+	tab.see("#done", "The invite is void")
+	audit()
+	tab.click("#session-list button")
+	audit()
+	tab.click("#yes")
+	v.expect("active", 0)
+	tab.click("#clear-line")
+	tab.click("#yes")
+	v.expect("waiting", 0)
+	v.setMode("open")
+	v.joinAsApp()
+	v.expect("active", 1)
+	tab.click("#end-all")
+	tab.click("#yes")
+	v.expect("active", 0)
+
+	visit("sales")
+	tab.click("#sale-list button")
+	tab.click("#yes")
+	tab.see("#sale-list", "Cancelled")
+
+	v.setMode("closed")
+	visit("staff")
+	tab.fill("#link [name=label]", "Box office")
+	tab.click("#link button")
+	tab.see("#link-list", "Box office")
+	audit()
+	staff, closeStaff := tab.sibling(true)
+	staff.open(v.site + browser.Run(tab.ctx, t, chromedp.Text(chromedp.CSS("#link-list code"))))
+	staff.see("h1", "Shop")
+	closeStaff()
+	tab.click("#link-list button:last-child")
+	tab.click("#yes")
+	tab.see("#link-list", "There are no staff links")
+
+	visit("history")
+	tab.see("#change-list", markup)
+	audit()
+	if _, table := tab.download("#export-csv", "main-history.csv"); !strings.Contains(table, "friday") {
+		t.Errorf("the CSV lacks the sale: %s", table)
+	}
+	if _, document := tab.download("#export-json", "main-history.json"); !json.Valid([]byte(document)) {
+		t.Errorf("the JSON export is %s", document)
+	}
+
+	visit("preview")
+	tab.fill("#preview [name=state]", "paused")
+	tab.fill("#preview [name=language]", "zh-Hans")
+	const previewed = `document.querySelector("iframe").contentDocument.body.innerText`
+	tab.await(previewed, "队列已暂停")
+	tab.await(previewed, markup)
+
+	v.Kill()
+	tab.see("#trouble", "The gateway does not answer")
+}
+
+func TestEveryStateOfTheWaitingPageIsAccessible(t *testing.T) {
+	t.Parallel()
+	tab := watchTab(browser.Start(t), t)
+	v := startVenue(t)
+	tab.do(chromedp.EmulateViewport(320, 640))
+	for i, sample := range web.Samples() {
+		tab.useScheme([]string{"light", "dark"}[i%2])
+		tab.open(v.AdminURL + "/console/previews/main/" + sample.Name + "?language=" + []string{"en", "zh-Hans"}[i/2%2])
+		tab.is(`document.querySelector("h1").innerText && document.documentElement.scrollWidth <= 320`)
+		browser.CheckAccessibility(tab.ctx, t)
+	}
+}

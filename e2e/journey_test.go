@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/stanchion/stanchion/internal/testenv"
+	"github.com/stanchion/stanchion/internal/testenv/browser"
+)
+
+// passerby is a visitor with an app, who is there only to hold a window or a place.
+type passerby struct {
+	t      *testing.T
+	room   string
+	ticket string
+}
+
+func arrive(t *testing.T, demo *server) *passerby {
+	t.Helper()
+	p := &passerby{t: t, room: demo.URL + "/_stanchion/rooms/main"}
+	var joined struct{ Ticket string }
+	askJSON(t, "POST", p.room+"/join", nil, nil, &joined)
+	p.ticket = joined.Ticket
+	return p
+}
+
+// poll returns the visitor's state, and uses the window if there is one.
+func (p *passerby) poll() string {
+	p.t.Helper()
+	var status struct{ State string }
+	askJSON(p.t, "POST", p.room+"/poll", map[string]string{"Stanchion-Ticket": p.ticket}, nil, &status)
+	return status.State
+}
+
+func (p *passerby) takesWindow() *passerby {
+	p.t.Helper()
+	if state := p.poll() + " " + p.poll(); state != "admitted admitted" {
+		p.t.Fatalf("with a window free, two polls answered %s", state)
+	}
+	return p
+}
+
+func (p *passerby) leaves() {
+	p.t.Helper()
+	askJSON(p.t, "POST", p.room+"/leave", map[string]string{"Stanchion-Ticket": p.ticket}, nil, nil)
+}
+
+func TestThirdVisitorWaitsThenBuysTwoAdjacentSeats(t *testing.T) {
+	tab := browser.Start(t)
+	demo := start(t, "demo", "--timetable", testenv.Feed(t, "viarail"), "--windows", "2", "--now", "2026-03-01T12:00:00Z")
+	first := arrive(t, demo).takesWindow()
+	arrive(t, demo).takesWindow()
+
+	third := newShopper(tab, t, demo.URL, "en", lightDesktop)
+	third.visit("/")
+	third.sees("progress", "")
+	first.leaves()
+
+	third.types("from", "toronto")
+	third.reads(".banner", "line.admitted")
+	third.types("to", "montreal")
+	third.picks("date", "2026-03-03")
+	third.tap(".search [type=submit]")
+	if trains := third.counts(".train", 6); !regexp.MustCompile(`(?s)^06:32.*Toronto.*11:50.*Montréal`).MatchString(trains[0]) {
+		t.Errorf("the first train is %q", trains[0])
+	}
+	third.look("journey-search")
+	third.tap(".offer[data-class=second]")
+	third.names(0, "Li Wei", "e1234 5678")
+	third.names(1, "Zoë <b>Roy</b>", "AB987654")
+	third.look("journey-passengers")
+	third.tap("#place")
+	third.has("held")
+	third.counts(".car .seat.own", 2)
+	third.look("journey-held")
+
+	fourth := newShopper(browser.NewVisitor(tab, t), t, demo.URL, "en", lightDesktop)
+	fourth.visit("/")
+	fourth.sees("progress", "")
+	third.pays()
+	fourth.reads(".banner", "line.admitted")
+	if state := arrive(t, demo).poll(); state != "waiting" {
+		t.Fatalf("the room is not full again: a newcomer is %s", state)
+	}
+
+	browser.Do(tab, t, chromedp.Reload())
+	third.has("paid")
+	third.sees(".ticket", "L* Wei")
+	third.counts(".car .seat.own", 2)
+	third.look("journey-tickets")
+	if shown := third.until("document.body.innerText"); strings.Contains(shown, "E12345678") {
+		t.Error("the page shows a whole document number")
+	}
+	if seats := third.counts(".ticket .place", 2); !sideBySide(seats[0], seats[1]) {
+		t.Errorf("the seats %q are not side by side", seats)
+	}
+}
+
+// sideBySide takes two seats as a ticket words them, in a car laid out as "ABC DF".
+func sideBySide(a, b string) bool {
+	seat := regexp.MustCompile(`(\d+)\D+(\d+)([A-F])`)
+	x, y := seat.FindStringSubmatch(a), seat.FindStringSubmatch(b)
+	return x != nil && y != nil && x[1] == y[1] && x[2] == y[2] && strings.Contains("ABC DF", min(x[3], y[3])+max(x[3], y[3]))
+}

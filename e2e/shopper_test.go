@@ -1,0 +1,233 @@
+package e2e
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/stanchion/stanchion/internal/testenv"
+	"github.com/stanchion/stanchion/internal/testenv/browser"
+)
+
+// shopper is one person at the booking pages, with a mouse and a keyboard.
+type shopper struct {
+	ctx      context.Context
+	t        *testing.T
+	site     string
+	language string
+	screen   screen
+	phrases  map[string]string
+}
+
+type screen struct {
+	width  int64
+	scheme string
+}
+
+var (
+	lightDesktop = screen{1200, "light"}
+	darkPhone    = screen{360, "dark"}
+)
+
+// recordFaults keeps script errors and breaches of the Content-Security-Policy, across navigations, for look to report.
+const recordFaults = `for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"]) addEventListener(kind, event =>
+	sessionStorage.faults = (sessionStorage.faults ?? "") + kind + ": " + (event.message ?? event.reason ?? event.violatedDirective) + "\n")`
+
+// newShopper sets up the tab of ctx. STANCHION_TEST_LANGUAGE overrides language, for screenshots.
+func newShopper(ctx context.Context, t *testing.T, site, language string, screen screen) *shopper {
+	t.Helper()
+	s := &shopper{ctx: ctx, t: t, site: site, language: cmp.Or(os.Getenv("STANCHION_TEST_LANGUAGE"), language), screen: screen}
+	file, err := os.ReadFile("../web/booking/translations/" + s.language + ".json")
+	s.must(nil, err)
+	s.must(nil, json.Unmarshal(file, &s.phrases))
+	s.must(chromedp.Call(ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Mozilla/5.0", AcceptLanguage: s.language}))
+	s.must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: recordFaults}))
+	s.use(screen)
+	return s
+}
+
+func (s *shopper) must(_ any, err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *shopper) use(screen screen) {
+	s.t.Helper()
+	browser.Do(s.ctx, s.t, chromedp.EmulateViewport(screen.width, 800))
+	scheme := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}}
+	s.must(chromedp.Call(s.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: scheme}))
+}
+
+func (s *shopper) visit(path string) {
+	s.t.Helper()
+	browser.Do(s.ctx, s.t, chromedp.Navigate(s.site+path))
+}
+
+// until waits, across navigations, for a script's value to be truthy, and returns it as text.
+func (s *shopper) until(format string, values ...any) string {
+	s.t.Helper()
+	script := fmt.Sprintf(format, values...)
+	for deadline := time.Now().Add(testenv.Patience); time.Now().Before(deadline) && s.ctx.Err() == nil; time.Sleep(40 * time.Millisecond) {
+		if value, err := chromedp.Run(s.ctx, chromedp.Evaluate[string](`String((`+script+`) || "")`)); err == nil && value != "" {
+			return value
+		}
+	}
+	shown, _ := chromedp.Run(s.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText + "\n" + sessionStorage.faults`))
+	s.t.Fatalf("never true: %s\nat %s", script, shown)
+	return ""
+}
+
+// sees waits for an element that shows text.
+func (s *shopper) sees(selector, text string) {
+	s.t.Helper()
+	s.until(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && (e.value + e.innerText).includes(%q))`, selector, text)
+}
+
+// reads waits for a phrase of the translations, up to its first placeholder.
+func (s *shopper) reads(selector, key string) {
+	s.t.Helper()
+	text, _, _ := strings.Cut(s.phrases[key], "{")
+	if text == "" {
+		s.t.Fatalf("the phrase %q does not start with fixed text", key)
+	}
+	s.sees(selector, text)
+}
+
+// counts waits for there to be n of something, and returns their texts.
+func (s *shopper) counts(selector string, n int) []string {
+	s.t.Helper()
+	s.until(`document.querySelectorAll(%q).length === %d`, selector, n)
+	return browser.Run(s.ctx, s.t, chromedp.Evaluate[[]string](fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText)`, selector)))
+}
+
+// tap clicks the middle of an element once nothing covers it.
+func (s *shopper) tap(selector string) {
+	s.t.Helper()
+	var x, y float64
+	s.must(fmt.Sscan(s.until(`(e => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+		return !e.disabled && !e.form?.ariaBusy && e.contains(document.elementFromPoint(x, y)) && x + " " + y;
+	})(document.querySelector(%q))`, selector), &x, &y))
+	browser.Do(s.ctx, s.t, chromedp.MouseClickXY(x, y))
+}
+
+// types replaces the text of the field with that name, in the dialog if one is open.
+func (s *shopper) types(name, text string) {
+	s.t.Helper()
+	s.until(`(e => (e.focus(), e.select(), true))((document.querySelector("dialog") ?? document).querySelector('[name=%q]'))`, name)
+	s.must(chromedp.Call(s.ctx, input.InsertText, input.InsertTextParams{Text: text}))
+}
+
+// picks sets a list or a date, whose pickers are the browser's own.
+func (s *shopper) picks(name, value string) {
+	s.t.Helper()
+	s.until(`(e => (e.value = %q, e.dispatchEvent(new Event("input", {bubbles: true})), e.value))(document.querySelector('[name=%q]'))`, value, name)
+}
+
+func (s *shopper) presses(keys string) {
+	s.t.Helper()
+	browser.Do(s.ctx, s.t, chromedp.KeyEvent(keys))
+}
+
+// look checks the page as it stands: accessible, no wider than the screen, and free of script errors.
+// With a folder in STANCHION_TEST_SCREENSHOTS, it does so on every kind of screen and saves pictures.
+func (s *shopper) look(name string) {
+	s.t.Helper()
+	screens, folder := []screen{s.screen}, os.Getenv("STANCHION_TEST_SCREENSHOTS")
+	if folder != "" {
+		screens = []screen{lightDesktop, darkPhone, {lightDesktop.width, "dark"}, {darkPhone.width, "light"}}
+		defer s.use(s.screen)
+	}
+	for _, screen := range screens {
+		if folder != "" {
+			s.use(screen)
+			s.until(`!scrollTo(0, 0)`)
+			picture := browser.Run(s.ctx, s.t, chromedp.FullScreenshot(100))
+			s.must(nil, os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%s-%d-%s.png", name, s.language, screen.width, screen.scheme)), picture, 0o600))
+		}
+		browser.CheckAccessibility(s.ctx, s.t)
+		const faults = `(sessionStorage.faults ?? "") + (document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "")`
+		if found := browser.Run(s.ctx, s.t, chromedp.Evaluate[string](faults)); found != "" {
+			s.t.Errorf("%s on %v: %s", name, screen, found)
+		}
+	}
+}
+
+func (s *shopper) searches(from, to, date string) {
+	s.t.Helper()
+	s.types("from", from)
+	s.types("to", to)
+	s.picks("date", date)
+	s.tap(".search [type=submit]")
+}
+
+// names fills in the passenger at index, adding a row for any but the first.
+func (s *shopper) names(index int, name, document string) {
+	s.t.Helper()
+	if index > 0 {
+		s.tap("#add")
+	}
+	s.types(fmt.Sprintf("passengers[%d].name", index), name)
+	s.types(fmt.Sprintf("passengers[%d].document", index), document)
+}
+
+// has waits for the page of an order in that state.
+func (s *shopper) has(state string) {
+	s.t.Helper()
+	s.sees("#order[data-state="+state+"]", "")
+}
+
+func (s *shopper) pays() {
+	s.t.Helper()
+	s.tap("#checkout")
+	s.tap("#pay")
+	s.has("paid")
+}
+
+// askJSON makes a request that must succeed, as the people around a shopper do.
+func askJSON(t *testing.T, method, url string, header map[string]string, body, answer any) {
+	t.Helper()
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		t.Fatal(err)
+	} else if body == nil {
+		encoded = nil
+	}
+	request, err := http.NewRequestWithContext(t.Context(), method, url, bytes.NewReader(encoded))
+	if err != nil {
+		t.Fatal(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	for name, value := range header {
+		request.Header.Set(name, value)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err == nil && answer != nil {
+		err = json.Unmarshal(text, answer)
+	}
+	if err != nil || response.StatusCode >= http.StatusMultipleChoices {
+		t.Fatalf("%s %s: %s %s %v", method, url, response.Status, text, err)
+	}
+}

@@ -1,0 +1,142 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/stanchion/stanchion/internal/testenv/browser"
+)
+
+func TestWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T) {
+	t.Parallel()
+	tab := watchTab(browser.Start(t), t)
+	v := startVenue(t)
+	freeWindow, leaveFirst, leaveSecond := v.joinAsApp(), v.joinAsApp(), v.joinAsApp()
+	address := v.site + "/e?a=1&b=%2F#row-7"
+	tab.open(address)
+	tab.see("h1", "You are in line")
+	tab.see("[data-text=ahead]", "2")
+	tab.is(`document.title === "2 ahead" && document.querySelector("progress").value === 3`)
+
+	const markup = `<img src=x onerror=alert(1)> & "co"`
+	v.operate("PATCH", "", fmt.Sprintf(`{"message": %q}`, markup))
+	v.operate("PUT", "/board", fmt.Sprintf(`{"items": [{"label": %q, "remaining": 1200}, {"label": "G3", "sold_out": true}]}`, markup))
+	tab.see("#message", markup)
+	tab.see("#board", markup+"\n1,200 left\nG3\nSold out")
+	tab.is(`!document.querySelector("main img")`)
+	browser.CheckAccessibility(tab.ctx, t)
+
+	notices := v.calls("notice")
+	v.setMode("paused")
+	tab.see("h1", "The line is paused")
+	tab.is(`!document.querySelector("[data-text=wait]").checkVisibility()`)
+	v.cut.Store(true)
+	tab.see("h1", "Connection lost")
+	v.setMode("open")
+	v.cut.Store(false)
+	browser.Run(tab.ctx, t, chromedp.Evaluate[bool](`dispatchEvent(new Event("online"))`))
+	tab.see("h1", "You are in line")
+	if more := v.calls("notice") - notices; more > 2 {
+		t.Errorf("the notice was fetched %d more times", more)
+	}
+
+	leaveFirst()
+	leaveSecond()
+	freeWindow()
+	tab.see("h1", "Shop")
+	tab.is(fmt.Sprintf("location.href === %q", address))
+
+	v.joinAsApp()
+	v.setMode("paused")
+	v.operate("DELETE", "/sessions", "")
+	tab.click("button")
+	tab.see("h1", "Your form was not sent")
+	v.expect("joined_total", 5)
+}
+
+func TestVisitorLeavesAndRejoinsAndALostTicketRejoinsByItself(t *testing.T) {
+	t.Parallel()
+	tab := watchTab(browser.Start(t), t)
+	v := startVenue(t)
+	v.joinAsApp()
+	browserCommand(tab, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Chrome", AcceptLanguage: "zh-CN,zh"})
+	tab.open(v.site + "/_stanchion/rooms/main/wait?return=/app%3Fseat%3D1")
+	tab.see("h1", "您正在排队")
+	v.expect("waiting", 1)
+
+	tab.do(chromedp.SendKeys(chromedp.CSS("summary"), "\r"), chromedp.KeyEvent("\t\r"))
+	tab.see("h1", "您已退出队列")
+	tab.is(`document.activeElement.matches("h1")`)
+	v.expect("waiting", 0)
+	tab.click("#rejoin")
+	tab.see("h1", "您正在排队")
+	v.operate("DELETE", "/line", "")
+	tab.see("#rejoin", "重新排队")
+
+	// The browser still holds the dead ticket, which must not hide that the line has opened again.
+	v.setMode("closed")
+	tab.do(chromedp.Reload())
+	tab.see("h1", "队列已关闭")
+	v.setMode("open")
+	tab.is(`dispatchEvent(new Event("online")) && document.title.includes("前方")`)
+	v.expect("waiting", 1)
+
+	v.restart("--data", t.TempDir())
+	tab.see("h1", "Shop")
+	tab.is(fmt.Sprintf("location.href === %q", v.site+"/app?seat=1"))
+}
+
+func TestWaitingNeedsNoJavaScript(t *testing.T) {
+	t.Parallel()
+	tab := watchTab(browser.Start(t), t)
+	browserCommand(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	v := startVenue(t)
+	freeWindow := v.joinAsApp()
+	address := v.site + "/e?a=1&b=%2F"
+	tab.open(address)
+	v.awaitCalls("wait", 1)
+	// One evaluation does both, as the page may refresh between two.
+	tab.is(`document.querySelector("#leave")?.submit() ?? document.querySelector("h1").innerText === "You have left the line"`)
+	v.expect("waiting", 0)
+	tab.click("#rejoin")
+	tab.see("h1", "You are in line")
+	freeWindow()
+	tab.see("h1", "Shop")
+	tab.is(fmt.Sprintf("location.href === %q", address))
+	v.expect("joined_total", 3)
+	if polls := v.calls("poll"); polls > 0 {
+		t.Errorf("a script made %d polls", polls)
+	}
+}
+
+func TestBlockedCookiesAreExplained(t *testing.T) {
+	t.Parallel()
+	profile := t.TempDir()
+	if err := os.Mkdir(filepath.Join(profile, "Default"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	const blockCookies = `{"profile": {"default_content_setting_values": {"cookies": 2}}}`
+	if err := os.WriteFile(filepath.Join(profile, "Default", "Preferences"), []byte(blockCookies), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tab := watchTab(browser.Start(t, chromedp.UserDataDir(profile)), t)
+	t.Cleanup(func() { _ = chromedp.Cancel(tab.ctx) }) // Chromium writes to the profile until it has closed.
+	v := startVenue(t)
+	v.joinAsApp()
+	tab.open(v.site + "/sale")
+	tab.see("h1", "Please allow cookies")
+
+	browserCommand(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	tab.open(v.site + "/sale")
+	tab.is(`location.search.includes("from=")`)
+	tab.see("h1", "Please allow cookies")
+	tab.is(`!document.querySelector("meta[http-equiv]")`)
+	if loads, joins := v.calls("sale"), v.calls("join"); loads != 2 || joins != 1 {
+		t.Errorf("two visits made %d page loads and %d joins", loads, joins)
+	}
+}
