@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/cloudflare/circl/sign/bls"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // QuicknetURL is a public relay of the quicknet chain.
@@ -23,6 +26,8 @@ const (
 		"0d1fec758c921cc22b0e17e63aaf4bcb5ed66304de9cf809bd274ca73bab4af5a6e9c76a4bc09e76eae8991ef5ece45a"
 	fetchTimeout   = 5 * time.Second
 	maxBeaconBytes = 4096
+	// maxPeriodSeconds keeps the round within the time that a sale leaves for its draw.
+	maxPeriodSeconds = 5
 )
 
 // Chain is a drand network with unchained beacons signed on G1.
@@ -36,6 +41,27 @@ type Chain struct {
 func Quicknet() Chain {
 	key, _ := hex.DecodeString(quicknetKey)
 	return Chain{PublicKey: key, GenesisTime: 1692803367, PeriodSeconds: 3}
+}
+
+// ReadChain reads the description of a chain that a relay serves as /info.
+func ReadChain(path string) (*Chain, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var chain Chain
+	if err := json.NewDecoder(transform.NewReader(io.LimitReader(file, maxBeaconBytes), unicode.BOMOverride(transform.Nop))).Decode(&chain); err != nil {
+		return nil, fmt.Errorf("%s is not the JSON of a drand relay's /info: %w", path, err)
+	}
+	var key bls.PublicKey[bls.KeyG2SigG1]
+	if key.UnmarshalBinary(chain.PublicKey) != nil {
+		return nil, fmt.Errorf("%s: public_key is not that of a chain with unchained beacons signed on G1, as quicknet has", path)
+	}
+	if chain.PeriodSeconds < 1 || chain.PeriodSeconds > maxPeriodSeconds || chain.GenesisTime < 1 || chain.GenesisTime > time.Now().Unix() {
+		return nil, fmt.Errorf("%s: period must be 1 to %d seconds, and genesis_time in the past", path, maxPeriodSeconds)
+	}
+	return &chain, nil
 }
 
 // Round names one beacon of a chain.

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -150,4 +153,25 @@ func FuzzVerify(f *testing.F) {
 			t.Fatalf("another seed verified: %s", text)
 		}
 	})
+}
+
+func TestAChainIsReadFromARelaysInfo(t *testing.T) {
+	want := drandtest.New().Chain
+	info := fmt.Sprintf(`{"public_key":"%x","period":3,"genesis_time":%d,"schemeID":"bls-unchained-g1-rfc9380"}`, []byte(want.PublicKey), want.GenesisTime)
+	for text, cause := range map[string]string{
+		"\ufeff" + info + "\r\n": "",
+		"<html>":                 "not the JSON",
+		`{"public_key":"abcd"}`:  "signed on G1",
+		strings.Replace(info, `"period":3`, `"period":0`, 1):  "period must be",
+		strings.Replace(info, `"period":3`, `"period":30`, 1): "period must be",
+		strings.Replace(info, `_time":`, `_time":9`, 1):       "in the past",
+	} {
+		path := filepath.Join(t.TempDir(), "info.json")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if chain, err := draw.ReadChain(path); cause == "" && (err != nil || !reflect.DeepEqual(*chain, want)) || !strings.Contains(fmt.Sprint(err), cause) {
+			t.Errorf("%s gave %v, %v", text, chain, err)
+		}
+	}
 }
