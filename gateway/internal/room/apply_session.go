@@ -23,6 +23,11 @@ func (s *state) free(now int64) int {
 	case s.Settings.Mode != ModeOpen || !s.saleIsOpen() || now < s.HeldUntil:
 		return 0
 	}
+	return s.vacant(now)
+}
+
+// vacant returns how many sessions the limits allow, whatever the mode.
+func (s *state) vacant(now int64) int {
 	return max(0, min(s.Settings.Windows-s.sessions.Counts().Active, s.Rate.Left(s.Settings.Rate, now)))
 }
 
@@ -109,7 +114,7 @@ func (s *state) changeSession(r *record) result {
 
 func (s *state) end(live *session.Session, why Reason) {
 	s.sessions.End(live)
-	s.observer.ended(live, why, s.Now)
+	s.observer.ended(live, why, s.Now, s.Settings.Windows)
 	if live.Place.Line != s.Line {
 		return
 	}

@@ -43,10 +43,10 @@ type policy struct {
 	past pastSessions
 }
 
-func (p *policy) ended(live *session.Session, why Reason, now int64) {
+func (p *policy) ended(live *session.Session, why Reason, now int64, windows int) {
 	p.past.put(&pastSession{session: live, why: why, at: now})
 	if live.Staff == "" && why != ReasonEnded {
-		const memory = 2000
+		memory := min(max(windows/2, 30), 2000) // About half a turn of the windows, which forgets the opening rush.
 		p.ends++
 		p.meanHold += (float64(now-live.Opened)/1000 - p.meanHold) / float64(min(p.ends, memory))
 	}

@@ -68,6 +68,20 @@ func (r *Room) Join(who Joiner, admit bool) (queue.Ticket, Status, error) {
 	return ticket, r.contact(ticket, approach{present: true, admits: admit, joining: !held}), nil
 }
 
+// JoinMany gives n places in one write, to visitors who are not yet present. Benchmarks fill a line with it.
+func (r *Room) JoinMany(n int) ([]queue.Ticket, error) {
+	records, tickets := make([]record, n), make([]queue.Ticket, n)
+	for i := range records {
+		records[i] = record{kind: kindJoined, value: int64(rand.Uint32())}
+	}
+	for i, joined := range r.write(records...) {
+		if tickets[i] = joined.ticket; joined.err != nil {
+			return nil, joined.err
+		}
+	}
+	return tickets, nil
+}
+
 // Poll marks a visitor present and admits them at their turn. Once admitted, it counts as use.
 // Until their turn it does no I/O, allocates nothing and takes no exclusive lock but that of their chunk of the line.
 func (r *Room) Poll(t queue.Ticket) Status {
@@ -168,7 +182,9 @@ func (r *Room) assess(status *Status, t queue.Ticket, how approach) (action, uin
 	status.Wait = r.wait(pace, standing, now)
 	status.Receipt = s.sale != nil && !s.sale.DrawnAt.IsZero() && t.Number < uint64(s.sale.Entries)
 	jitter := uint16((t.Number + uint64(now)) * 0x9e3779b97f4a7c15 >> 48)
-	status.PollAfterMillis = pace.Interval(standing, now-t.Joined, jitter)
+	ready := pace
+	ready.Free = s.vacant(now) // While admission is held, those who will be first stay close.
+	status.PollAfterMillis = ready.Interval(standing, now-t.Joined, jitter)
 	if !s.saleIsOpen() && s.Settings.Mode != ModeBypass {
 		r.early(status, t, now, jitter)
 	}

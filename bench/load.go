@@ -1,0 +1,70 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"time"
+)
+
+var (
+	//go:embed replay.lua
+	replayScript string
+	//go:embed report.lua
+	reportScript string
+)
+
+// load is one way for wrk to send requests.
+type load struct {
+	connections int      // Zero is 64.
+	script      string   // Lua that defines request().
+	args        []string // For its init().
+	refused     bool     // Every answer must be a refusal. Otherwise none may be.
+}
+
+// replay returns a load that sends each value in turn, in place of the {} in a raw request.
+func (r *rig) replay(request string, values ...string) load {
+	file := must(os.CreateTemp(r.dir, "values"))
+	must(file.WriteString(strings.Join(values, "\n") + "\n"))
+	check(file.Close())
+	before, after, _ := strings.Cut(request, "{}")
+	return load{script: replayScript, args: []string{file.Name(), before, after}}
+}
+
+// sample is one turn's figures, or their medians.
+type sample struct {
+	requests float64
+	rate     float64 // Requests a second.
+	cpu      float64 // The server's microseconds a request.
+	p99      float64 // Milliseconds.
+}
+
+// drive sends a load to a server for one turn. Its CPU time is counted, with that of any process that works for it.
+func (r *rig) drive(l load, s *server, helpers ...*process) sample {
+	cpu := func() (total time.Duration) {
+		for _, p := range append(helpers, s.process) {
+			total += p.cpu()
+		}
+		return total
+	}
+	if l.connections == 0 {
+		l.connections = 64
+	}
+	script := r.write("load.lua", fmt.Sprintf("math.randomseed(%d)\n%s\n%s", rand.Int32(), l.script, reportScript))
+	before := cpu()
+	text := output(r.command(loadCore, "wrk", append([]string{
+		"-t1", fmt.Sprint("-c", l.connections), fmt.Sprint("-d", int(r.turn.Seconds())), "--timeout", "10s", "-s", script, s.url, "--",
+	}, l.args...)...))
+	used := cpu() - before
+	figure := func(name string) float64 { return number(text, name+`=(\d+)`) }
+	requests, refusals := figure("requests"), 0.0
+	if l.refused {
+		refusals = requests
+	}
+	if requests == 0 || figure("refused") != refusals || figure("failed") > 0 {
+		failf("wrong answers from %s:\n%s", s.cmd, text)
+	}
+	return sample{requests, requests * 1e6 / figure("micros"), float64(used.Microseconds()) / requests, figure("p99") / 1000}
+}

@@ -1,0 +1,99 @@
+// Command bench measures the real binary beside its baselines, on Linux with two idle cores: servers on one, load on the other.
+//
+// Contenders take turns, round by round, so that a ratio of their medians holds even though rates drift. A target that is
+// missed is reported as such. A wrong answer from any server stops the run.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"regexp"
+	"syscall"
+	"time"
+)
+
+type suite struct {
+	name string
+	run  func(*rig)
+}
+
+var suites = []suite{
+	{"polls", benchPolls},
+	{"line", benchLine},
+	{"connections", benchConnections},
+	{"forwarding", benchForwarding},
+}
+
+func main() {
+	log.SetFlags(0)
+	r := &rig{}
+	flag.StringVar(&r.binary, "binary", "bin/stanchion", "the binary to measure")
+	flag.StringVar(&r.feeds, "feeds", os.Getenv("STANCHION_TEST_FEEDS"), "the folder that holds sncf-tgv.zip")
+	flag.IntVar(&r.rounds, "rounds", 5, "turns that each contender gets")
+	flag.DurationVar(&r.turn, "turn", 3*time.Second, "the length of a turn, in whole seconds")
+	only := flag.String("only", "", "run the suites whose names match this expression")
+	zrank := flag.String("serve-zrank", "", "be the Redis baseline for the server at this address; bench does this itself")
+	flag.Parse()
+	if *zrank != "" {
+		log.Fatal(serveZRank(*zrank, flag.Arg(0)))
+	}
+	if err := r.runSuites(*only); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func (r *rig) runSuites(only string) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	defer func() {
+		if fault := recover(); fault != nil {
+			stopped, ours := fault.(failure)
+			if err = stopped.error; !ours {
+				panic(fault)
+			}
+		}
+	}()
+	r.ctx = ctx
+	chosen := must(regexp.Compile(only))
+	if r.rounds < 1 || r.turn < time.Second {
+		failf("give at least one round of one second")
+	}
+	for _, s := range suites {
+		if chosen.MatchString(s.name) {
+			fmt.Printf("\n## %s\n", s.name)
+			r.runSuite(s)
+		}
+	}
+	if len(r.targets) == 0 {
+		failf("no suite that matches %q has measured anything", only)
+	}
+	r.printTargets()
+	return nil
+}
+
+func (r *rig) runSuite(s suite) {
+	r.dir = must(os.MkdirTemp("", "stanchion-bench-"))
+	defer os.RemoveAll(r.dir)
+	defer r.stopAll()
+	s.run(r)
+}
+
+// failure ends the run. It travels as a panic, so that a suite reads as its steps, and every server is stopped on the way.
+type failure struct{ error }
+
+func failf(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
