@@ -60,6 +60,9 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 			return nil, err
 		}
 	}
+	if address, ok := b.public.Addr().(*net.TCPAddr); ok && address.IP.IsUnspecified() && config.Postgres != "" && config.Advertise == "" {
+		return nil, setting.Errorf("advertise", "this node listens on every address: say at which one other nodes reach it, such as http://10.0.0.5:%d", address.Port)
+	}
 	if b.admin, err = b.listen(ctx, "admin_listen", config.AdminListen); err != nil {
 		return nil, err
 	}
@@ -68,13 +71,18 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 	if err := p.open(ctx); err != nil {
 		return nil, err
 	}
-	writing := p.engine.TakeOver(ctx)
-	b.workers.Go(func() { b.write(running, p, writing) })
+	if p.node != nil {
+		b.workers.Go(func() { b.fail(p.node.Run(running)) })
+	} else {
+		takeover := p.engine.TakeOver(ctx)
+		b.workers.Go(func() { b.fail(b.writeAlone(running, p, takeover)) })
+	}
 	b.workers.Go(func() { p.outbox.Run(running) })
 	b.workers.Go(func() { p.accounts.Run(running) })
 	b.workers.Go(func() { lookup.Index(running, p.db) })
-	b.serve(b.public, p.publicRoutes())
-	b.serve(b.admin, p.adminRoutes())
+	public, admin := p.routes()
+	b.serve(b.public, public)
+	b.serve(b.admin, admin)
 	return b, nil
 }
 
@@ -107,22 +115,19 @@ func (b *Backend) Shutdown() error {
 	return errors.Join(faults...)
 }
 
-// write runs the engine as the ledger's writer. On a disk that is full from the start, reads are served meanwhile.
-func (b *Backend) write(ctx context.Context, p *parts, takeover error) {
+// writeAlone is the writer of a SQLite ledger. On a disk that is full from the start, reads are served meanwhile.
+func (b *Backend) writeAlone(ctx context.Context, p *parts, takeover error) error {
 	if takeover != nil {
 		b.log.Error("the ledger refuses writes, so orders and payments are turned away", "error", takeover)
 	}
 	for ; takeover != nil; takeover = p.engine.TakeOver(ctx) {
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-time.After(takeoverPause):
 		}
 	}
-	b.workers.Go(func() { p.errands.Run(ctx, p.engine) })
-	if err := p.engine.Run(ctx); err != nil {
-		b.fail(err)
-	}
+	return p.write(ctx)
 }
 
 func (b *Backend) listen(ctx context.Context, key, address string) (net.Listener, error) {
@@ -148,6 +153,9 @@ func (b *Backend) serve(listener net.Listener, routes http.Handler) {
 }
 
 func (b *Backend) fail(err error) {
+	if err == nil {
+		return
+	}
 	select {
 	case b.failed <- err:
 	default:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
 )
 
@@ -28,6 +29,7 @@ type Config struct {
 	NoGateway   bool   `help:"Take orders without a pass."`
 	Payments    string `help:"Who takes the money: sandbox, which takes none, or stripe." default:"sandbox"`
 	StripeURL   string `help:"A stand-in for Stripe's API, for tests." placeholder:"URL" hidden:""`
+	Redis       string `group:"Several nodes" help:"Keep seat tokens in this Redis." placeholder:"URL"`
 
 	Railway `embed:""`
 
@@ -37,7 +39,7 @@ type Config struct {
 	Log *slog.Logger `kong:"-"`
 }
 
-// Railway is what is sold and on which terms: the flags that the demo also takes.
+// Railway is what is sold, on which terms, and where it is recorded: the flags that the demo also takes.
 type Railway struct {
 	Timetable string `group:"Trains" help:"GTFS zip or folder. The default is a built-in Beijing–Shanghai line." placeholder:"FEED"`
 	Fleet     string `group:"Trains" help:"TOML file of cars and prices. The default is built in." placeholder:"FILE"`
@@ -57,6 +59,9 @@ type Railway struct {
 	SMTP      string `group:"Messages" help:"Send e-mail through smtp://user@host:587 or smtps://user@host:465." name:"smtp" placeholder:"URL"`
 	MailFrom  string `group:"Messages" help:"The sender of e-mail." placeholder:"ADDRESS"`
 	Webhook   string `group:"Messages" help:"Post messages here, signed." placeholder:"URL"`
+
+	Postgres  string `group:"Several nodes" help:"Keep everything in this PostgreSQL database, which other nodes may share." placeholder:"URL"`
+	Advertise string `group:"Several nodes" help:"Where other nodes reach this one. The default is the address that it listens on." placeholder:"URL"`
 }
 
 // Defaults returns the config of a backend that was given no flags.
@@ -83,16 +88,29 @@ func (c Config) Check() error {
 		return setting.Errorf("max_party", "give from 1 to %d passengers", largestParty)
 	case c.MinConnection < 0:
 		return setting.Errorf("min_connection", "give a duration of zero or more, such as 20m")
+	case c.Advertise != "" && c.Postgres == "":
+		return setting.Errorf("advertise", "only nodes that share a database reach each other: add --postgres, or remove --advertise")
+	case c.Advertise != "" && !isOrigin(c.Advertise):
+		return setting.Errorf("advertise", "give a scheme, a host and a port, and no path, such as http://10.0.0.5:8090")
+	case c.PublicURL != "" && !isOrigin(c.PublicURL):
+		return setting.Errorf("public_url", "give a scheme and a host, and no path, such as https://tickets.example.com")
 	case c.PublicURL == "" && (c.SMTP != "" || c.Webhook != ""):
 		return setting.Errorf("public_url", "messages carry links: give the site's address, such as https://tickets.example.com")
 	}
-	if site, err := url.Parse(c.PublicURL); c.PublicURL != "" &&
-		(err != nil || site.Host == "" || c.site() != "http://"+site.Host && c.site() != "https://"+site.Host) {
-		return setting.Errorf("public_url", "give a scheme and a host, and no path, such as https://tickets.example.com")
+	if c.Redis != "" {
+		if err := redisurl.Check(c.Redis); err != nil {
+			return setting.Errorf("redis", "%w", err)
+		}
 	}
 	_, termsErr := c.terms()
 	_, clockErr := c.clock()
 	return errors.Join(termsErr, clockErr)
+}
+
+func isOrigin(address string) bool {
+	address = strings.TrimSuffix(address, "/")
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Host != "" && (address == "http://"+parsed.Host || address == "https://"+parsed.Host)
 }
 
 func (r Railway) site() string { return strings.TrimSuffix(r.PublicURL, "/") }

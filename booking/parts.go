@@ -3,14 +3,19 @@ package booking
 import (
 	"cmp"
 	"context"
+	"errors"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/redis/go-redis/v9"
 
 	adapter "github.com/stanchion/stanchion/booking-adapter"
 	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/api"
+	"github.com/stanchion/stanchion/booking/internal/cluster"
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/errands"
@@ -21,6 +26,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/payments"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/secret"
 	"github.com/stanchion/stanchion/internal/setting"
 )
@@ -46,10 +52,13 @@ type parts struct {
 	metrics    *prometheus.Registry
 	engine     *engine.Engine
 	accounts   *accounts.Accounts
+	// redis is nil without --redis, and node without --postgres.
+	redis redis.UniversalClient
+	node  *cluster.Node
 }
 
 func (p *parts) open(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{p.loadTrains, p.findGateway, p.openDatabase, p.chooseProvider, p.openEngine, p.openAccounts} {
+	for _, step := range []func(context.Context) error{p.loadTrains, p.findGateway, p.openDatabase, p.chooseProvider, p.openEngine, p.openAccounts, p.joinCluster} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -57,11 +66,24 @@ func (p *parts) open(ctx context.Context) error {
 	return nil
 }
 
-func (p *parts) Close() error {
-	if p.db == nil {
-		return nil
+func (p *parts) Close() (err error) {
+	if p.redis != nil {
+		err = p.redis.Close()
 	}
-	return p.db.Close()
+	if p.db != nil {
+		err = errors.Join(err, p.db.Close())
+	}
+	return err
+}
+
+// write is all that only the writer does. The engine has taken over.
+func (p *parts) write(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	var errands sync.WaitGroup
+	errands.Go(func() { p.errands.Run(ctx, p.engine) })
+	defer errands.Wait()
+	defer stop()
+	return p.engine.Run(ctx)
 }
 
 func (p *parts) loadTrains(context.Context) (err error) {
@@ -99,7 +121,10 @@ func (p *parts) findGateway(context.Context) (err error) {
 }
 
 func (p *parts) openDatabase(ctx context.Context) error {
-	where := database.Config{Dir: p.config.Data}
+	where := database.Config{Dir: p.config.Data, Postgres: p.config.Postgres}
+	if where.Postgres != "" && database.Exists(where.Dir) == nil {
+		return setting.Errorf("postgres", "%s has bookings that PostgreSQL would sell again: move them with `stanchion migrate`, or give another --data", database.Path(where.Dir))
+	}
 	keys, err := vault.LoadKeys(where)
 	if err != nil {
 		return err
@@ -146,11 +171,20 @@ func (p *parts) openEngine(ctx context.Context) error {
 	})
 	p.metrics = prometheus.NewRegistry()
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	p.engine, err = engine.Open(ctx, engine.Config{
-		Ledger: ledger.NewSQLite(p.db, database.Path(p.config.Data)), Timetable: p.timetable, Fleet: p.fleet,
-		Terms: terms, Now: p.now, Log: p.config.Log, Changed: p.errands.Changed, Metrics: p.metrics,
-	})
-	if err != nil {
+	if p.config.Redis != "" {
+		if p.redis, err = redisurl.Open(p.config.Redis); err != nil {
+			return err
+		}
+	}
+	config := engine.Config{
+		Timetable: p.timetable, Fleet: p.fleet, Terms: terms, Now: p.now, Log: p.config.Log, Redis: p.redis, Changed: p.errands.Changed, Metrics: p.metrics,
+	}
+	if p.db.Postgres {
+		config.Ledger, config.Advertise = ledger.NewPostgres(p.db), cmp.Or(strings.TrimSuffix(p.config.Advertise, "/"), p.url)
+	} else {
+		config.Ledger = ledger.NewSQLite(p.db, database.Path(p.config.Data))
+	}
+	if p.engine, err = engine.Open(ctx, config); err != nil {
 		return err
 	}
 	if displaced := p.engine.Displaced(); len(displaced) > 0 {
@@ -165,4 +199,11 @@ func (p *parts) openAccounts(ctx context.Context) (err error) {
 		DB: p.db, Vault: p.vault, Outbox: p.outbox, PublicURL: cmp.Or(p.config.site(), p.url), Erase: p.engine.Erase,
 	})
 	return err
+}
+
+func (p *parts) joinCluster(context.Context) error {
+	if p.db.Postgres {
+		p.node = cluster.New(cluster.Config{DB: p.db, Engine: p.engine, Write: p.write, Key: p.vault.Key("nodes"), Log: p.config.Log})
+	}
+	return nil
 }

@@ -15,6 +15,29 @@ import (
 	bookingpages "github.com/stanchion/stanchion/web/booking"
 )
 
+// routes returns what the two listeners serve. In a cluster, it says which node answers what.
+func (p *parts) routes() (public, admin http.Handler) {
+	passengers, staff := p.publicRoutes(), p.adminRoutes()
+	if p.node == nil {
+		return passengers, p.requireAdmin(staff)
+	}
+	front, back, forwarded := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
+	front.Handle("/", passengers)
+	front.Handle("/api/", p.node.Write(passengers)) // Accounts too, so that their throttles count once.
+	front.Handle("GET /api/", p.node.Recent(passengers))
+	for _, pattern := range []string{"POST /api/orders", "GET /api/orders", "GET /api/orders/", "GET /api/tickets"} {
+		front.Handle(pattern, p.node.Exact(passengers))
+	}
+	back.Handle("/", staff)
+	back.Handle("/v1/", p.node.Write(staff))
+	for _, pattern := range []string{"GET /v1/", "POST /v1/orders/find", "POST /v1/lookup"} {
+		back.Handle(pattern, p.node.Exact(staff))
+	}
+	forwarded.Handle("/api/", passengers)
+	forwarded.Handle("/v1/", staff)
+	return p.node.Accept(forwarded, front), p.node.Accept(forwarded, p.requireAdmin(back))
+}
+
 func (p *parts) publicRoutes() http.Handler {
 	mux := http.NewServeMux()
 	api.Mount(mux, api.Config{
@@ -41,6 +64,10 @@ func (p *parts) adminRoutes() http.Handler {
 	if p.db.Postgres {
 		mux.Handle("POST /v1/lookup", lookup.Finder{DB: p.db, Vault: p.vault, Account: p.accounts.Find})
 	}
+	return mux
+}
+
+func (p *parts) requireAdmin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), []byte(p.adminToken)) != 1 {
@@ -48,6 +75,6 @@ func (p *parts) adminRoutes() http.Handler {
 			problem.New(http.StatusUnauthorized, "unauthorized", "Send STANCHION_ADMIN_TOKEN as Authorization: Bearer.").Write(w)
 			return
 		}
-		mux.ServeHTTP(w, r)
+		next.ServeHTTP(w, r)
 	})
 }

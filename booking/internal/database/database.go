@@ -20,6 +20,8 @@ type DB struct {
 	*sql.DB
 	// Read is for queries. On SQLite it does not wait for the writer.
 	Read *sql.DB
+	// Reserved is for the ledger and the writer's lease, so that neither waits behind accounts. It is nil on SQLite.
+	Reserved *sql.DB
 	// Postgres tells the dialects apart.
 	Postgres bool
 }
@@ -42,7 +44,11 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 
 // Close closes every connection.
 func (db *DB) Close() error {
-	return errors.Join(db.Read.Close(), db.DB.Close())
+	err := errors.Join(db.Read.Close(), db.DB.Close())
+	if db.Reserved != nil {
+		err = errors.Join(err, db.Reserved.Close())
+	}
+	return err
 }
 
 // Transact commits what do writes, or none of it if do fails.

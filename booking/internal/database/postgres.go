@@ -26,15 +26,21 @@ func openPostgres(ctx context.Context, config Config) (*DB, error) {
 	}
 	// A frozen node must not keep its locks.
 	settings.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
-	db := &DB{DB: stdlib.OpenDB(*settings), Read: stdlib.OpenDB(*settings), Postgres: true}
+	// A plan made while the ledger was short is kept while it grows, so it must not be a scan.
+	indexed := settings.Copy()
+	indexed.RuntimeParams["enable_seqscan"], indexed.RuntimeParams["jit"] = "off", "off"
+	db := &DB{DB: stdlib.OpenDB(*settings), Read: stdlib.OpenDB(*settings), Reserved: stdlib.OpenDB(*indexed), Postgres: true}
 	db.SetMaxOpenConns(postgresWriters)
 	db.SetMaxIdleConns(postgresWriters)
 	db.Read.SetMaxOpenConns(postgresReaders)
 	db.Read.SetMaxIdleConns(postgresReaders)
 
 	var commit string
-	if err = db.QueryRowContext(ctx, "SHOW synchronous_commit").Scan(&commit); err != nil {
+	var standby bool
+	if err = db.QueryRowContext(ctx, "SELECT current_setting('synchronous_commit'), pg_is_in_recovery()").Scan(&commit, &standby); err != nil {
 		err = fmt.Errorf("cannot reach PostgreSQL: %w", err)
+	} else if standby {
+		err = errors.New("--postgres leads to a standby: give the primary, or list both hosts and add target_session_attrs=read-write")
 	} else if commit == "off" {
 		err = errors.New("PostgreSQL runs with synchronous_commit = off, which loses answered orders in a crash: turn it on for this database")
 	}

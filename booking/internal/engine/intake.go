@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -49,6 +50,19 @@ func (in *intake) open(lastID uint64) {
 	in.lastID = max(in.lastID, lastID)
 }
 
+// gather makes a batch of first and the jobs behind it. The writer is woken ahead of the requests that arrived together
+// with first, so it lets those run: they share one commit, which costs as much as several orders. It never sleeps.
+func (in *intake) gather(first *job) []*job {
+	for queued := -1; queued < len(in.queue) && len(in.queue) < maxBatch; runtime.Gosched() {
+		queued = len(in.queue)
+	}
+	batch := append(make([]*job, 0, min(1+len(in.queue), maxBatch)), first)
+	for len(batch) < cap(batch) {
+		batch = append(batch, <-in.queue)
+	}
+	return batch
+}
+
 // Place decides a new order, and returns it once that is durable: held, waitlisted or rejected. If the decision takes
 // longer than patience, the order is returned as queued. A key that is known gives its first order, or order.KeyReused.
 // When seat tokens turn the order away, the error is order.SoldOut and nothing is stored.
@@ -67,7 +81,7 @@ func (e *Engine) Place(ctx context.Context, request Request, patience time.Durat
 	case stored != nil:
 		return sameRequest(stored, digest)
 	case j == nil:
-		return nil, ErrUnavailable
+		return nil, e.screen(ctx, request)
 	case !known:
 		e.enqueue(ctx, j, request)
 	}
@@ -137,7 +151,7 @@ func (e *Engine) admit(request Request) *job {
 }
 
 func (e *Engine) enqueue(ctx context.Context, j *job, request Request) {
-	if needs := needsOf(request); e.tokens.Take(ctx, needs) {
+	if needs := needsOf(request); e.takeTokens(ctx, needs) {
 		j.placement.needs = needs
 	} else if !request.Waitlist {
 		j.err = order.SoldOut
@@ -174,7 +188,10 @@ func (e *Engine) send(j *job, wait bool) error {
 
 // do runs decide on the writer, and returns its outcome once that is durable. If ctx ends first, it may yet happen.
 func (e *Engine) do(ctx context.Context, decide func(*draft) (*order.Order, error)) (*order.Order, error) {
-	j := &job{decide: decide, done: make(chan struct{})}
+	j := &job{done: make(chan struct{}), decide: func(d *draft) (*order.Order, error) {
+		defer d.offerFreed()
+		return decide(d)
+	}}
 	if err := e.send(j, true); err != nil {
 		return nil, err
 	}

@@ -53,6 +53,28 @@ func (e *Engine) reconcileTokens(ctx context.Context) {
 	}
 }
 
+type tokensTakenKey struct{}
+
+// WithTokensTaken marks the context of an order that a follower's Place has already had.
+func WithTokensTaken(ctx context.Context) context.Context {
+	return context.WithValue(ctx, tokensTakenKey{}, true)
+}
+
+// screen is Place on a follower: it takes the order's seat tokens, and returns ErrUnavailable for the order to go on to the writer.
+// A key that has gained an order meanwhile goes on too, since that order may be what sold the train out.
+func (e *Engine) screen(ctx context.Context, request Request) error {
+	if e.takeTokens(ctx, needsOf(request)) || request.Waitlist || e.stored(request.Order.Key) != nil {
+		return ErrUnavailable
+	}
+	e.metrics.decided(nil, order.SoldOut)
+	return order.SoldOut
+}
+
+// takeTokens does not take again what a follower has taken from the buckets that all nodes share.
+func (e *Engine) takeTokens(ctx context.Context, needs []tokens.Need) bool {
+	return e.config.Redis != nil && ctx.Value(tokensTakenKey{}) != nil || e.tokens.Take(ctx, needs)
+}
+
 // settleTokens gives back the tokens of an order that did not get its seats.
 func (e *Engine) settleTokens(j *job) {
 	if j.err == nil && j.order.State == order.Held {

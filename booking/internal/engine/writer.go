@@ -86,10 +86,7 @@ func (e *Engine) Run(ctx context.Context) error {
 			return nil
 		case <-timer.C:
 		case first := <-e.intake.queue:
-			batch = append(batch, first)
-			for len(batch) < maxBatch && len(e.intake.queue) > 0 {
-				batch = append(batch, <-e.intake.queue)
-			}
+			batch = e.intake.gather(first)
 		}
 	}
 }
@@ -169,6 +166,8 @@ func (e *Engine) reload(ctx context.Context, rows []ledger.Row) error {
 		})
 		if err == nil {
 			return outcome
+		} else if errors.Is(err, ledger.ErrRewound) {
+			return err
 		}
 		e.config.Log.Error("cannot tell what became of a commit", "error", err)
 		select {

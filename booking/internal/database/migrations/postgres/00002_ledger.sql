@@ -6,3 +6,10 @@ CREATE TABLE ledger (
     documents BYTEA,
     personal  BYTEA
 );
+
+-- One row: which node is to write, and until when. It only says who may try; the ledger's primary key decides.
+CREATE TABLE writer_lease (
+    holder  TEXT NOT NULL,
+    renewed TIMESTAMPTZ NOT NULL
+);
+INSERT INTO writer_lease VALUES ('', 'epoch');

@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+const (
+	// maxLag is how far behind the ledger a search may be.
+	maxLag = time.Second
+	// ledgerPatience is how long a request waits for this node to catch up before it goes to the writer.
+	ledgerPatience = 500 * time.Millisecond
+	// writerPatience is how long a request waits for there to be a writer. It outlasts a takeover.
+	writerPatience = 5 * time.Second
+	forwardTimeout = 30 * time.Second
+)
+
+var errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable", "No booking node can do this just now. Send the same request again shortly.")
+
+// Recent serves reads that may lag by a second. A node that has fallen further behind asks the writer, and if there is
+// none, as when PostgreSQL is down, it answers with an Age. No answer is older than one that it has given before.
+func (n *Node) Recent(local http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if n.catchUp(r.Context(), time.Now().Add(-maxLag)) && (!n.behindShown() || n.catchUp(r.Context(), time.Now())) {
+			local.ServeHTTP(w, r)
+			return
+		}
+		s := n.state.Load()
+		ctx, cancel := context.WithTimeout(r.Context(), maxLag)
+		defer cancel()
+		if a, err := n.forward(ctx, &call{Request: r}, s.term); err == nil {
+			for shown := n.shown.Load(); shown < a.row && !n.shown.CompareAndSwap(shown, a.row); {
+				shown = n.shown.Load()
+			}
+			a.send(w)
+		} else if n.behindShown() {
+			refuse(w)
+		} else {
+			w.Header().Set("Age", strconv.Itoa(int(max(time.Since(s.current), maxLag)/time.Second)))
+			local.ServeHTTP(w, r)
+		}
+	})
+}
+
+// Exact serves requests that must see every commit before them, and are safe to repeat. A follower catches up and
+// answers what it can, such as an order that it knows or a train that is sold out. What it answers with 503 goes to the writer.
+func (n *Node) Exact(local http.Handler) http.Handler {
+	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) {
+		if n.catchUp(c.Context(), time.Now()) {
+			if a := c.run(local); a.status != http.StatusServiceUnavailable {
+				a.send(w)
+				return
+			}
+			c.screened = true
+		}
+		n.deliver(w, c, local, true)
+	})
+}
+
+// Write serves requests that only the writer carries out, at most once each.
+func (n *Node) Write(local http.Handler) http.Handler {
+	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) { n.deliver(w, c, local, false) })
+}
+
+func (n *Node) unlessWriter(local http.Handler, asFollower func(http.ResponseWriter, *call)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if n.state.Load().leads() {
+			local.ServeHTTP(w, r)
+		} else if c := read(w, r); c != nil {
+			asFollower(w, c)
+		}
+	})
+}
+
+// deliver takes a request to the writer, waiting through a takeover, which may make this node the writer.
+func (n *Node) deliver(w http.ResponseWriter, c *call, local http.Handler, repeatable bool) {
+	ctx, cancel := context.WithTimeout(c.Context(), forwardTimeout)
+	defer cancel()
+	for deadline := time.Now().Add(writerPatience); ctx.Err() == nil; {
+		s := n.state.Load()
+		if s.leads() {
+			c.run(local).send(w)
+			return
+		}
+		a, err := n.forward(ctx, c, s.term)
+		if err == nil {
+			a.send(w)
+			return
+		} else if !repeatable && !errors.Is(err, errUndelivered) {
+			break
+		} else if time.Now().After(deadline) {
+			s.term.warned.Do(func() {
+				n.config.Log.Error("the writer cannot be reached: check PostgreSQL, and each node's --advertise", "writer", s.term.writer, "error", err)
+			})
+			break
+		}
+		select {
+		case <-s.term.over.Done():
+		case <-ctx.Done():
+		case <-time.After(beat):
+		}
+	}
+	refuse(w)
+}
+
+// catchUp reports whether memory has every commit up to a time. Requests that wait together share one read of the ledger.
+func (n *Node) catchUp(ctx context.Context, until time.Time) bool {
+	s := n.state.Load()
+	if !s.current.Before(until) {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, ledgerPatience)
+	defer cancel()
+	for ; s.current.Before(until); s = n.state.Load() {
+		if s.cutOff {
+			return false
+		}
+		select {
+		case n.wake <- struct{}{}:
+		default:
+		}
+		select {
+		case <-s.replaced:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+func (n *Node) behindShown() bool { return n.config.Engine.Position().Seq < n.shown.Load() }
+
+func refuse(w http.ResponseWriter) {
+	w.Header().Set("Retry-After", "1")
+	errUnavailable.Write(w)
+}

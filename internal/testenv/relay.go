@@ -1,0 +1,139 @@
+package testenv
+
+import (
+	"bytes"
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+// Relay stands between a test's client and its server, so that the test can break the connections.
+type Relay struct {
+	// Address is 127.0.0.1:port.
+	Address string
+
+	target string
+	trap   atomic.Pointer[trap]
+
+	mutex   sync.Mutex
+	open    map[net.Conn]struct{}
+	severed bool
+}
+
+type trap struct {
+	marker []byte
+	caught chan *Caught
+}
+
+// Caught is a request that the relay has held back. Its client gets no answer.
+type Caught struct {
+	client, server net.Conn
+	request        []byte
+	answered       chan struct{}
+}
+
+// StartRelay relays to the address of a server that the test has started.
+func StartRelay(t testing.TB, target string) *Relay {
+	t.Helper()
+	listener, err := net.Listen("tcp", FreeAddress(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &Relay{Address: listener.Addr().String(), target: target, open: map[net.Conn]struct{}{}}
+	t.Cleanup(func() { _ = listener.Close(); r.Sever() })
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go r.carry(client)
+		}
+	}()
+	return r
+}
+
+// Sever closes every connection, and each new one until Mend.
+func (r *Relay) Sever() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.severed = true
+	for conn := range r.open {
+		_ = conn.Close()
+	}
+	clear(r.open)
+}
+
+// Mend lets new connections through again.
+func (r *Relay) Mend() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.severed = false
+}
+
+// Catch holds back the next request that has marker in it. The client must send that request in one small write.
+func (r *Relay) Catch(marker []byte) <-chan *Caught {
+	caught := make(chan *Caught, 1)
+	r.trap.Store(&trap{marker, caught})
+	return caught
+}
+
+// Deliver gives the server the request after all, and waits until it has answered.
+func (c *Caught) Deliver() {
+	_, _ = c.server.Write(c.request) // If the connection has closed, so has answered.
+	<-c.answered
+}
+
+// Cut closes the connection on the client's side only.
+func (c *Caught) Cut() { _ = c.client.Close() }
+
+func (r *Relay) carry(client net.Conn) {
+	server, err := net.Dial("tcp", r.target)
+	if err != nil {
+		_ = client.Close()
+		return
+	}
+	hangUp := func() { _, _ = client.Close(), server.Close() }
+	if !r.track(client, server) {
+		hangUp()
+		return
+	}
+	var held atomic.Bool
+	answered := make(chan struct{})
+	go func() {
+		defer close(answered)
+		if pump(client, server, func([]byte) bool { return !held.Load() }); !held.Load() {
+			hangUp()
+		}
+	}()
+	pump(server, client, func(request []byte) bool {
+		if t := r.trap.Load(); t != nil && bytes.Contains(request, t.marker) && r.trap.CompareAndSwap(t, nil) {
+			held.Store(true)
+			t.caught <- &Caught{client, server, request, answered}
+		}
+		return !held.Load()
+	})
+	if !held.Load() {
+		hangUp()
+	}
+}
+
+func (r *Relay) track(client, server net.Conn) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !r.severed {
+		r.open[client], r.open[server] = struct{}{}, struct{}{}
+	}
+	return !r.severed
+}
+
+// pump copies until either side fails, or pass refuses what was read.
+func pump(to, from net.Conn, pass func([]byte) bool) {
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := from.Read(buffer)
+		if err != nil || !pass(buffer[:n]) {
+			return
+		}
+		if _, err := to.Write(buffer[:n]); err != nil {
+			return
+		}
+	}
+}
