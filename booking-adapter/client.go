@@ -56,18 +56,18 @@ type Board struct {
 // BoardItem is one line of a Board.
 type BoardItem struct {
 	Label     string `json:"label"`
-	Remaining int    `json:"remaining"`
+	Remaining int    `json:"remaining,omitempty"` // Zero shows no count.
 	SoldOut   bool   `json:"sold_out"`
 }
 
-// GatewayError is an answer from the gateway other than success.
-type GatewayError struct {
+// gatewayError is an answer from the gateway other than success.
+type gatewayError struct {
 	Status int    `json:"-"`
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
 }
 
-func (e *GatewayError) Error() string {
+func (e *gatewayError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the gateway answered %d %s %s", e.Status, e.Code, e.Detail))
 }
 
@@ -139,7 +139,7 @@ func sessionPath(id string) string { return "/v1/sessions/" + url.PathEscape(id)
 
 // markGone needs a problem code as well as the status: a bare 404 comes from a wrong URL, not from the gateway.
 func markGone(err error) error {
-	refusal, ok := errors.AsType[*GatewayError](err)
+	refusal, ok := errors.AsType[*gatewayError](err)
 	if ok && refusal.Code != "" && (refusal.Status == http.StatusNotFound || refusal.Status == http.StatusGone) {
 		return fmt.Errorf("%w: %w", ErrSessionGone, err)
 	}
@@ -175,7 +175,7 @@ func (c *Client) call(ctx context.Context, method, path string, body, answer any
 		return err
 	}
 	if response.StatusCode/100 != 2 {
-		refusal := &GatewayError{Status: response.StatusCode}
+		refusal := &gatewayError{Status: response.StatusCode}
 		_ = json.Unmarshal(text, refusal) // A proxy on the way may answer with something other than a problem.
 		return refusal
 	}

@@ -54,7 +54,7 @@ func TestAnEndedSessionIsToldFromAWrongAddressOrToken(t *testing.T) {
 		client, _ := clientOf(t, c.status, c.answer)
 		_, err := client.Session(t.Context(), "s1")
 		equal(t, errors.Is(err, ErrSessionGone), c.gone)
-		refusal, _ := errors.AsType[*GatewayError](err)
+		refusal, _ := errors.AsType[*gatewayError](err)
 		equal(t, refusal.Status, c.status)
 		equal(t, client.Finish(t.Context(), "s1") == nil, c.gone)
 	}

@@ -31,18 +31,17 @@ type ForwarderConfig struct {
 	Origin string
 	// TLS is for an https origin with a private authority, or a certificate for another name than Origin's.
 	TLS *tls.Config
-	// DialTimeout bounds connecting, with the TLS handshake: 5 s.
-	DialTimeout time.Duration
 	// ResponseTimeout bounds the wait from the end of a request to the response's headers: 60 s.
 	ResponseTimeout time.Duration
 	// StallTimeout bounds how long either side may hold up a body that is under way: 60 s.
 	StallTimeout time.Duration
-	// QuietTimeout bounds silence on a WebSocket or an event stream: 1 h.
-	QuietTimeout time.Duration
-	// MaxBodyBytes bounds a request's body: 1 GiB.
+	// MaxBodyBytes bounds a body in chunks, as ConfigureServer bounds one of known length: 1 GiB.
 	MaxBodyBytes int64
 	// MaxConnections bounds the connections to the origin, WebSockets included: 10,000.
 	MaxConnections int
+
+	dialTimeout  time.Duration // For connecting, with the TLS handshake: 5 s.
+	quietTimeout time.Duration // For silence on a WebSocket or an event stream: 1 h.
 }
 
 // Visit is what the gateway knows about a request.
@@ -86,10 +85,10 @@ func NewForwarder(config ForwarderConfig) (*Forwarder, error) {
 		return nil, fmt.Errorf("the origin %q must be only a scheme and a host, because requests are forwarded unchanged: use %s://%s",
 			origin.Redacted(), origin.Scheme, origin.Host)
 	}
-	config.DialTimeout = cmp.Or(config.DialTimeout, 5*time.Second)
+	config.dialTimeout = cmp.Or(config.dialTimeout, 5*time.Second)
 	config.ResponseTimeout = cmp.Or(config.ResponseTimeout, time.Minute)
 	config.StallTimeout = cmp.Or(config.StallTimeout, time.Minute)
-	config.QuietTimeout = cmp.Or(config.QuietTimeout, time.Hour)
+	config.quietTimeout = cmp.Or(config.quietTimeout, time.Hour)
 	config.MaxBodyBytes = cmp.Or(config.MaxBodyBytes, 1<<30)
 	config.MaxConnections = cmp.Or(config.MaxConnections, 10_000)
 	return &Forwarder{config: config, pool: newPool(origin, config)}, nil
@@ -126,9 +125,6 @@ type exchange struct {
 
 func (x *exchange) run(pool *pool) error {
 	length := x.ctx.Request.Header.ContentLength()
-	if int64(length) > x.config.MaxBodyBytes {
-		return errBodyTooLarge
-	}
 	head := headBuffers.Get().(*[]byte)
 	defer headBuffers.Put(head)
 	var err error
@@ -142,7 +138,7 @@ func (x *exchange) run(pool *pool) error {
 		}
 		return err
 	}
-	if length > MaxBufferedBodyBytes || length == chunkedLength {
+	if length > maxBufferedBodyBytes || length == chunkedLength {
 		err = x.upload(*head)
 	} else {
 		*head = append(*head, x.ctx.Request.Body()...)

@@ -139,7 +139,7 @@ func TestMoreThan512RequestsAreUnderWayAtOnceAndEachGetsItsOwnAnswer(t *testing.
 	visitors := make([]*peer, 520)
 	var arrived sync.WaitGroup
 	arrived.Add(len(visitors))
-	r := newHTTPRig(t, ForwarderConfig{DialTimeout: testenv.Patience}, func(w http.ResponseWriter, r *http.Request) {
+	r := newHTTPRig(t, ForwarderConfig{dialTimeout: testenv.Patience}, func(w http.ResponseWriter, r *http.Request) {
 		arrived.Done()
 		arrived.Wait()
 		fmt.Fprint(w, r.URL.RawQuery)

@@ -51,7 +51,7 @@ type originConn struct {
 }
 
 func newPool(origin *url.URL, config ForwarderConfig) *pool {
-	p := &pool{timeout: config.DialTimeout, idleTime: maxIdleTime, limit: config.MaxConnections, open: map[*originConn]struct{}{}}
+	p := &pool{timeout: config.dialTimeout, idleTime: maxIdleTime, limit: config.MaxConnections, open: map[*originConn]struct{}{}}
 	port := "80"
 	if origin.Scheme == "https" {
 		port = "443"
@@ -80,7 +80,7 @@ func (p *pool) take(now time.Time) (*originConn, error) {
 		conn := p.idle[len(p.idle)-1]
 		p.idle = slices.Delete(p.idle, len(p.idle)-1, len(p.idle))
 		p.mu.Unlock()
-		if now.Sub(conn.idleSince) < p.idleTime && conn.silent() {
+		if now.Sub(conn.idleSince) < p.idleTime && silent(conn.socket) {
 			return conn, nil
 		}
 		conn.release(false)
@@ -173,16 +173,16 @@ func (c *originConn) release(reusable bool) {
 // cut closes the socket under any TLS, so it never blocks. Any goroutine may call it.
 func (c *originConn) cut() { _ = c.socket.Close() }
 
-// silent reports whether the origin has neither closed an idle connection nor sent anything on it.
-func (c *originConn) silent() bool {
-	raw, err := c.socket.SyscallConn()
+// silent reports whether the other end has neither closed a connection nor sent anything on it.
+func silent(socket syscall.Conn) bool {
+	raw, err := socket.SyscallConn()
 	if err != nil {
 		return false
 	}
 	var readErr error
 	err = raw.Control(func(fd uintptr) {
 		var one [1]byte
-		_, readErr = syscall.Read(int(fd), one[:])
+		_, _, readErr = syscall.Recvfrom(int(fd), one[:], syscall.MSG_PEEK)
 	})
 	return err == nil && errors.Is(readErr, syscall.EAGAIN)
 }

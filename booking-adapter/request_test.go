@@ -18,7 +18,7 @@ func TestARequestArrivesByteForByte(t *testing.T) {
 		"OPTIONS * HTTP/1.1\nHost: shop.test\n",
 		"PROPFIND /dav HTTP/1.1\nHost: shop.test\nx-lower:  two spaces\nAccept: b\nX-Empty:\nAccept: a\nX_Under: é\n",
 		"GET / HTTP/1.1\nHost: shop.test\nCookie: q=\"a b\"; j={\"a\":[1,2]};bare;  q=2\nCookie: second=line\n",
-		"GET / HTTP/1.1\nHost: shop.test\nCookie: big=" + strings.Repeat("x", MaxHeaderBytes-40) + "\n",
+		"GET / HTTP/1.1\nHost: shop.test\nCookie: big=" + strings.Repeat("x", maxHeaderBytes-40) + "\n",
 		"POST / HTTP/1.1\nHost: shop.test\n",
 		"POST / HTTP/1.1\nHost: shop.test\nContent-Length: 0\n",
 	} {

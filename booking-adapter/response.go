@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"syscall"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -50,9 +51,12 @@ func (x *exchange) relay() error {
 		response.Header.SetConnectionClose()
 		x.ctx.HijackSetNoResponse(true)
 		x.ctx.Hijack(newDownload(*x).sendUntilClose)
+	case length < 0:
+		response.ImmediateHeaderFlush = true
+		response.SetBodyStream(newDownload(*x), chunkedLength)
 	default:
 		response.ImmediateHeaderFlush = true
-		response.SetBodyStream(newDownload(*x), max(length, chunkedLength))
+		response.SetBodyStream(sizedDownload{newDownload(*x)}, length)
 	}
 	return nil
 }
@@ -93,8 +97,10 @@ func newDownload(x exchange) *download {
 	}
 	mediaType, _, _ := bytes.Cut(x.origin.head.ContentType(), []byte(";"))
 	if isName(trimSpace(mediaType), "text/event-stream") {
-		d.patience = x.config.QuietTimeout
-		d.stopWatch = watchSession(x.visit.Alive, func() bool { return false }, x.origin)
+		d.patience = x.config.quietTimeout
+		// A quiet stream has no write that would fail when the visitor hangs up.
+		visitor, visible := x.ctx.Conn().(syscall.Conn)
+		d.stopWatch = watch(x.origin, func() bool { return (!visible || silent(visitor)) && d.sessionLives(false) })
 	}
 	return d
 }
@@ -128,6 +134,16 @@ func (d *download) Close() error {
 	d.stopWatch()
 	d.end(d.whole)
 	return nil
+}
+
+// sizedDownload is a body of known length, of which the server would hold back each part until its buffer is full.
+type sizedDownload struct{ *download }
+
+// WriteTo goes round that buffer, which is empty since the headers were flushed.
+func (d sizedDownload) WriteTo(io.Writer) (int64, error) {
+	buffer := copyBuffers.Get().(*[copyBufferBytes]byte)
+	defer copyBuffers.Put(buffer)
+	return io.CopyBuffer(d.ctx.Conn(), d.download, buffer[:])
 }
 
 // sendUntilClose is for an HTTP/1.0 visitor, to whom the server would send chunks that it cannot read.

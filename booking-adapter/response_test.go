@@ -12,7 +12,7 @@ import (
 
 func TestAResponseKeepsItsHeadersAndGainsNone(t *testing.T) {
 	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
-	visitor, big := r.visitor(get), strings.Repeat("x", MaxHeaderBytes-300)
+	visitor, big := r.visitor(get), strings.Repeat("x", maxHeaderBytes-300)
 	origin.answer("HTTP/1.1 103 Early Hints\nLink: </a>\n\nHTTP/1.1 299 Fine By Me\nSet-Cookie: a=\"1 2\"; Odd\nSet-Cookie: a={\"j\":1}; Path=/b\n" +
 		"Vary: B\nVary: A\nContent-Encoding: gzip\nX-Big: " + big + "\nConnection: X-Hop\nX-Hop: 1\nKeep-Alive: timeout=5\nContent-Length: 3\n\nraw")
 	response := visitor.response()

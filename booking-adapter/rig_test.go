@@ -42,7 +42,7 @@ func newRig(t testing.TB, config ForwarderConfig, visit Visit) *rig {
 		r.underWay.Add(1)
 		r.outcomes <- forwarder.Forward(ctx, visit)
 	}}
-	ConfigureServer(server)
+	ConfigureServer(server, forwarder.config.MaxBodyBytes)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() {
 		forwarder.Close()

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	sessionCheckInterval = time.Second
-	tunnelBufferBytes    = 4 << 10
+	watchInterval     = time.Second
+	tunnelBufferBytes = 4 << 10
 )
 
 // tunnel joins the visitor's connection to the origin's once the handler has returned.
@@ -28,13 +28,13 @@ func (x *exchange) tunnel() {
 func (x *exchange) splice(visitor net.Conn) {
 	defer x.end(false)
 	var used atomic.Bool
-	defer watchSession(x.visit.Alive, func() bool { return used.Swap(false) }, x.origin)()
+	defer watch(x.origin, func() bool { return x.sessionLives(used.Swap(false)) })()
 
 	if _, err := visitor.Write(x.ctx.Response.Header.Header()); err != nil {
 		return
 	}
 	// The origin's read deadline measures silence in both directions, so the visitor's side needs none.
-	postpone := func() { _ = x.origin.SetReadDeadline(time.Now().Add(x.config.QuietTimeout)) }
+	postpone := func() { _ = x.origin.SetReadDeadline(time.Now().Add(x.config.quietTimeout)) }
 	postpone()
 	var inbound sync.WaitGroup
 	inbound.Go(func() {
@@ -64,22 +64,21 @@ func (x *exchange) pump(to net.Conn, from io.Reader, moved func()) {
 	}
 }
 
-// watchSession cuts origin when the session ends. Once stop has returned it no longer will, so origin may be reused.
-func watchSession(alive func(used bool) bool, used func() bool, origin *originConn) (stop func()) {
-	if alive == nil {
-		return func() {}
-	}
+func (x *exchange) sessionLives(used bool) bool { return x.visit.Alive == nil || x.visit.Alive(used) }
+
+// watch cuts origin when it is no longer wanted. Once stop has returned it no longer will, so origin may be reused.
+func watch(origin *originConn, wanted func() bool) (stop func()) {
 	stopped := make(chan struct{})
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		ticker := time.NewTicker(sessionCheckInterval)
+		ticker := time.NewTicker(watchInterval)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-stopped:
 				return
 			case <-ticker.C:
-				if !alive(used()) {
+				if !wanted() {
 					origin.cut()
 					return
 				}

@@ -66,7 +66,7 @@ func TestAWebSocketEndsOnBothSidesWhoeverEndsIt(t *testing.T) {
 	for _, who := range []string{"visitor", "origin", "gateway", "silence"} {
 		var config ForwarderConfig
 		if who == "silence" {
-			config.QuietTimeout = 100 * time.Millisecond
+			config.quietTimeout = 100 * time.Millisecond
 		}
 		r, visitor, site := openWebSocket(t, config, Visit{})
 		expectBytes(t, visitor.reader, "\x81\x02hi")
@@ -117,4 +117,15 @@ func TestEventsArriveOneByOneUntilTheSessionEnds(t *testing.T) {
 	ended.Store(true)
 	visitor.expectClosed()
 	site.expectClosed()
+}
+
+func TestAVisitorWhoLeavesAQuietEventStreamFreesTheOrigin(t *testing.T) {
+	t.Parallel()
+	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	visitor := r.visitor(get)
+	site := origin.answer("HTTP/1.1 200 OK\nContent-Type: text/event-stream\n\n")
+	visitor.head()
+	_ = visitor.Close()
+	site.expectClosed()
+	r.awaitDone()
 }

@@ -28,7 +28,7 @@ func echo(w http.ResponseWriter, r *http.Request) {
 
 func TestBodiesOfEverySizeArriveUnparsedOnOneConnection(t *testing.T) {
 	visitor := newHTTPRig(t, ForwarderConfig{}, echo).visitor("")
-	for _, size := range []int{1, MaxBufferedBodyBytes, MaxBufferedBodyBytes + 1, 100_000} {
+	for _, size := range []int{1, maxBufferedBodyBytes, maxBufferedBodyBytes + 1, 100_000} {
 		body := strings.Repeat("-", size)
 		visitor.send(post(fmt.Sprint("Content-Type: multipart/form-data; boundary=x\nContent-Length: ", size)) + body)
 		equal(t, readAll(t, visitor.response().Body), body)
@@ -74,7 +74,7 @@ func TestLargeBodiesStreamInConstantMemory(t *testing.T) {
 
 func TestAnOriginMayRefuseAnUploadWithoutReadingIt(t *testing.T) {
 	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
-	visitor := r.visitor(post("Content-Length: 1000000") + strings.Repeat("x", MaxBufferedBodyBytes))
+	visitor := r.visitor(post("Content-Length: 1000000") + "x")
 	origin.answer("HTTP/1.1 403 Forbidden\nContent-Length: 2\n\nno")
 	response := visitor.response()
 	equal(t, readAll(t, response.Body), "no")
@@ -121,8 +121,26 @@ func TestABadUploadIsTheVisitorsFaultAndNeverLooksWhole(t *testing.T) {
 
 func TestADeclaredLengthOverTheLimitNeverReachesTheOrigin(t *testing.T) {
 	r, origin := newRawRig(t, ForwarderConfig{MaxBodyBytes: 2}, Visit{})
-	r.visitor(post("Content-Length: 3")+"abc").expectProblem(http.StatusRequestEntityTooLarge, "body_too_large")
+	for _, request := range []string{post("Content-Length: 3") + "abc", post("Content-Length: 3000000000"), post("Content-Length: 3\nExpect: 100-continue")} {
+		r.visitor(request).expectProblem(http.StatusRequestEntityTooLarge, "body_too_large")
+	}
 	origin.expectNoConnection()
+}
+
+func TestEachPartOfALongBodyIsPassedOnAsItArrives(t *testing.T) {
+	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	rest := strings.Repeat("x", 9997)
+	visitor := r.visitor(post("Content-Length: 10000") + "abc")
+	site := origin.accept()
+	site.head()
+	expectBytes(t, site.reader, "abc")
+	visitor.send(rest)
+	expectBytes(t, site.reader, rest)
+	site.send("HTTP/1.1 200 OK\nContent-Length: 10000\n\ndef")
+	body := visitor.response().Body
+	expectBytes(t, body, "def")
+	site.send(rest)
+	equal(t, readAll(t, body), rest)
 }
 
 func TestAnOriginThatStopsReadingAnUploadTimesOut(t *testing.T) {

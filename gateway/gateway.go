@@ -38,7 +38,7 @@ type Gateway struct {
 	config             Config
 	visitors, admins   *net.TCPListener
 	redis              redis.UniversalClient
-	rooms              []edge.Room
+	rooms              []edge.RoomConfig
 	edge               *edge.Edge
 	front              *front.Server
 	operator           *operator.Operator
@@ -94,7 +94,7 @@ func (g *Gateway) open(plan plan) error {
 		g.closers = append(g.closers, g.redis.Close)
 	}
 	for _, each := range plan.rooms {
-		opened, err := g.openRoom(each, keys)
+		opened, err := g.openRoom(each, keys, plan.drandChain)
 		if err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (g *Gateway) open(plan plan) error {
 func (g *Gateway) assembleEdge(plan plan, jwks []byte) {
 	g.edge = edge.New(edge.Config{Rooms: g.rooms, TrustedProxies: plan.proxies, Keys: jwks, Log: g.config.Log})
 	config := front.Config{
-		Handler: g.edge.Serve, MaxConnections: connectionLimit(g.config.MaxConnections), Log: g.config.Log,
+		Handler: g.edge.Serve, MaxConnections: connectionLimit(g.config.MaxConnections), MaxBodyBytes: g.config.MaxBodyBytes, Log: g.config.Log,
 		HeaderTimeout: g.config.HeaderTimeout, StallTimeout: g.config.StallTimeout, IdleTimeout: idleTimeout,
 	}
 	if plan.certificate != nil {

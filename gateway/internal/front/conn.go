@@ -8,6 +8,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -144,6 +145,9 @@ func (c *conn) readBy(p []byte, deadline time.Time) (int, error) {
 	_ = c.SetReadDeadline(deadline) // It fails only on a closed connection, as the read then does.
 	return c.Conn.Read(p)
 }
+
+// SyscallConn lets the forwarder see that a visitor has hung up.
+func (c *conn) SyscallConn() (syscall.RawConn, error) { return c.socket.SyscallConn() }
 
 // Write gives up on a client that stops reading, but not on one that reads slowly.
 func (c *conn) Write(p []byte) (written int, err error) {

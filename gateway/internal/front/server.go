@@ -50,6 +50,7 @@ type Config struct {
 	Handler        Handler
 	TLS            *tls.Config // Nil for plain HTTP.
 	MaxConnections int
+	MaxBodyBytes   int64
 	// HeaderTimeout bounds the wait for a first request, and for the rest of any request's headers.
 	HeaderTimeout time.Duration
 	// StallTimeout bounds a pause in an upload or a download.
@@ -73,7 +74,7 @@ type Server struct {
 // New returns a server that is not yet listening.
 func New(config Config) *Server {
 	s := &Server{config: config, conns: map[*conn]struct{}{}, full: &fasthttp.Server{}}
-	adapter.ConfigureServer(s.full)
+	adapter.ConfigureServer(s.full, config.MaxBodyBytes)
 	s.full.Concurrency = config.MaxConnections + 1
 	s.full.Logger = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)
 	s.full.Handler = s.serveLent
@@ -155,7 +156,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx, c *conn, inline bool) (answere
 		if fault := recover(); fault != nil {
 			s.config.Log.Error("panic while answering a request", "panic", fault, "stack", string(debug.Stack()))
 			ctx.Response.Reset()
-			WriteProblem(ctx, problem.New(fasthttp.StatusInternalServerError, "internal", "The gateway failed to answer. Try again."))
+			writeProblem(ctx, problem.New(fasthttp.StatusInternalServerError, "internal", "The gateway failed to answer. Try again."))
 			answered = true
 		}
 		if s.draining.Load() && !ctx.Hijacked() {
@@ -182,7 +183,7 @@ func (s *Server) refuse(c *conn) {
 	defer s.refusing.Add(-1)
 	_ = c.SetDeadline(time.Now().Add(time.Second))
 	var ctx fasthttp.RequestCtx
-	WriteProblem(&ctx, problem.New(fasthttp.StatusServiceUnavailable, "too_many_connections", "The gateway has no room for another connection. Try again shortly."))
+	writeProblem(&ctx, problem.New(fasthttp.StatusServiceUnavailable, "too_many_connections", "The gateway has no room for another connection. Try again shortly."))
 	ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "5")
 	ctx.SetConnectionClose()
 	_, _ = io.WriteString(c.Conn, ctx.Response.String())
@@ -198,11 +199,10 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 	} else if c.timedOut.Load() {
 		refusal = problem.New(fasthttp.StatusRequestTimeout, "request_timeout", fmt.Sprintf("The request did not arrive within %v.", c.server.config.HeaderTimeout))
 	}
-	WriteProblem(ctx, refusal)
+	writeProblem(ctx, refusal)
 }
 
-// WriteProblem makes p the body and status of the answer.
-func WriteProblem(ctx *fasthttp.RequestCtx, p *problem.Problem) {
+func writeProblem(ctx *fasthttp.RequestCtx, p *problem.Problem) {
 	body, _ := p.MarshalJSON() // Its members are text and numbers.
 	ctx.SetStatusCode(p.Status)
 	ctx.SetContentType(problem.ContentType)

@@ -35,7 +35,7 @@ func echo(ctx *fasthttp.RequestCtx, _ Peer, inline bool) bool {
 
 func start(t *testing.T, change func(*Config)) (*Server, *net.TCPListener) {
 	t.Helper()
-	config := Config{Handler: echo, MaxConnections: 1000, HeaderTimeout: patient, StallTimeout: patient, IdleTimeout: patient, Log: slog.New(slog.DiscardHandler)}
+	config := Config{Handler: echo, MaxConnections: 1000, MaxBodyBytes: 1 << 20, HeaderTimeout: patient, StallTimeout: patient, IdleTimeout: patient, Log: slog.New(slog.DiscardHandler)}
 	if change != nil {
 		change(&config)
 	}
