@@ -29,6 +29,9 @@ func TestGatewayOnAFullDiskRefusesJoinsAndLosesNothing(t *testing.T) {
 		t.Errorf("the refusal is %+v", refused)
 	}
 	expectKept(s, places)
+	if ready, err := http.Get(s.URL + "/_stanchion/ready"); err != nil || ready.Body.Close() != nil || ready.StatusCode != http.StatusOK {
+		t.Errorf("polls go on, but readiness gives %v, %v", ready, err)
+	}
 
 	limitFiles(unix.RLIM_INFINITY)
 	s.Await("joins are taken again", func() bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"regexp"
 	"strconv"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/stanchion/stanchion/gateway/internal/front"
 	"github.com/stanchion/stanchion/gateway/internal/route"
+	"github.com/stanchion/stanchion/internal/draw"
 	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
 	"github.com/stanchion/stanchion/web"
@@ -38,12 +40,17 @@ type Config struct {
 	MaxBypassed  int           `group:"Each room" help:"Requests without a session that may be at the site at once." default:"1000"`
 	CookieDomain string        `group:"Each room" help:"Share the room's cookies with every host below this domain." placeholder:"DOMAIN"`
 	CORSOrigins  []string      `group:"Each room" help:"Pages that may call the visitor API, such as https://app.example.com." name:"cors-origins" placeholder:"URL"`
-	DrandURL     string        `group:"Each room" help:"The drand relay for draws that name a beacon round." placeholder:"URL"`
+	OriginName   string        `group:"Each room" help:"The name in an https origin's certificate, if it is not the host in --origin." placeholder:"HOST"`
+	OriginCA     string        `group:"Each room" help:"PEM certificates to trust for an https origin, in place of the system's." name:"origin-ca" placeholder:"FILE"`
+
+	DrandURL   string `group:"Draws" help:"The drand relay for draws that name a beacon round." placeholder:"URL"`
+	DrandChain string `group:"Draws" help:"For a drand chain other than quicknet, a file with what its relay serves as /info." placeholder:"FILE"`
 
 	TLSCert        string        `group:"Connections" help:"PEM certificate chain. It is reloaded when it changes." placeholder:"FILE"`
 	TLSKey         string        `group:"Connections" help:"PEM private key." placeholder:"FILE"`
 	TrustedProxies []string      `group:"Connections" help:"Addresses or ranges whose X-Forwarded-* headers count." placeholder:"RANGE"`
 	MaxConnections int           `group:"Connections" help:"Visitors' connections at once, if the open-file limit allows." default:"1000000"`
+	MaxForwarded   int           `group:"Connections" help:"Connections to each room's origin at once, WebSockets included." default:"10000"`
 	MaxBodyBytes   int64         `group:"Connections" help:"Largest request body." default:"1073741824"`
 	HeaderTimeout  time.Duration `group:"Connections" help:"Time that a visitor has to send a request's headers." default:"10s"`
 	StallTimeout   time.Duration `group:"Connections" help:"Longest pause in an upload or a download." default:"60s"`
@@ -68,11 +75,11 @@ func Defaults() Config {
 	return config
 }
 
-// Check reports the first bad setting, and reads the files that settings name. It changes nothing and contacts nobody.
+// Check reports the first bad setting or secret, and reads the files that settings name. It changes nothing and contacts nobody.
 // It returns the rooms, with every setting filled in.
 func (c Config) Check() ([]Room, error) {
 	_, err := c.plan()
-	return c.rooms(), err
+	return c.rooms(), cmp.Or(err, checkSecrets())
 }
 
 // plan is a Config that has been checked and parsed.
@@ -80,12 +87,13 @@ type plan struct {
 	rooms       []roomPlan
 	proxies     route.Ranges
 	certificate *front.Certificate
+	drandChain  *draw.Chain
 }
 
 func (c Config) plan() (p plan, err error) {
 	err = cmp.Or(
 		checkAddress("listen", c.Listen), checkAddress("admin_listen", c.AdminListen),
-		atLeast("max_connections", c.MaxConnections, 1), atLeast("max_body_bytes", c.MaxBodyBytes, 1),
+		atLeast("max_connections", c.MaxConnections, 1), atLeast("max_forwarded", c.MaxForwarded, 1), atLeast("max_body_bytes", c.MaxBodyBytes, 1),
 		atLeast("header_timeout", c.HeaderTimeout, time.Millisecond), atLeast("stall_timeout", c.StallTimeout, time.Millisecond),
 		atLeast("origin_timeout", c.OriginTimeout, time.Millisecond), atLeast("drain_delay", c.DrainDelay, 0), atLeast("drain_timeout", c.DrainTimeout, 0),
 	)
@@ -106,6 +114,9 @@ func (c Config) plan() (p plan, err error) {
 	if p.certificate, err = c.loadCertificate(); err != nil {
 		return p, err
 	}
+	if p.drandChain, err = c.loadDrandChain(); err != nil {
+		return p, err
+	}
 	p.rooms, err = c.planRooms()
 	return p, err
 }
@@ -124,6 +135,22 @@ func (c Config) loadCertificate() (*front.Certificate, error) {
 		return nil, setting.Errorf("tls_cert", "%w: name a PEM certificate chain, and in tls_key its private key", err)
 	}
 	return certificate, nil
+}
+
+func (c Config) loadDrandChain() (*draw.Chain, error) {
+	switch relay, err := url.Parse(c.DrandURL); {
+	case c.DrandURL != "" && (err != nil || relay.Host == "" || relay.Scheme != "http" && relay.Scheme != "https"):
+		return nil, setting.Errorf("drand_url", "%q is not a relay's address: write a URL such as https://drand.example.com", c.DrandURL)
+	case c.DrandChain == "":
+		return nil, nil
+	case c.DrandURL == "":
+		return nil, setting.Errorf("drand_chain", "another chain needs its relay: set drand_url too")
+	}
+	chain, err := draw.ReadChain(c.DrandChain)
+	if err != nil {
+		return nil, &setting.Error{Key: "drand_chain", Err: err}
+	}
+	return chain, nil
 }
 
 var hostPart = regexp.MustCompile(`^[\w.:%-]*$`)

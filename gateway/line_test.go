@@ -71,6 +71,8 @@ func TestBadTokensTouchNeitherOriginNorDisk(t *testing.T) {
 			app.post(api+"poll", "Stanchion-"+kind+": "+bad).expect(401).has("code", "bad_ticket")
 			app.post(api+"leave", "Cookie: stanchion_"+kind+"_main="+bad).expect(401)
 			app.get("/", "Stanchion-"+kind+": "+bad).expect(429)
+			app.get("/", navigate, "Stanchion-"+kind+": "+bad).expect(429).has("reason", "invalid")
+			app.get(api+"wait", navigate, "Stanchion-"+kind+": "+bad).expect(429)
 		}
 		app.post(api+"poll", "Stanchion-"+kind+": "+good).expect(410)
 		app.get("/", "Stanchion-"+kind+": "+good).expect(429)
@@ -79,6 +81,27 @@ func TestBadTokensTouchNeitherOriginNorDisk(t *testing.T) {
 	if s.hits.Load() != 0 || journal() != before {
 		t.Errorf("the origin had %d requests, and the journal changed: %v", s.hits.Load(), journal() != before)
 	}
+}
+
+func TestAWebViewWhoseSessionHasEndedGetsAPlaceThatItCanPoll(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, nil)
+	spent := "Stanchion-Session: " + s.app().post(api+"join").field("session")
+	s.app().post(api+"leave", spent).expect(204)
+	s.admin("PATCH", "/v1/rooms/main", `{"mode":"paused"}`)
+	view := s.browser()
+	view.get("/", navigate, spent).expect(429).shows("waiting")
+	view.post(api+"poll").has("state", "waiting")
+}
+
+func TestAChangeOfAddressKeepsPlaceAndSession(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *gateway.Config) { c.TrustedProxies, c.JoinLimit = []string{"127.0.0.1"}, 1 })
+	holder, waiter := s.fill(), s.browser()
+	waiter.post(api+"join", "X-Forwarded-For: 192.0.2.1").has("state", "waiting")
+	waiter.post(api+"poll", "X-Forwarded-For: 2001:db8::1").has("state", "waiting")
+	holder.get("/", "X-Forwarded-For: 192.0.2.1").expect(200)
+	s.expectCount("joined_total", 1)
 }
 
 func TestModes(t *testing.T) {

@@ -96,6 +96,10 @@ func TestForwardAuthWithRealProxies(t *testing.T) {
 			if got := holder.send("POST", target, "a=b", "Stanchion-Pass: mine").seen(); got.Body != "a=b" || !strings.HasPrefix(got.Header.Get("Stanchion-Pass"), "ey") {
 				t.Errorf("the origin saw %+v", got)
 			}
+			session := "Stanchion-Session: " + holder.cookie("stanchion_session_main")
+			if got := s.app().get("/", session, "Stanchion-Ticket: mine").seen().Header; got.Get("Stanchion-Session")+got.Get("Stanchion-Ticket") != "" {
+				t.Errorf("the origin saw %v", got)
+			}
 			if pass := second.get("/static/a.js", "Stanchion-Pass: mine").seen().Header.Get("Stanchion-Pass"); pass != "" {
 				t.Errorf("a bypassed request had the pass %q", pass)
 			}

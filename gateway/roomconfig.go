@@ -2,8 +2,11 @@ package gateway
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +27,8 @@ type Room struct {
 	Paths []string `toml:"paths"` // None means every path.
 
 	Origin       *string        `toml:"origin"`
+	OriginName   *string        `toml:"origin_name"`
+	OriginCA     *string        `toml:"origin_ca"`
 	Windows      *int           `toml:"windows"`
 	Rate         *int           `toml:"rate"`
 	SessionMax   *time.Duration `toml:"session_max"`
@@ -43,7 +48,7 @@ var roomName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 
 // roomPlan lacks only the room itself and its desk.
 type roomPlan struct {
-	edge.Room
+	edge.RoomConfig
 	name   string
 	limits room.Limits
 }
@@ -61,6 +66,7 @@ func (c Config) rooms() (rooms []Room) {
 func (c Config) fill(r Room) Room {
 	return Room{
 		Name: r.Name, Hosts: r.Hosts, Paths: r.Paths, Origin: cmp.Or(r.Origin, &c.Origin), Page: cmp.Or(r.Page, &c.Page),
+		OriginName: cmp.Or(r.OriginName, &c.OriginName), OriginCA: cmp.Or(r.OriginCA, &c.OriginCA),
 		Windows: cmp.Or(r.Windows, &c.Windows), Rate: cmp.Or(r.Rate, &c.Rate), Capacity: cmp.Or(r.Capacity, &c.Capacity),
 		SessionMax: cmp.Or(r.SessionMax, &c.SessionMax), SessionIdle: cmp.Or(r.SessionIdle, &c.SessionIdle),
 		KeepPlace: cmp.Or(r.KeepPlace, &c.KeepPlace), JoinLimit: cmp.Or(r.JoinLimit, &c.JoinLimit),
@@ -126,15 +132,36 @@ func (c Config) planRoom(r Room) (roomPlan, error) {
 	if p.Pages, err = web.New(*r.Page); err != nil {
 		return p, &setting.Error{Key: "page", Err: err}
 	}
-	if origin := *r.Origin; origin != "" {
-		p.Forwarder, err = adapter.NewForwarder(adapter.ForwarderConfig{
-			Origin: origin, ResponseTimeout: c.OriginTimeout, StallTimeout: c.StallTimeout, MaxBodyBytes: c.MaxBodyBytes,
-		})
+	p.Forwarder, err = c.forwarder(r)
+	return p, err
+}
+
+// forwarder is nil for a room without an origin.
+func (c Config) forwarder(r Room) (*adapter.Forwarder, error) {
+	trust := &tls.Config{ServerName: *r.OriginName}
+	if _, err := route.ParseHost(trust.ServerName); trust.ServerName != "" && err != nil {
+		return nil, &setting.Error{Key: "origin_name", Err: err}
+	}
+	if file := *r.OriginCA; file != "" {
+		text, err := os.ReadFile(file)
 		if err != nil {
-			return p, &setting.Error{Key: "origin", Err: err}
+			return nil, &setting.Error{Key: "origin_ca", Err: err}
+		}
+		if trust.RootCAs = x509.NewCertPool(); !trust.RootCAs.AppendCertsFromPEM(text) {
+			return nil, setting.Errorf("origin_ca", "%s holds no certificate: name a PEM file, which has a line -----BEGIN CERTIFICATE-----", file)
 		}
 	}
-	return p, nil
+	if *r.Origin == "" {
+		return nil, nil
+	}
+	forwarder, err := adapter.NewForwarder(adapter.ForwarderConfig{
+		Origin: *r.Origin, TLS: trust, ResponseTimeout: c.OriginTimeout, StallTimeout: c.StallTimeout,
+		MaxBodyBytes: c.MaxBodyBytes, MaxConnections: c.MaxForwarded,
+	})
+	if err != nil {
+		return nil, &setting.Error{Key: "origin", Err: err}
+	}
+	return forwarder, nil
 }
 
 // parseCookieDomain refuses a domain for which browsers on one of the hosts would drop our cookies.

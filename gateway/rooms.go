@@ -8,23 +8,24 @@ import (
 	"github.com/stanchion/stanchion/gateway/internal/edge"
 	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/internal/draw"
 )
 
 // openRoom replays a room's journal, and gives the room its desk.
-func (g *Gateway) openRoom(plan roomPlan, keys secrets) (edge.Room, error) {
+func (g *Gateway) openRoom(plan roomPlan, keys secrets, chain *draw.Chain) (edge.RoomConfig, error) {
 	log := g.config.Log.With("room", plan.name)
 	opened, err := room.Open(room.Config{
 		Name: plan.name, Secrets: keys.signing, Limits: plan.limits, Shared: g.config.Redis != "", Log: log,
 		OpenJournal: func(machine journal.Peer) (room.Journal, error) { return g.openJournal(plan.name, machine, log) },
 	})
 	if err != nil {
-		return edge.Room{}, err
+		return edge.RoomConfig{}, err
 	}
 	g.closers = append(g.closers, opened.Close)
-	served := plan.Room
+	served := plan.RoomConfig
 	served.Room = opened
 	served.Desk = desk.New(desk.Config{
-		Room: opened, Secrets: keys.signing, InviteKey: keys.invite, DrandURL: g.config.DrandURL, Log: log,
+		Room: opened, Secrets: keys.signing, InviteKey: keys.invite, DrandURL: g.config.DrandURL, DrandChain: chain, Log: g.config.Log,
 	})
 	return served, nil
 }

@@ -12,6 +12,15 @@ type secrets struct {
 	admin, adapter, invite string
 }
 
+// checkSecrets looks only at those that are set, since a service manager may hold the others.
+func checkSecrets() (err error) {
+	for _, name := range []string{"SECRET", "SECRET_PREVIOUS", "ADMIN_TOKEN", "ADAPTER_TOKEN", "INVITE_KEY"} {
+		_, bad := secret.Lookup("STANCHION_" + name)
+		err = cmp.Or(err, bad)
+	}
+	return err
+}
+
 // loadSecrets generates those that are not set, unless gateways must share them.
 func loadSecrets(config Config) (secrets, error) {
 	shared := config.Data

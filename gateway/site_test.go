@@ -59,6 +59,25 @@ func TestOnlyPlainPathsBypassTheLine(t *testing.T) {
 	}
 }
 
+func TestARequestDisguisedAsAnExemptOneWaits(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *gateway.Config) { c.Bypass = []string{"GET /basket"} })
+	s.fill()
+	app := s.app()
+	preflight := func(body string, more ...string) *answer {
+		return app.send("OPTIONS", "/checkout", body, append(more, "Origin: https://partner.example", "Access-Control-Request-Method: POST")...)
+	}
+	preflight("").seen()
+	preflight("seat=12A").expect(429)
+	for _, header := range []string{"Cookie: cart=1", "Authorization: Basic YTpi", "X-HTTP-Method-Override: POST", "X-Original-URL: /pay"} {
+		preflight("", header).expect(429)
+	}
+	app.get("/basket").seen()
+	for _, header := range []string{"X-HTTP-Method-Override: POST", "X_HTTP_METHOD_OVERRIDE: POST", "x_rewrite-url: /checkout"} {
+		app.get("/basket", header).expect(429)
+	}
+}
+
 func TestBypassedRequestsAreBounded(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func(c *gateway.Config) { c.Bypass, c.MaxBypassed = []string{"/custom/", "/static/"}, 1 })
@@ -172,7 +191,6 @@ func TestForwardingHeadersCountOnlyFromTrustedProxies(t *testing.T) {
 		app.post(api+"join", "X-Forwarded-For: 2001:db8::3").expect(429).has("code", "join_limit")
 		app.get("/", navigate, "X-Forwarded-For: 2001:db8::4").expect(429).shows("join_limit")
 		app.post(api+"join", "X-Forwarded-For: 192.0.2.7").expect(want)
-		app.post(api+"poll", "X-Forwarded-For: 198.51.100.1", "Stanchion-Ticket: "+joined.field("ticket")).has("state", "waiting")
 	}
 }
 

@@ -7,8 +7,11 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
+	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,6 +38,24 @@ func issue(t *testing.T, certFile, keyFile string) *tls.Config {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(text)
 	return &tls.Config{RootCAs: roots}
+}
+
+func TestAnHTTPSOriginWithAPrivateCertificateForAnotherName(t *testing.T) {
+	t.Parallel()
+	origin := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Name", r.TLS.ServerName) }))
+	origin.Config.ErrorLog = log.New(io.Discard, "", 0)
+	origin.StartTLS()
+	defer origin.Close()
+	authority := write(t, t.TempDir(), "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: origin.Certificate().Raw})))
+	s := newSite(t, func(c *gateway.Config) {
+		c.Origin, c.OriginCA, c.OriginName = origin.URL, authority, "example.com"
+		c.Rooms = []gateway.Room{
+			{Name: "main"}, {Name: "name", Paths: []string{"/name"}, OriginName: new("other.example")}, {Name: "ca", Paths: []string{"/ca"}, OriginCA: new("")},
+		}
+	})
+	s.app().get("/").expect(200).hasHeader("Name", "example.com")
+	s.app().get("/name").expect(502)
+	s.app().get("/ca").expect(502)
 }
 
 func TestTLSAndANewCertificateWithoutARestart(t *testing.T) {

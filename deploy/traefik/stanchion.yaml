@@ -11,7 +11,7 @@ http:
       service: stanchion
     site:
       rule: PathPrefix(`/`)
-      middlewares: [stanchion]
+      middlewares: [stanchion, stanchion-strip]
       service: site
 
   middlewares:
@@ -21,6 +21,11 @@ http:
         authResponseHeaders: [Stanchion-Pass]
         # One for each room: stanchion_session_ and the room's name.
         addAuthCookiesToResponse: [stanchion_session_main]
+    stanchion-strip:
+      headers:
+        customRequestHeaders:
+          Stanchion-Ticket: ""
+          Stanchion-Session: ""
 
   services:
     stanchion:

@@ -58,6 +58,7 @@ paths:
         "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`." }
         "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
         "410": { $ref: "#/components/responses/Problem", description: "`ticket_gone`, with `reason`." }
+        "503": { $ref: "#/components/responses/Problem", description: "`unavailable`." }
   /_stanchion/rooms/{room}/leave:
     parameters:
       - $ref: "#/components/parameters/Room"
@@ -70,6 +71,7 @@ paths:
         "204": { description: "Done, now or before." }
         "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`." }
         "403": { $ref: "#/components/responses/Problem", description: "`foreign_origin`." }
+        "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
         "503": { $ref: "#/components/responses/Problem", description: "`unavailable`." }
   /_stanchion/rooms/{room}/wait:
     parameters:
@@ -85,6 +87,8 @@ paths:
         "200": { $ref: "#/components/responses/Page" }
         "303": { description: Admitted. `Location` is the return URL. }
         "400": { $ref: "#/components/responses/Problem", description: "`bad_return`." }
+        "404": { $ref: "#/components/responses/Problem", description: "`no_room`." }
+        "429": { $ref: "#/components/responses/WaitingRoom", description: "Not a navigation, or a forged token in a header." }
   /_stanchion/rooms/{room}/notice:
     parameters:
       - $ref: "#/components/parameters/Room"
@@ -193,9 +197,10 @@ paths:
   /_stanchion/ready:
     get:
       summary: Send visitors here
+      description: The port opens once the gateway has caught up. It stays 200 while the journal is down, since polls and sessions go on.
       responses:
         "200": { $ref: "#/components/responses/Document" }
-        "503": { $ref: "#/components/responses/Problem", description: "`unavailable`: catching up, or draining." }
+        "503": { $ref: "#/components/responses/Problem", description: "`unavailable`: draining, or the shared line was written by a newer release." }
   /{path}:
     parameters:
       - { name: path, in: path, required: true, schema: { type: string } }
@@ -287,7 +292,9 @@ components:
         detail: { type: string }
         reason:
           type: string
-          description: Why a ticket is gone (`void`, `left`, `expired`, `finished`, `lost`), or why an earlier session ended.
+          description: |
+            With `ticket_gone`: `void`, `left`, `expired`, `finished` or `lost`. With `waiting_room`, why an earlier session ended:
+            one of those, `idle`, `unused`, `ended` (by the operator) or `invalid` (not a token of this room).
         room: { type: string }
         join_url: { type: string }
         wait_url: { type: string }

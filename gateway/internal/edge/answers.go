@@ -34,7 +34,7 @@ var (
 	unknownHost   = refuse(fasthttp.StatusNotFound, "no_room", "This host is not among the hosts of any room.")
 	noOrigin      = refuse(fasthttp.StatusNotFound, "no_origin", "The gateway was started without --origin, so it only answers forward-auth.")
 	wrongMethod   = refuse(fasthttp.StatusMethodNotAllowed, "method_not_allowed", "This route takes another method: see Allow.")
-	notReady      = refuse(fasthttp.StatusServiceUnavailable, "unavailable", "The gateway is draining, or cannot write to its journal.")
+	notReady      = refuse(fasthttp.StatusServiceUnavailable, "unavailable", "The gateway is draining, or has stopped following the line.")
 	bypassBusy    = refuse(fasthttp.StatusServiceUnavailable, "busy", "Too many requests are bypassing the line. Try again shortly.")
 
 	// ticketGone is by the room's reason. A session's reasons are folded into those of a place.
@@ -167,7 +167,7 @@ func (d *door) appendPlace(b []byte, status *room.Status) []byte {
 }
 
 func (d *door) appendSession(b []byte, s *room.Session) []byte {
-	b = d.room.AppendToken(append(b, `","session":"`...), *s)
+	b = d.Room.AppendToken(append(b, `","session":"`...), *s)
 	b = append(b, `","session_id":"`...)
 	for i := range s.ID {
 		if i == 4 || i == 6 || i == 8 || i == 10 {
@@ -175,7 +175,7 @@ func (d *door) appendSession(b []byte, s *room.Session) []byte {
 		}
 		b = hex.AppendEncode(b, s.ID[i:i+1])
 	}
-	b = append(append(b, `","pass":"`...), d.room.Pass(*s)...)
+	b = append(append(b, `","pass":"`...), d.Room.Pass(*s)...)
 	b = s.Expires.AppendFormat(append(b, `","expires_at":"`...), time.RFC3339Nano)
 	return append(s.IdleExpires.AppendFormat(append(b, `","idle_expires_at":"`...), time.RFC3339Nano), '"')
 }

@@ -52,7 +52,7 @@ func (e *Edge) judge(r *request, step string) (allowed bool) {
 	if step == "page" {
 		redirect(r, fasthttp.StatusTemporaryRedirect, r.base()+string(r.target))
 	} else if s.State == room.Admitted {
-		r.ctx.Response.Header.Set(adapter.PassHeader, d.room.Pass(s.Session))
+		r.ctx.Response.Header.Set(adapter.PassHeader, d.Room.Pass(s.Session))
 	}
 	return true
 }

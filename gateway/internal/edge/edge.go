@@ -26,14 +26,14 @@ const (
 
 // Config needs at least one room.
 type Config struct {
-	Rooms          []Room
+	Rooms          []RoomConfig
 	TrustedProxies route.Ranges
 	Keys           []byte // The JWKS.
 	Log            *slog.Logger
 }
 
-// Room is a room with all that the edge needs to serve it.
-type Room struct {
+// RoomConfig is a room with all that the edge needs to serve it.
+type RoomConfig struct {
 	Room         *room.Room
 	Desk         *desk.Desk
 	Route        route.Room
@@ -56,10 +56,8 @@ type Edge struct {
 
 // door is the way into one room.
 type door struct {
-	settings
+	RoomConfig
 	name       string
-	room       *room.Room
-	proxies    route.Ranges
 	log        *slog.Logger
 	cookies    cookieNames
 	joins      joinLimit
@@ -68,8 +66,6 @@ type door struct {
 	loggedAt   atomic.Int64
 }
 
-type settings = Room
-
 // New returns the edge for config's rooms.
 func New(config Config) *Edge {
 	e := &Edge{proxies: config.TrustedProxies, keys: config.Keys}
@@ -77,7 +73,7 @@ func New(config Config) *Edge {
 		name := each.Room.Name()
 		e.table = append(e.table, each.Route)
 		e.doors = append(e.doors, &door{
-			settings: each, name: name, room: each.Room, proxies: e.proxies, log: config.Log.With("room", name),
+			RoomConfig: each, name: name, log: config.Log.With("room", name),
 			cookies: newCookieNames(name, each.CookieDomain), joins: joinLimit{perMinute: each.JoinLimit}, waitingFor: waitingRoomRefusals(name),
 		})
 	}
@@ -120,10 +116,11 @@ func (e *Edge) serveGateway(r *request) {
 	}
 }
 
+// ready stays on while a journal is down, because polls and sessions go on.
 func (e *Edge) ready() bool {
 	ready := !e.draining.Load()
 	for _, d := range e.doors {
-		ready = ready && d.room.Ready()
+		ready = ready && d.Room.Serving()
 	}
 	return ready
 }

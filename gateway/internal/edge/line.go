@@ -9,11 +9,11 @@ import (
 	"github.com/stanchion/stanchion/queue"
 )
 
-// approach is how a visitor gets in touch with their place.
-type approach int
+// touch is how a visitor gets in touch with their place.
+type touch int
 
 const (
-	peeking approach = iota
+	peeking touch = iota
 	polling
 	visiting
 )
@@ -24,34 +24,39 @@ type standing struct {
 	hasToken bool // The visitor already holds the token of Status.Session.
 }
 
+// forged reports whether an app sent a token that is not this room's. A browser is forgiven one, since it cannot drop a bad cookie.
+func (s *standing) forged(t *tokens) bool {
+	return !t.fromCookies && s.State == room.Gone && s.Reason == room.ReasonInvalid
+}
+
 // locate gives Gone, as ReasonInvalid, for a visitor with no token of this room.
-func (d *door) locate(s *standing, t *tokens, how approach) error {
+func (d *door) locate(s *standing, t *tokens, how touch) error {
 	s.State, s.Reason = room.Gone, room.ReasonInvalid
 	if len(t.session) > 0 {
 		if err := d.locateSession(s, t.session, how); err != nil || s.hasToken {
 			return err
 		}
 	}
-	if ticket, ok := d.room.ReadTicket(t.ticket); ok {
+	if ticket, ok := d.Room.ReadTicket(t.ticket); ok {
 		contact := (*room.Room).Poll
 		if how == peeking {
 			contact = (*room.Room).Peek
 		} else if how == visiting {
 			contact = (*room.Room).Visit
 		}
-		s.Status = contact(d.room, ticket)
+		s.Status = contact(d.Room, ticket)
 	}
 	return nil
 }
 
-func (d *door) locateSession(s *standing, token []byte, how approach) (err error) {
+func (d *door) locateSession(s *standing, token []byte, how touch) (err error) {
 	if how == peeking {
-		s.Session, s.Reason, err = d.room.Inspect(token)
+		s.Session, s.Reason, err = d.Room.Inspect(token)
 	} else {
-		s.Session, s.Reason, err = d.room.Use(token)
+		s.Session, s.Reason, err = d.Room.Use(token)
 	}
 	if err == nil && s.Reason == "" {
-		s.State, s.Mode, s.hasToken = room.Admitted, d.room.Settings().Mode, true
+		s.State, s.Mode, s.hasToken = room.Admitted, d.Room.Settings().Mode, true
 	}
 	return err
 }
@@ -92,7 +97,7 @@ func (d *door) grant(r *request, s *room.Session) {
 	if s.Shared {
 		return
 	}
-	token := d.room.AppendToken(nil, *s)
+	token := d.Room.AppendToken(nil, *s)
 	d.cookies.set(r, d.cookies.session, token, cookieSeconds)
 	r.ctx.Response.Header.SetBytesV(sessionHeader, token)
 }
@@ -105,8 +110,8 @@ func (d *door) releaseSpares(r *request, kept []byte, admitted bool) {
 			continue
 		}
 		seen++
-		ticket, ok := d.room.ReadTicket(value)
-		if ok && (d.room.Peek(ticket).State == room.Admitted || d.room.Leave(ticket) == nil) {
+		ticket, ok := d.Room.ReadTicket(value)
+		if ok && (d.Room.Peek(ticket).State == room.Admitted || d.Room.Leave(ticket) == nil) {
 			d.cookies.set(r, d.cookies.tab(value), nil, 0)
 		}
 	}
@@ -119,7 +124,7 @@ func (d *door) join(r *request) {
 	}
 	var s standing
 	t := d.cookies.read(r)
-	_, signed := d.room.ReadTicket(t.ticket)
+	_, signed := d.Room.ReadTicket(t.ticket)
 	if !signed && len(r.ticket) > 0 { // A browser cannot drop a bad cookie, so it gets a new place instead.
 		badTicket.send(r)
 		return
@@ -148,18 +153,18 @@ func (d *door) takePlace(r *request, s *standing, t *tokens, admit bool) error {
 	if err != nil {
 		return err
 	}
-	client := r.client(d.proxies)
+	client := r.Client()
 	if !d.joins.take(client, time.Now()) {
 		return errJoinLimit
 	}
 	var ticket queue.Ticket
-	if ticket, s.Status, err = d.room.Join(who, admit); err != nil {
+	if ticket, s.Status, err = d.Room.Join(who, admit); err != nil {
 		d.joins.refund(client)
 		return err
 	} else if s.State == room.Gone { // The invite's place, which has been given up or used.
 		return errGone.With("reason", s.Reason)
 	}
-	t.ticket = d.room.AppendTicket(nil, ticket)
+	t.ticket = d.Room.AppendTicket(nil, ticket)
 	if t.fromCookies {
 		d.cookies.set(r, d.cookies.ticket, t.ticket, cookieSeconds)
 		if r.wantsPage() || len(r.fetchMode) > 0 {
@@ -171,15 +176,15 @@ func (d *door) takePlace(r *request, s *standing, t *tokens, admit bool) error {
 
 // passThrough opens a session for a visitor who need not wait.
 func (d *door) passThrough(r *request, s *standing) bool {
-	if !d.room.Quiet() {
+	if !d.Room.Quiet() {
 		return false
 	}
-	client, limited := r.client(d.proxies), d.room.Settings().Mode != room.ModeBypass
+	client, limited := r.Client(), d.Room.Settings().Mode != room.ModeBypass
 	if limited && !d.joins.take(client, time.Now()) {
 		return false
 	}
 	var opened bool
-	if s.Session, opened = d.room.PassThrough(); opened {
+	if s.Session, opened = d.Room.PassThrough(); opened {
 		s.State = room.Admitted
 	} else if limited {
 		d.joins.refund(client)
@@ -193,8 +198,8 @@ func (d *door) leave(r *request) {
 		return
 	}
 	t := d.cookies.read(r)
-	ticket, signed := d.room.ReadTicket(t.ticket)
-	session, why, err := d.room.Inspect(t.session)
+	ticket, signed := d.Room.ReadTicket(t.ticket)
+	session, why, err := d.Room.Inspect(t.session)
 	if !signed && why == room.ReasonInvalid && !r.wantsPage() {
 		badTicket.send(r)
 		return
@@ -203,7 +208,7 @@ func (d *door) leave(r *request) {
 		err = d.end(&session, room.ReasonLeft)
 	}
 	if err == nil && signed {
-		err = d.room.Leave(ticket)
+		err = d.Room.Leave(ticket)
 	}
 	switch {
 	case err != nil:

@@ -29,7 +29,7 @@ func (d *door) wait(r *request) {
 		d.show(r, &web.View{State: web.CookiesBlocked, Return: destination})
 	case newcomer && refreshed && endPages[s.Reason] != "":
 		d.show(r, &web.View{State: endPages[s.Reason], Return: destination})
-	case newcomer && (r.prefetch || r.is(fasthttp.MethodHead) || len(r.fetchMode) > 0 && !r.wantsPage()):
+	case newcomer && (s.forged(&t) || r.prefetch || r.is(fasthttp.MethodHead) || len(r.fetchMode) > 0 && !r.wantsPage()):
 		d.waitingFor[""].send(r) // Only a page that is shown takes a place.
 	case s.State == room.Admitted || newcomer && d.passThrough(r, &s):
 		d.settle(r, &s, &t)
@@ -55,6 +55,7 @@ func (d *door) destination(r *request) (string, bool) {
 // showLine shows a visitor their place, which they take now if they have none, or why they cannot have one.
 func (d *door) showLine(r *request, s *standing, t *tokens, err error, destination string, inPlace bool) {
 	if err == nil && s.State == room.Gone {
+		t.fromCookies = true // They are how the page will poll.
 		err = d.takePlace(r, s, t, false)
 	}
 	view := web.View{Return: destination, InPlace: inPlace}
@@ -101,7 +102,7 @@ func (d *door) showLateForm(r *request) {
 }
 
 func (d *door) show(r *request, view *web.View) {
-	view.Room, view.Mode, view.Now, view.Notice = d.name, string(d.room.Settings().Mode), d.room.Now(), d.notice()
+	view.Room, view.Mode, view.Now, view.Notice = d.name, string(d.Room.Settings().Mode), d.Room.Now(), d.notice()
 	view.AcceptLanguage, view.AcceptEncoding = r.header(fasthttp.HeaderAcceptLanguage), r.header(fasthttp.HeaderAcceptEncoding)
 	page, err := d.Pages.Render(*view)
 	if err != nil {

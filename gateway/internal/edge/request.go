@@ -2,7 +2,6 @@ package edge
 
 import (
 	"bytes"
-	"net/netip"
 	"net/url"
 
 	"github.com/valyala/fasthttp"
@@ -15,7 +14,6 @@ import (
 type request struct {
 	route.Request
 	ctx     *fasthttp.RequestCtx
-	peer    front.Peer
 	trusted bool // The peer is one of the trusted proxies.
 	secure  bool // The visitor used HTTPS.
 	target  []byte
@@ -24,13 +22,13 @@ type request struct {
 	fetchMode, accept                []byte
 	prefetch, asksToPreflight        bool
 
-	forwardedFor, forwardedHost, forwardedProto, forwardedURI, forwardedMethod []byte
+	forwardedHost, forwardedProto, forwardedURI, forwardedMethod []byte
 }
 
 // read makes one pass over the raw headers, where each call of Header.Peek would make its own.
 func (r *request) read(ctx *fasthttp.RequestCtx, peer front.Peer, proxies route.Ranges) {
 	header := &ctx.Request.Header
-	r.ctx, r.peer, r.trusted = ctx, peer, proxies.Contains(peer.Address)
+	r.ctx, r.Peer, r.Proxies, r.trusted = ctx, peer.Address, proxies, proxies.Contains(peer.Address)
 	r.Method, r.Host = header.Method(), header.Host()
 	r.setTarget(header.RequestURI())
 	for rest := header.RawHeaders(); len(rest) > 0; {
@@ -72,7 +70,7 @@ func (r *request) note(name, value []byte) {
 	case "access-control-request-method":
 		r.asksToPreflight = true
 	case "x-forwarded-for":
-		r.forwardedFor = extend(r.forwardedFor, ',', value)
+		r.ForwardedFor = extend(r.ForwardedFor, ',', value)
 	case "x-forwarded-host":
 		r.forwardedHost = value
 	case "x-forwarded-proto":
@@ -81,6 +79,19 @@ func (r *request) note(name, value []byte) {
 		r.forwardedURI = value
 	case "x-forwarded-method":
 		r.forwardedMethod = value
+	default:
+		r.noteOverride(lower[:len(name)])
+	}
+}
+
+// noteOverride reads "_" as "-", as CGI and its heirs do.
+func (r *request) noteOverride(lower []byte) {
+	for i, c := range lower {
+		if c == '_'|0x20 {
+			lower[i] = '-'
+		}
+	}
+	switch string(lower) {
 	case "x-http-method-override", "x-http-method", "x-method-override":
 		r.Overridden = true
 	case "x-original-url", "x-rewrite-url":
@@ -134,6 +145,13 @@ func (r *request) isPreflight() bool {
 	return r.asksToPreflight && r.is(fasthttp.MethodOptions) && len(r.origin) > 0
 }
 
+// isBare reports whether a request has nothing that an origin could act on, as is true of every preflight from a browser.
+func (r *request) isBare() bool {
+	length := r.ctx.Request.Header.ContentLength()
+	const chunked = -1
+	return length <= 0 && length != chunked && len(r.cookies) == 0 && !r.Overridden && !r.Rewritten && r.header(fasthttp.HeaderAuthorization) == ""
+}
+
 // wantsPage reports whether a browser is about to show the answer.
 func (r *request) wantsPage() bool {
 	if len(r.fetchMode) > 0 {
@@ -156,8 +174,4 @@ func (r *request) base() string {
 		return "https://" + string(r.publicHost())
 	}
 	return "http://" + string(r.publicHost())
-}
-
-func (r *request) client(proxies route.Ranges) netip.Addr {
-	return proxies.Client(r.peer.Address, r.forwardedFor)
 }

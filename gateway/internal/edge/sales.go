@@ -5,7 +5,7 @@ import (
 )
 
 func (d *door) receipt(r *request) {
-	ticket, signed := d.room.ReadTicket(d.cookies.read(r).ticket)
+	ticket, signed := d.Room.ReadTicket(d.cookies.read(r).ticket)
 	if !signed {
 		badTicket.send(r)
 		return
@@ -36,7 +36,7 @@ func (d *door) staff(r *request) {
 		return
 	}
 	token, _ := r.query("token")
-	session, why, err := d.room.Use(d.cookies.read(r).session)
+	session, why, err := d.Room.Use(d.cookies.read(r).session)
 	if err == nil && (why != "" || session.Staff == "") {
 		session, err = d.Desk.Staff(token)
 	}

@@ -21,7 +21,7 @@ func (e *Edge) serveSite(r *request, inline bool) (answered bool) {
 		noOrigin.send(r)
 		return true
 	}
-	if inline && (exempt || r.sendsForm() || d.room.Quiet()) {
+	if inline && (exempt || r.sendsForm() || d.Room.Quiet()) {
 		return false
 	}
 	var s standing
@@ -45,7 +45,6 @@ func (e *Edge) serveSite(r *request, inline bool) (answered bool) {
 func (e *Edge) doorFor(r *request) (d *door, exempt bool) {
 	// The origin is told both hosts. A trusted proxy may pass on an X-Forwarded-Host that the visitor wrote,
 	// so that one decides only where Host names no room.
-	r.Client = r.client(e.proxies)
 	index, verdict := e.table.Match(&r.Request)
 	if verdict == route.UnknownHost {
 		r.Host = r.publicHost()
@@ -65,8 +64,8 @@ func (e *Edge) doorFor(r *request) (d *door, exempt bool) {
 		d.preflight(r)
 		return nil, false
 	}
-	// A preflight never has cookies. It is the origin's to answer, as it was before there was a gateway.
-	return d, verdict == route.Exempt || r.isPreflight()
+	// Any other preflight is the origin's to answer. Many origins run a page whatever the method, so it must be a real one.
+	return d, verdict == route.Exempt || r.isPreflight() && r.isBare()
 }
 
 // recognise looks for the visitor's session. Only a navigation to a guarded page also looks at their place. It can be repeated.
@@ -86,7 +85,7 @@ func (d *door) admitNewcomer(r *request, s *standing, t *tokens) {
 	if s.State != room.Gone || d.passThrough(r, s) || !r.sendsForm() {
 		return
 	}
-	if s.Session, s.hasToken = d.room.Grace(t.session); s.hasToken {
+	if s.Session, s.hasToken = d.Room.Grace(t.session); s.hasToken {
 		s.State = room.Admitted
 	}
 }
@@ -95,6 +94,9 @@ func (d *door) admitNewcomer(r *request, s *standing, t *tokens) {
 func (d *door) turnAway(r *request, s *standing, t *tokens, err error) {
 	d.share(r)
 	switch {
+	case err == nil && s.forged(t):
+		d.waitingFor[s.Reason].send(r)
+		return
 	case r.navigates():
 		d.showLine(r, s, t, err, string(r.target), true)
 	case err != nil:
@@ -114,8 +116,8 @@ func (d *door) forward(r *request, s *standing) {
 	visit := adapter.Visit{TrustedPeer: r.trusted}
 	admitted := s.State == room.Admitted
 	if admitted {
-		visit.Pass, visit.Alive = d.room.Pass(s.Session), d.watch(&s.Session)
-	} else if d.room.Settings().Mode != room.ModeBypass {
+		visit.Pass, visit.Alive = d.Room.Pass(s.Session), d.watch(&s.Session)
+	} else if d.Room.Settings().Mode != room.ModeBypass {
 		if d.bypassed.Add(1) > int64(d.MaxBypassed) {
 			d.bypassed.Add(-1)
 			d.share(r)
@@ -154,16 +156,16 @@ func (d *door) watch(s *room.Session) func(used bool) bool {
 	}
 	id := s.ID
 	return func(used bool) bool {
-		live, why := d.room.Session(id)
+		live, why := d.Room.Session(id)
 		if why == "" && used {
-			_, why, _ = d.room.Use(d.room.AppendToken(nil, live))
+			_, why, _ = d.Room.Use(d.Room.AppendToken(nil, live))
 		}
 		return why == ""
 	}
 }
 
 func (d *door) end(s *room.Session, why room.Reason) error {
-	if err := d.room.End(s.ID, why); !errors.Is(err, room.ErrNotFound) {
+	if err := d.Room.End(s.ID, why); !errors.Is(err, room.ErrNotFound) {
 		return err
 	}
 	return nil

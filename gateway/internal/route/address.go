@@ -29,11 +29,11 @@ func (r Ranges) Contains(address netip.Addr) bool {
 	return slices.ContainsFunc(r, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
-// Client returns the visitor's address, where r holds the trusted proxies and forwardedFor is X-Forwarded-For.
-// It reads from the right, because everything left of the first untrusted hop is the visitor's own word.
-// A hop that is not an address gives the zero Addr, which is in no range.
-func (r Ranges) Client(peer netip.Addr, forwardedFor []byte) netip.Addr {
-	for len(forwardedFor) > 0 && r.Contains(peer) {
+// Client returns the visitor's address. It reads X-Forwarded-For from the right, because everything left of the first
+// untrusted hop is the visitor's own word. A hop that is not an address gives the zero Addr, which is in no range.
+func (r *Request) Client() netip.Addr {
+	peer, forwardedFor := r.Peer, r.ForwardedFor
+	for len(forwardedFor) > 0 && r.Proxies.Contains(peer) {
 		comma := bytes.LastIndexByte(forwardedFor, ',')
 		hop := string(bytes.TrimSpace(forwardedFor[comma+1:]))
 		forwardedFor = forwardedFor[:max(comma, 0)]

@@ -13,7 +13,9 @@ import (
 type Request struct {
 	Method, Host []byte
 	Path         []byte // As sent, without the query.
-	Client       netip.Addr
+	Peer         netip.Addr
+	ForwardedFor []byte
+	Proxies      Ranges // Those that are trusted.
 	// Overridden and Rewritten say that a header asks the origin to use another method, or another path.
 	Overridden, Rewritten bool
 }

@@ -34,7 +34,7 @@ func room(t testing.TB, hosts, guards, bypass string) (r Room) {
 // ask reads "METHOD host path [address]".
 func ask(table Table, line string) (int, Verdict) {
 	words := append(strings.Split(line, " "), "192.0.2.1")
-	return table.Match(&Request{Method: []byte(words[0]), Host: []byte(words[1]), Path: []byte(words[2]), Client: netip.MustParseAddr(words[3])})
+	return table.Match(&Request{Method: []byte(words[0]), Host: []byte(words[1]), Path: []byte(words[2]), Peer: netip.MustParseAddr(words[3])})
 }
 
 var spellingsOfCheckout = []string{
@@ -117,7 +117,8 @@ func TestClientIsTheFirstUntrustedHopFromTheRight(t *testing.T) {
 		{"10.0.0.1", "", "10.0.0.1"},
 		{"10.0.0.1", "203.0.113.9, unknown", "invalid IP"},
 	} {
-		if got := proxies.Client(netip.MustParseAddr(c.peer), []byte(c.chain)); got.String() != c.want {
+		request := Request{Peer: netip.MustParseAddr(c.peer), ForwardedFor: []byte(c.chain), Proxies: proxies}
+		if got := request.Client(); got.String() != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
@@ -152,6 +153,23 @@ func FuzzParseRule(f *testing.F) {
 		rule, err := ParseRule(text)
 		if err == nil && len(rule.methods)+len(rule.paths)+len(rule.extensions)+len(rule.addresses) == 0 {
 			t.Fatalf("%q would let everything bypass", text)
+		}
+	})
+}
+
+func FuzzForwardedForCannotBeForged(f *testing.F) {
+	for _, seed := range []string{"", "10.0.0.2", "203.0.113.9,", "[::1]:80, x,,"} {
+		f.Add(seed)
+	}
+	proxies := Ranges{netip.MustParsePrefix("10.0.0.0/8")}
+	f.Fuzz(func(t *testing.T, claimed string) {
+		request := Request{Peer: netip.MustParseAddr("10.0.0.1"), ForwardedFor: []byte(claimed + ", 192.0.2.1"), Proxies: proxies}
+		if got := request.Client(); got.String() != "192.0.2.1" {
+			t.Fatalf("by sending %q, the visitor at 192.0.2.1 became %v", claimed, got)
+		}
+		request.ForwardedFor = []byte(claimed)
+		if got := request.Client(); got.Is4In6() || got.Zone() != "" {
+			t.Fatalf("%q gives %v, which no range would hold", claimed, got)
 		}
 	})
 }

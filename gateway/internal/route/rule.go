@@ -86,12 +86,11 @@ func parsePath(term string) (pathTerm, error) {
 
 // exempts matches narrowly: only the spelling that the operator wrote.
 func (r *Rule) exempts(request *Request, path []byte, ambiguous bool) bool {
-	if len(r.addresses) > 0 && !r.addresses.Contains(request.Client) {
-		return false
-	}
-	if len(r.methods) > 0 && (request.Overridden || !r.allows(request.Method)) {
-		return false
-	}
+	return (len(r.methods) == 0 || !request.Overridden && r.allows(request.Method)) && r.exemptsPath(path, ambiguous) &&
+		(len(r.addresses) == 0 || r.addresses.Contains(request.Client()))
+}
+
+func (r *Rule) exemptsPath(path []byte, ambiguous bool) bool {
 	if len(r.paths) == 0 && len(r.extensions) == 0 {
 		return true
 	}
