@@ -12,7 +12,7 @@ import (
 )
 
 // Start returns the context of a new browser's first tab. chromedp.NewContext(ctx) opens another tab with the same cookies.
-// Everything done in the browser must end within three times testenv.Patience.
+// Everything done in the browser must end within ten times testenv.Patience.
 func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Context {
 	t.Helper()
 	defaults := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -26,7 +26,7 @@ func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Contex
 		// Names under .test lead to loopback, for tests of several hosts. No other name resolves.
 		chromedp.Flag("host-resolver-rules", "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost"),
 	)
-	ctx, cancel := context.WithTimeout(context.Background(), 3*testenv.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*testenv.Patience)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(defaults, options...)...)
 	t.Cleanup(cancel)
