@@ -1,0 +1,210 @@
+package e2e
+
+import (
+	encoding "encoding/binary"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/internal/secret"
+)
+
+// This file writes a release's data folder, through the real binary and its APIs.
+
+const (
+	releaseWrittenAt = "2030-01-10T00:00:00Z"
+	releaseReadAt    = "2030-01-10T00:10:00Z"
+	releaseRoom      = "/v1/rooms/main"
+	releaseLine      = "/_stanchion/rooms/main/"
+)
+
+// releaseUnstored are the members of an answer that come from the clock, from presence or from wording.
+var releaseUnstored = []string{"poll_after_ms", "wait_seconds", "pass", "idle_expires_at", "present", "stalled", "origin", "notice", "title", "detail"}
+
+func releaseWrite(t *testing.T, folder string) {
+	if _, err := os.Stat(folder); err == nil {
+		t.Fatalf("%s exists, and what a release wrote must never change", folder)
+	}
+	data := t.TempDir()
+	for _, variable := range secrets {
+		name, value, _ := strings.Cut(variable, "=")
+		releaseMust(t, os.WriteFile(secret.Path(name, data), []byte(value+"\n"), 0o600))
+	}
+	servers := releaseStart(t, data, releaseWrittenAt)
+	answers := append(servers.fillRoom(), servers.fillRailway()...)
+	if servers.gateway.Terminate() != 0 || servers.booking.Terminate() != 0 {
+		t.Fatal("a server did not stop cleanly")
+	}
+	for _, lock := range []string{"gateway.lock", "booking.lock"} {
+		releaseMust(t, os.Remove(filepath.Join(data, lock)))
+	}
+	text, _ := json.MarshalIndent(answers, "", "  ")
+	releaseMust(t, os.CopyFS(filepath.Join(folder, "data"), os.DirFS(data)))
+	releaseMust(t, os.WriteFile(filepath.Join(folder, "answers.json"), append(text, '\n'), 0o644))
+}
+
+// fillRoom leaves a drawn sale with a live session in the snapshot, and later places and another sale in the entries after it.
+func (s releaseServers) fillRoom() []releaseAnswer {
+	opens := time.Date(2100, 1, 10, 10, 0, 0, 0, time.UTC)
+	schedule := func(id string, at time.Time, rules string) {
+		s.do("operator", "POST "+releaseRoom+"/sales", fmt.Sprintf(`{"id": %q, "opens_at": %q, "ends_at": %q%s}`,
+			id, at.Format(time.RFC3339), at.Add(6*time.Hour).Format(time.RFC3339), rules))
+	}
+	var tickets []string
+	join := func(n int) {
+		for range n {
+			tickets = append(tickets, s.do("gateway", "POST "+releaseLine+"join", "").text("ticket"))
+		}
+	}
+	awaitSale := func(state string) {
+		s.gateway.Await("the sale to be "+state, func() bool { return s.do("operator", "GET "+releaseRoom+"/sales/friday", "").text("state") == state })
+	}
+
+	s.jump(opens.Add(-5*time.Minute), 0)
+	schedule("friday", opens, `, "name": "General sale"`)
+	awaitSale("entries")
+	join(6)
+	s.jump(opens.Add(-44*time.Second), 0)
+	awaitSale("drawn")
+	s.jump(opens, 0)
+	var session string
+	s.gateway.Await("an admission", func() bool {
+		time.Sleep(time.Second) // Any faster is hammering.
+		for _, ticket := range tickets {
+			session += s.do("gateway", "POST "+releaseLine+"poll", "", "Stanchion-Ticket", ticket).text("session")
+		}
+		return session != ""
+	})
+	s.do("gateway", "POST "+releaseLine+"poll", "", "Stanchion-Session", session)
+	s.do("operator", "PUT "+releaseRoom+"/board", `{"items": [{"label": "G1", "remaining": 12}]}`)
+	s.do("operator", "POST "+releaseRoom+"/staff-links", `{"label": "Box office", "expires_at": "2100-01-11T00:00:00Z"}`)
+
+	s.jump(opens, 9<<20)
+	s.do("operator", "PATCH "+releaseRoom, `{"mode": "paused", "rate": 600, "message": "Back in a moment"}`)
+	if journal, err := os.Stat(filepath.Join(s.gateway.Data, "main.journal")); err != nil || journal.Size() > 1<<20 {
+		s.t.Fatalf("the gateway wrote no snapshot: %v", err)
+	}
+	join(3)
+	s.do("gateway", "POST "+releaseLine+"leave", "", "Stanchion-Ticket", tickets[7])
+	schedule("members", opens.AddDate(0, 0, 7), `, "invite_only": true, "work_bits": 8`)
+
+	answers := []releaseAnswer{
+		s.do("gateway", "GET "+releaseLine+"status", "", "Stanchion-Session", session),
+		s.do("gateway", "GET "+releaseLine+"receipt", "", "Stanchion-Ticket", tickets[0]),
+		s.do("gateway", "GET "+releaseLine+"notice", ""),
+		s.do("gateway", "GET /_stanchion/keys", ""),
+	}
+	for _, ticket := range tickets {
+		answers = append(answers, s.do("gateway", "GET "+releaseLine+"status", "", "Stanchion-Ticket", ticket))
+	}
+	for _, route := range []string{"", "/sales", "/sessions", "/staff-links"} {
+		answers = append(answers, s.do("operator", "GET "+releaseRoom+route, ""))
+	}
+	return answers
+}
+
+// fillRailway leaves an account with a saved passenger and a paid order, and a guest's held and refunded orders.
+func (s releaseServers) fillRailway() []releaseAnswer {
+	const search = "GET /api/trains?from=VNP&to=AOH&date=2030-01-13"
+	ride := s.do("booking", search, "").Answer.(map[string]any)["trains"].([]any)[0].(map[string]any)["ride"]
+	_, registered := s.ask(releaseAnswer{Listener: "booking", Route: "POST /api/account",
+		Body: `{"username": "li", "password": "correct horse", "email": "li@example.com", "document": "E12345678"}`})
+	login, _, _ := strings.Cut(registered.Get("Set-Cookie"), ";")
+	s.do("booking", "POST /api/passengers", `{"name": "Li Wei", "document": "E12345678"}`, "Cookie", login)
+
+	var answers []releaseAnswer
+	for i, state := range []string{"paid", "held", "refunded"} {
+		body := fmt.Sprintf(`{"rides": [%q], "passengers": [{"name": "Li Wei", "document": "E1234567%d", "class": "second"}]}`, ride, 8-i)
+		header := []string{"Idempotency-Key", uuid.NewString()}
+		if i == 0 {
+			header = append(header, "Cookie", login)
+		}
+		var placed releaseAnswer
+		for placed.Status != http.StatusCreated {
+			placed = s.do("booking", "POST /api/orders", body, header...)
+		}
+		order, token := "/api/orders/"+placed.text("order"), []string{"Order-Token", placed.text("token")}
+		if state != "held" {
+			s.do("", "POST "+s.do("booking", "POST "+order+"/pay", "", token...).text("pay_url"), "")
+		}
+		if state == "refunded" {
+			ticket := placed.Answer.(map[string]any)["tickets"].([]any)[0].(map[string]any)["id"]
+			s.do("booking", "POST "+order+"/refund", fmt.Sprintf(`{"tickets": [%q]}`, ticket), token...)
+		}
+		s.booking.Await("the order to be "+state, func() bool { return s.do("booking", "GET "+order, "", token...).text("state") == state })
+		answers = append(answers, s.do("booking", "GET "+order, "", token...), s.do("booking", "POST /api/orders", body, header...))
+	}
+	for _, route := range []string{"GET /api/account?reveal=true", "GET /api/passengers", "GET /api/tickets", search} {
+		answers = append(answers, s.do("booking", route, "", "Cookie", login))
+	}
+	return append(answers, s.do("booking", "POST /api/login", `{"login": "li@example.com", "password": "correct horse"}`))
+}
+
+// jump restarts the gateway with one more entry in its journal, which has the given time and about so many bytes of empty
+// records. The room's time never falls behind the journal's, and enough bytes bring on a snapshot.
+func (s releaseServers) jump(to time.Time, padding int) {
+	s.gateway.Terminate()
+	const emptyRecordBytes = 6
+	entry := encoding.LittleEndian.AppendUint64(make([]byte, 8), uint64(to.UnixMilli()))
+	entry = append(entry, make([]byte, padding-padding%emptyRecordBytes)...)
+	castagnoli := crc32.MakeTable(crc32.Castagnoli)
+	frame := encoding.LittleEndian.AppendUint32(nil, uint32(len(entry)))
+	frame = encoding.LittleEndian.AppendUint32(frame, crc32.Checksum(entry, castagnoli))
+	frame = encoding.LittleEndian.AppendUint32(frame, crc32.Checksum(frame, castagnoli))
+	path := filepath.Join(s.gateway.Data, "main.journal")
+	journal, err := os.ReadFile(path)
+	releaseMust(s.t, err)
+	releaseMust(s.t, os.WriteFile(path, append(append(journal, frame...), entry...), 0o600))
+	s.gateway.restart()
+}
+
+// do makes a request, with headers as name and value. The only refusal that it accepts is that of a place which is gone.
+func (s releaseServers) do(listener, route, body string, header ...string) releaseAnswer {
+	s.t.Helper()
+	a := releaseAnswer{Listener: listener, Route: route, Body: body, Header: map[string]string{}}
+	for i := 0; i < len(header); i += 2 {
+		a.Header[header[i]] = header[i+1]
+	}
+	a, _ = s.ask(a)
+	releaseKeepStored(a.Answer)
+	if a.Status >= http.StatusBadRequest && a.Status != http.StatusGone {
+		s.t.Fatalf("%s gave %d %v", route, a.Status, a.Answer)
+	}
+	return a
+}
+
+func (a releaseAnswer) text(member string) string {
+	text, _ := a.Answer.(map[string]any)[member].(string)
+	return text
+}
+
+func releaseKeepStored(answer any) {
+	switch answer := answer.(type) {
+	case map[string]any:
+		for _, name := range releaseUnstored {
+			delete(answer, name)
+		}
+		for _, value := range answer {
+			releaseKeepStored(value)
+		}
+	case []any:
+		for _, item := range answer {
+			releaseKeepStored(item)
+		}
+	}
+}
+
+func releaseMust(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
