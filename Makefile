@@ -5,30 +5,50 @@ VERSION ?= 0.1.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64
 DIST ?= dist
 CROWD ?= 60
+RACE ?= 0
 TESTFLAGS ?=
+BENCH ?=
 
-# Building, linting and packaging use one set of flags, and so compile each package once between them.
-RELEASE := CGO_ENABLED=0 GOFLAGS="$$GOFLAGS -trimpath"
+# Every target uses one set of flags, so that each package is compiled once between them.
+export CGO_ENABLED := $(RACE)
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build run test lint lint-go lint-js format dist clean
+ifeq ($(RACE),1)
+# A few very large libraries are most of the compiler's work, so they are not optimised. Those that pass nothing of ours
+# between goroutines are not instrumented either.
+UNOPTIMISED := github.com/redis github.com/jackc/pgx/v5/pgtype
+UNINSTRUMENTED := modernc.org github.com/stripe github.com/chromedp/cdproto github.com/klauspost github.com/molecule-man
+GOFLAGS += -race -tags=netgo,osusergo -gcflags=all=-dwarf=false \
+	$(foreach library,$(UNOPTIMISED),'-gcflags=$(library)/...=-dwarf=false -N -l') \
+	$(foreach library,$(UNINSTRUMENTED),'-gcflags=$(library)/...=-dwarf=false -race=false -N -l')
+endif
+
+.PHONY: build run test compile bench lint lint-go lint-js format dist clean
 
 build:
-	$(RELEASE) go build -o bin/stanchion ./cmd/stanchion
+	go build -o bin/stanchion ./cmd/stanchion
 
 run: build
 	bin/stanchion demo --crowd $(CROWD)
 
-# Never cached: go test cannot see that the binary which e2e builds has changed.
+# Never cached: go test cannot see that the binary which e2e builds has changed. Most tests wait more than they compute.
 test:
-	go test -count=1 -vet=off $(TESTFLAGS) ./...
+	go test -count=1 -vet=off -p 4 -parallel 6 $(TESTFLAGS) ./...
+
+# Compiles the code and its tests, and links nothing.
+compile:
+	go list -test -export ./... >/dev/null
+
+bench: build
+	go run ./bench $(BENCH)
 
 lint: lint-go lint-js
 
 lint-go:
 	@unformatted=$$(git ls-files -co --exclude-standard '*.go' | xargs gofmt -l) && test -z "$$unformatted" || \
 		{ echo "run make format: $$unformatted"; exit 1; }
-	$(RELEASE) go vet ./...
-	$(RELEASE) $(GOLANGCI) run
+	go vet ./...
+	$(GOLANGCI) run
 
 lint-js: node_modules/.package-lock.json
 	node_modules/.bin/biome ci --error-on-warnings
@@ -42,7 +62,7 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
 dist:
-	$(RELEASE) bash deploy/package.sh $(VERSION) $(DIST) $(PLATFORMS)
+	bash deploy/package.sh $(VERSION) $(DIST) $(PLATFORMS)
 
 clean:
 	rm -rf bin dist

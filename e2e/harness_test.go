@@ -45,7 +45,7 @@ var build = sync.OnceValue(func() error { return goBuild(buildDir, "../cmd/stanc
 
 // goBuild gives a program the race detector if the tests have it.
 func goBuild(target, source string) error {
-	args := []string{"build", "-buildvcs=false", "-ldflags=-w", "-o", target}
+	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", target}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}

@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -31,6 +33,7 @@ func checkInstalledDemo(t *testing.T, dir string) {
 	demo := exec.Command(filepath.Join(dir, "stanchion"), "demo", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 	demo.Dir, demo.Env = t.TempDir(), []string{}
 	if os.Geteuid() == 0 {
+		copyLibraries(t, dir)
 		demo.Path, demo.Dir, demo.SysProcAttr = "/stanchion", "/", &syscall.SysProcAttr{Chroot: dir}
 	}
 	running := &server{Process: testenv.Start(t, demo), t: t}
@@ -47,6 +50,18 @@ func checkInstalledDemo(t *testing.T, dir string) {
 		}
 	}
 	running.Kill()
+}
+
+// copyLibraries gives dir the shared libraries that its binary loads, which only one with the race detector may.
+func copyLibraries(t *testing.T, dir string) {
+	t.Helper()
+	listed, _ := exec.Command("ldd", filepath.Join(dir, "stanchion")).Output() // It fails for a static binary.
+	for _, library := range regexp.MustCompile(`/\S+`).FindAllString(string(listed), -1) {
+		if os.Getenv("RACE") != "1" {
+			t.Errorf("the binary is not static: it loads %s", library)
+		}
+		runTool(t, dir, nil, "cp", "--parents", "--dereference", library, ".")
+	}
 }
 
 func TestTheArchiveAndTheDebRunTheDemo(t *testing.T) {
@@ -85,7 +100,7 @@ func TestGoInstallFromAGitURLRunsTheDemo(t *testing.T) {
 	runTool(t, gopath, append(git,
 		"GOPRIVATE="+modulePath, "GONOPROXY="+modulePath, "GOPROXY=file://"+downloads, "GOSUMDB=off",
 		"GOMODCACHE="+filepath.Join(gopath, "mod"), "GOBIN="+filepath.Join(gopath, "bin"),
-		"GOFLAGS="+os.Getenv("GOFLAGS")+" -trimpath -modcacherw", "CGO_ENABLED=0", // As make build, whose compiled packages it reuses.
-	), "go", "install", modulePath+"/cmd/stanchion@latest")
+		"CGO_ENABLED="+cmp.Or(os.Getenv("RACE"), "0"), // As make does, whose compiled libraries it reuses.
+	), "go", "install", "-trimpath", "-modcacherw", "-ldflags=-s -w", "-gcflags="+modulePath+"/...=-dwarf=false -race=false -N -l", modulePath+"/cmd/stanchion@latest")
 	checkInstalledDemo(t, filepath.Join(gopath, "bin"))
 }
