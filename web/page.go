@@ -14,13 +14,16 @@ import (
 // retryAfter is how often a visitor who was refused a place tries again, unless the gateway says.
 const retryAfter = 15 * time.Second
 
+// zonelessTime is for a browser without JavaScript, whose time zone is unknown.
+const zonelessTime = "2006-01-02 15:04 UTC"
+
 // page is what a template sees; docs/pages.md lists it for operators. wait.js words the same things in
 // the same way as the line moves.
 type page struct {
 	State, Language, Name, Title, Text string
 	Ahead, Wait, Countdown, Opens      string
 	Progress                           int64
-	Message                            string
+	Message, Sale, Next                string
 	Board                              []boardRow
 	SoldOut, Undrawn, Receipt          bool
 	Simulated, Preview                 bool
@@ -44,6 +47,7 @@ type script struct {
 	Now     int64           `json:"now"`
 	Name    string          `json:"name"`
 	Status  map[string]any  `json:"status"`
+	Sale    Sale            `json:"sale,omitzero"`
 	Phrases json.RawMessage `json:"phrases"`
 }
 
@@ -85,18 +89,23 @@ func (p *Pages) page(view View) *page {
 		Ahead: book.number(view.Ahead), Wait: waitText(view, book),
 		Progress: 3 + int64(97*float64(view.From-view.Ahead)/(float64(view.From)+1)),
 		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
-		Undrawn: view.Undrawn, Receipt: view.Receipt, Simulated: p.config.Simulated, Preview: view.Preview,
+		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn, Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
 		Return: view.Return, PlanURL: p.config.PlanURL, Refresh: refresh(view, routes),
 		Script: script{
 			Routes: routes, Return: view.Return, InPlace: view.InPlace, Now: view.Now.UnixMilli(),
-			Name: p.config.Name, Status: status(view), Phrases: book.encoded,
+			Name: p.config.Name, Status: status(view), Sale: view.Notice.Sale, Phrases: book.encoded,
 		},
 		book: book,
 	}
 	if !view.OpensAt.IsZero() {
 		result.Countdown = countdown(view.OpensAt.Sub(view.Now), book)
-		result.Opens = view.OpensAt.UTC().Format("2006-01-02 15:04 UTC")
+		result.Opens = view.OpensAt.UTC().Format(zonelessTime)
+	}
+	if sale := view.Notice.Sale; sale.State == "scheduled" {
+		result.Next = book.fill("next.text", "time", sale.EntriesOpenAt.UTC().Format(zonelessTime), "name", sale.Name)
+	} else {
+		result.Sale = sale.Name
 	}
 	return result
 }

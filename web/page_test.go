@@ -114,6 +114,20 @@ func TestFiguresNeedNoScript(t *testing.T) {
 	}
 }
 
+func TestPageNamesTheSaleInProgressOrTheNext(t *testing.T) {
+	pages := newPages(t, Config{})
+	for state, want := range map[string]string{
+		"open":      "<Gala {time}>|",
+		"scheduled": "|<Gala {time}> has a line of its own, which you can join from 2030-05-01 08:00 UTC.",
+	} {
+		sale := Sale{Name: "<Gala {time}>", State: state, EntriesOpenAt: time.Date(2030, 5, 1, 8, 0, 0, 0, time.UTC)}
+		body, _ := render(t, pages, View{State: Closed, Notice: Notice{Sale: sale}})
+		if got := slot(body, "sale") + "|" + slot(body, "next"); got != want {
+			t.Errorf("%s: got %q, want %q", state, got, want)
+		}
+	}
+}
+
 func TestPageThatOnlyTheVisitorCanChangeDoesNotRefresh(t *testing.T) {
 	pages := newPages(t, Config{})
 	for _, state := range []State{CookiesBlocked, LateForm, Left, Void, Expired, Finished, InviteRequired, WorkRequired} {

@@ -50,7 +50,7 @@ type View struct {
 	// Now is the gateway's time, and OpensAt is when an Early visitor's sale starts admitting.
 	Now, OpensAt time.Time
 	// Undrawn says that the visitor is entered in a draw that is yet to be made, so Ahead means nothing.
-	// Receipt says that they can download a receipt for it.
+	// Receipt says that they were in a draw that has been made. Either way, they can download a receipt.
 	Undrawn, Receipt bool
 	Notice           Notice
 
@@ -73,6 +73,14 @@ type Notice struct {
 	Message string
 	Board   []BoardItem
 	SoldOut bool
+	Sale    Sale
+}
+
+// Sale is the sale in progress, or else the next, as the notice route gives it. It is zero when there is neither.
+type Sale struct {
+	Name          string    `json:"name"`
+	State         string    `json:"state"`
+	EntriesOpenAt time.Time `json:"entries_open_at"`
 }
 
 // BoardItem is one line of the availability board. Remaining is nil when no count was given.

@@ -382,7 +382,7 @@ components:
       required: [label]
       properties:
         label: { type: string, maxLength: 120 }
-        remaining: { type: integer }
+        remaining: { type: integer, minimum: 0, description: "0 is sold out. Leave it out to show no count." }
         sold_out: { type: boolean }
     Sales:
       type: object
@@ -393,7 +393,7 @@ components:
       type: object
       required: [id, opens_at, ends_at]
       properties:
-        id: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,39}$", description: "Invites name it. It is never used twice in a room." }
+        id: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,39}$", description: "Invites name it. It is not used twice in a room, unless the first was cancelled before its entries opened." }
         name: { type: string, description: "Shown to visitors. The default is the id." }
         entries_open_at: { type: string, format: date-time, description: "From then on visitors take places in the sale. The default is 30 minutes before opens_at, or now." }
         opens_at: { type: string, format: date-time, description: "Admission starts." }

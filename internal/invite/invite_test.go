@@ -38,7 +38,10 @@ func TestSpellingsOfOnePersonShareAnIdentity(t *testing.T) {
 
 func TestOurInvitesAndASitesNameTheSamePerson(t *testing.T) {
 	want := Invite{Sale: "presale", Kind: Email, Identity: Identity(key, Email, "li@example.com"), Expires: 2000}
-	for _, token := range []string{want.Sign(key), siteToken(key, `{"sale":"presale","sub":"Li@example.com","identity_kind":"email","exp":2000,"iat":1}`)} {
+	for _, token := range []string{
+		want.Sign(key), " https://shop.example/?a=1&stanchion_invite=" + want.Sign(key) + "&utm_source=mail#top",
+		siteToken(key, `{"sale":"presale","sub":"Li@example.com","identity_kind":"email","exp":2000,"iat":1}`),
+	} {
 		if got, err := Read(key, token+"\n"); got != want || err != nil {
 			t.Errorf("got %+v, %v", got, err)
 		}

@@ -1,11 +1,12 @@
 import { Poller } from "../shared/poller.js";
 
 /** @typedef {import("../shared/poller.js").Status} Status */
+/** @typedef {{name: string, state: string, entries_open_at: string}} Sale */
 
 /**
  * What the gateway knew when it rendered the page.
  * @type {{routes: string, return: string, in_place: boolean, now: number, name: string,
- *   phrases: Record<string, string>, status: Status}}
+ *   phrases: Record<string, string>, status: Status, sale?: Sale}}
  */
 const page = JSON.parse(document.getElementById("stanchion")?.textContent ?? "");
 const { lang } = document.documentElement;
@@ -60,13 +61,23 @@ function waitText() {
   return phrase(key, { low: floor, high: Math.max(floor + 1, Math.ceil(high / unit)) });
 }
 
+/** @param {string} time */
+const moment = (time) => new Date(time).toLocaleString(lang, { dateStyle: "full", timeStyle: "short" });
+
+/** @param {Sale} [sale] */
+function drawSale(sale) {
+  const next = sale?.state === "scheduled";
+  write("sale", next ? "" : (sale?.name ?? ""));
+  write("next", next ? phrase("next.text", { name: sale.name, time: moment(sale.entries_open_at) }) : "");
+  show("#next", next);
+}
+
 function countdown() {
   if (!status.opens_at) return;
-  const opens = new Date(status.opens_at);
-  const left = Math.max(0, Math.ceil((opens.getTime() - Date.now() - clockError) / 1000));
+  const left = Math.max(0, Math.ceil((Date.parse(status.opens_at) - Date.now() - clockError) / 1000));
   const time = new Date(left * 1000).toISOString().slice(11, 19);
   write("countdown", left < 86400 ? time : phrase("days", { days: Math.floor(left / 86400), time }));
-  write("opens", opens.toLocaleString(lang, { dateStyle: "full", timeStyle: "short" }));
+  write("opens", moment(status.opens_at));
 }
 
 /**
@@ -103,7 +114,7 @@ function draw() {
   const tab = state === "waiting" ? phrase("tab", { ahead }) : title;
   document.title = page.name ? `${tab} · ${page.name}` : tab;
   if (/^(offline|unavailable)$/.test(state)) return;
-  show("#receipt", status.receipt);
+  show("#receipt", status.receipt || status.undrawn);
   show("#undrawn", status.undrawn);
   show("#drawn", !status.undrawn);
   write("ahead", ahead.toLocaleString(lang));
@@ -120,9 +131,13 @@ async function readNotice() {
   if (!stale) return;
   const response = await fetch(`${page.routes}/notice`);
   if (!response.ok) return;
-  /** @type {{message?: string, board?: {sold_out: boolean, items?: {label: string, remaining?: number, sold_out: boolean}[]}}} */
-  const { message, board } = await response.json();
+  /**
+   * @type {{message?: string, sale?: Sale,
+   *   board?: {sold_out: boolean, items?: {label: string, remaining?: number, sold_out: boolean}[]}}}
+   */
+  const { message, sale, board } = await response.json();
   notice = version;
+  drawSale(sale);
   write("message", message ?? "");
   show("#message", message);
   show("#sold-out", board?.sold_out);
@@ -194,5 +209,6 @@ each("#alert input", (box) =>
 addEventListener("visibilitychange", enter);
 setInterval(countdown, 500);
 draw();
+drawSale(page.sale);
 poller.invite = new URLSearchParams(location.search).get("stanchion_invite")?.trim() ?? "";
 if (status.poll_after_ms) poller.start(status.poll_after_ms, status.state);

@@ -13,9 +13,16 @@ import (
 var refusalCodes = []string{"invite_required", "bad_invite", "invite_void", "invite_used", "work_required"}
 
 // Credentials checks what the sale in progress asks of someone who joins, and returns it for Room.Join.
-// What the sale does not ask for is ignored. Its errors are problems.
+// What the sale does not ask for is ignored. Its errors are problems, or room.ErrUnavailable.
 func (d *Desk) Credentials(token, proof string) (who room.Joiner, err error) {
 	v := d.current()
+	if next := v.notices.Sale; token != "" && v.sale == nil && next != nil && !d.room.Now().Before(next.EntriesOpenAt) {
+		// Entries have opened, but this gateway has yet to apply that. The join would find out, and lack its invite.
+		if err := d.room.Sync(); err != nil {
+			return who, err
+		}
+		v = d.current()
+	}
 	if v.sale == nil || v.bypass {
 		return who, nil
 	}

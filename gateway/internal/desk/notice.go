@@ -97,7 +97,7 @@ func (d *Desk) Notices() Notices { return d.current().notices }
 // Notice returns Notices as JSON. The caller must not change it.
 func (d *Desk) Notice() []byte { return d.current().encoded }
 
-// SetBoard replaces the board, and reports whether it differed.
+// SetBoard replaces the board, and reports whether it differed. An item with none remaining is sold out.
 func (d *Desk) SetBoard(board Board) (bool, error) {
 	if len(board.Items) > maxBoardItems {
 		return false, invalid("items", fmt.Sprintf("must be at most %d, not %d", maxBoardItems, len(board.Items)))
@@ -109,6 +109,7 @@ func (d *Desk) SetBoard(board Board) (bool, error) {
 		if item.Remaining != nil && *item.Remaining < 0 {
 			return false, invalid(fmt.Sprintf("items[%d].remaining", i), "must not be negative")
 		}
+		board.Items[i].SoldOut = item.SoldOut || item.Remaining != nil && *item.Remaining == 0
 	}
 	if board.Items == nil {
 		board.Items = []BoardItem{}

@@ -92,6 +92,11 @@ func (d *Desk) RevokeStaffLink(id string) error {
 func (d *Desk) Staff(token string) (room.Session, error) {
 	payload, ok := d.staffKeys.Open([]byte(token))
 	id := uuid.UUID(payload[:len(uuid.Nil)]).String()
+	if ok && d.liveLink(id) == nil { // Another gateway may just have made it.
+		if err := d.room.Sync(); err != nil {
+			return room.Session{}, err
+		}
+	}
 	if !ok || d.liveLink(id) == nil {
 		return room.Session{}, errBadLink
 	}

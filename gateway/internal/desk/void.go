@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/stanchion/stanchion/internal/invite"
@@ -47,9 +46,6 @@ func (d *Desk) identify(way, value string) (string, error) {
 	case "identity":
 		return value, invite.CheckIdentity(value)
 	case "invite":
-		if link, err := url.Parse(value); err == nil && link.Query().Has(invite.Parameter) {
-			value = link.Query().Get(invite.Parameter)
-		}
 		read, err := invite.Read(d.config.InviteKey, value)
 		return read.Identity, err
 	}

@@ -59,7 +59,7 @@ func TestNoticesChangeAtOnceAndAlikeOnEveryGateway(t *testing.T) {
 	if b.desk.NoticeVersion() != 0 {
 		t.Error("a room with nothing to say has a notice")
 	}
-	board := `{"items":[{"label":"G1 <b>","remaining":0,"sold_out":true}],"sold_out":false}`
+	board := `{"items":[{"label":"G1 <b>","remaining":0}]}`
 	putBoard := func() { a.send(adapterToken, http.StatusNoContent, http.MethodPut, mainRoom+"/board", board) }
 	for _, change := range []func(){func() { a.set(`{"message":"Soon"}`) }, putBoard, func() { a.schedule("friday", time.Hour, "") }} {
 		before := b.desk.NoticeVersion()

@@ -61,6 +61,25 @@ func TestSalesFollowEachOtherWithTheirOwnRulesAndCounts(t *testing.T) {
 	expect(t, g.admin(http.StatusNotFound, http.MethodGet, friday+"/draw", ""), "no_draw")
 }
 
+func TestASaleCanBeMovedOnlyUntilItsEntriesOpen(t *testing.T) {
+	g := newGateway(t)
+	g.schedule("friday", time.Hour, `,"invite_only":true`)
+	g.admin(http.StatusNoContent, http.MethodDelete, friday, "")
+	g.schedule("friday", 5*time.Minute, `,"invite_only":true`)
+	g.join(inviteFor("friday", "E11111111"))
+	g.admin(http.StatusNoContent, http.MethodDelete, friday, "")
+	again := fmt.Sprintf(`{"id":"friday","opens_at":%q,"ends_at":%q}`, g.in(time.Hour), g.in(2*time.Hour))
+	expect(t, g.admin(http.StatusConflict, http.MethodPost, mainRoom+"/sales", again), "already a sale")
+}
+
+func TestAnInviteWorksFromTheMomentThatEntriesOpen(t *testing.T) {
+	g := newGateway(t)
+	g.schedule("friday", 31*time.Minute, `,"invite_only":true`)
+	g.millis.Add(time.Minute.Milliseconds()) // No tick has told the room.
+	_, status := g.join(inviteFor("friday", "E11111111"))
+	expect(t, status.State, "early")
+}
+
 func TestABadPlanIsRefusedWithItsCause(t *testing.T) {
 	g := newGateway(t)
 	g.schedule("friday", time.Hour, "")

@@ -122,7 +122,7 @@ func endSessions(c *call) (any, error) {
 	if err := c.desk.Room().EndAll(); err != nil {
 		return nil, err
 	}
-	c.record("end_all_sessions", fmt.Sprintf("%d sessions", counts.Active+counts.Staff))
+	c.record("end_all_sessions", fmt.Sprintf("%d ended", counts.Active+counts.Staff))
 	return nil, nil
 }
 

@@ -46,7 +46,7 @@ export const roomSegment = () => encodeURIComponent(roomName);
  * @param {string} path
  * @param {unknown} [body]
  */
-export async function request(method, path, body) {
+async function request(method, path, body) {
   const response = await fetch(path, {
     method,
     headers: {
@@ -67,6 +67,21 @@ export async function request(method, path, body) {
 export async function call(method, path, body) {
   const response = await request(method, path, body);
   return response.status === 204 ? null : response.json();
+}
+
+/**
+ * Saves what a route of the chosen room answers as a file, and returns what to tell the operator.
+ * @param {string} path
+ * @param {string} name
+ */
+export async function download(path, name) {
+  const response = await request("GET", `/v1/rooms/${roomSegment()}${path}`);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  return `Saved as ${name}.`;
 }
 
 /**

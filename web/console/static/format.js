@@ -11,8 +11,17 @@ export function duration(seconds) {
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB", { timeStyle: "short" });
 
 /** @param {string} time */
-export const moment = (time) =>
-  `${new Date(time).toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short" })}, ${clock(time)}`;
+function day(time) {
+  const date = new Date(time);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short", year }).replace(",", "");
+}
+
+/** @param {string} time */
+export const moment = (time) => `${day(time)}, ${clock(time)}`;
+
+/** @type {(from: string, to: string) => string} */
+export const period = (from, to) => `${moment(from)} – ${day(from) === day(to) ? clock(to) : moment(to)}`;
 
 /**
  * Turns a name of the API, such as "queue_full", into a label.

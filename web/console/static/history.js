@@ -1,5 +1,5 @@
 import { onClick, run } from "./actions.js";
-import { inRoom, listSales, request, roomSegment } from "./api.js";
+import { download, inRoom, listSales, roomSegment } from "./api.js";
 import { element, find, setOptions, showTable } from "./dom.js";
 import { count, duration, label, moment } from "./format.js";
 
@@ -43,13 +43,7 @@ export async function enter() {
 sale.addEventListener("change", () => run(() => enter().then(() => undefined)));
 
 for (const format of ["csv", "json"]) {
-  onClick(`#export-${format}`, async () => {
-    const response = await request("GET", `/v1/rooms/${roomSegment()}/history?format=${format}&${query()}`);
-    const link = element("a");
-    link.href = URL.createObjectURL(await response.blob());
-    link.download = `${sale.value || roomSegment()}-history.${format}`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-    return `Exported as ${link.download}.`;
-  });
+  onClick(`#export-${format}`, () =>
+    download(`/history?format=${format}&${query()}`, `${sale.value || roomSegment()}-history.${format}`),
+  );
 }

@@ -66,7 +66,7 @@ export function sample(room) {
   /** @type {Point} */
   const latest = { ...point(now, room), joined_total, admitted_total };
   const before = samples.findLast(({ at }) => at <= now - flowMs) ?? samples[0];
-  if (before && now - before.at >= 1000) {
+  if (before && now - before.at >= flowMs / 4) {
     /** @param {number} gain */
     const perMinute = (gain) => (Math.max(0, gain) * minuteMs) / (now - before.at);
     latest.joined = perMinute(joined_total - (before.joined_total ?? 0));

@@ -9,6 +9,7 @@ let message = "";
 
 function load() {
   const { state, language, screen, scheme } = values(form);
+  if (!state) return;
   frame.className = `${screen} ${scheme}`;
   // Setting src would add to the history, and the back button would step through previews.
   frame.contentWindow?.location.replace(`/console/previews/${roomSegment()}/${state}?language=${language}`);

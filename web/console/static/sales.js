@@ -1,7 +1,7 @@
 import { confirmed, onSubmit, rowButton, values } from "./actions.js";
-import { inRoom, listSales } from "./api.js";
+import { download, inRoom, listSales } from "./api.js";
 import { element, find, showTable, write } from "./dom.js";
-import { count, label, moment } from "./format.js";
+import { count, label, moment, period } from "./format.js";
 
 /** @typedef {import("./api.js").Sale} Sale */
 
@@ -12,10 +12,17 @@ function rules({ draw, drand, invite_only, work_bits }) {
 }
 
 /** @param {Sale} sale */
+const recordButton = ({ id, draw }) =>
+  draw ? rowButton("Draw record", `of ${id}`, () => download(`/sales/${encodeURIComponent(id)}/draw`, `${id}-draw.json`)) : "";
+
+/** @param {Sale} sale */
 function cancelButton({ id, name, state }) {
   if (state === "ended" || state === "cancelled") return "";
   return rowButton("Cancel", id, async () => {
-    const warning = "Every place in it is lost, and its id cannot be used again.";
+    const warning =
+      state === "scheduled"
+        ? "Its invites will work again if you schedule another sale with the same id."
+        : "Every place in it is lost, and its id cannot be used again.";
     if (!(await confirmed(`Cancel ${name}?`, warning, "Cancel the sale"))) return;
     await inRoom("DELETE", `/sales/${encodeURIComponent(id)}`);
     return "The sale is cancelled.";
@@ -33,13 +40,13 @@ export async function show() {
       element(
         "span",
         "",
-        `${moment(sale.opens_at)} – ${moment(sale.ends_at)}`,
+        period(sale.opens_at, sale.ends_at),
         element("small", "prose", `Entries from ${moment(sale.entries_open_at)}`),
       ),
       element("span", "prose", rules(sale)),
       count(sale.waiting),
       count(sale.admitted_total),
-      cancelButton(sale),
+      element("span", "", recordButton(sale), cancelButton(sale)),
     ]),
   });
 }
