@@ -147,9 +147,11 @@ func TestASinglePageAppOnAnotherHost(t *testing.T) {
 
 func TestNoRedirectLeavesTheRoomsHosts(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil)
+	s := newSite(t, func(c *gateway.Config) { c.CORSOrigins = []string{"https://app.example"} })
 	holder := s.fill()
+	holder.get(api+"wait?return=https://app.example/e", navigate).expect(303).hasHeader("Location", "https://app.example/e")
 	for _, bad := range []string{
+		"https://app.example.evil.example/", "https://app.example@evil.example/",
 		"https://evil.example/", "//evil.example", `/\evil.example`, "/\t/evil.example", "javascript:alert(1)", "https:evil.example",
 		"http://127.0.0.1@evil.example/", `http://evil.example\@127.0.0.1/`, "http://127.0.0.1.evil.example/", "/a\r\nSet-Cookie: a=b", " //evil.example",
 	} {

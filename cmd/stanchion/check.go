@@ -18,9 +18,10 @@ type checkCommand struct {
 func (*checkCommand) Help() string {
 	return `It reads flags, variables and the file as the gateway would, and prints the rooms that they give. It starts nothing and writes nothing.
 
-Example:
+Examples:
 
-  stanchion check --config stanchion.toml`
+  stanchion check --config stanchion.toml
+  stanchion check --origin http://127.0.0.1:3000 --bypass /static/`
 }
 
 func (c *checkCommand) Run(file *configFile) error {

@@ -9,13 +9,11 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -106,15 +104,25 @@ func (f *configFile) read(source io.Reader) error {
 		return &fileError{f.path, 0, errors.New("the file is not UTF-8 text: save it again with the encoding UTF-8")}
 	}
 	if err := toml.Unmarshal(text, &f.values); err != nil {
-		line := 0
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = syntax.Position()
-		}
-		return &fileError{f.path, line, fmt.Errorf(`%s. Write each key once, as key = value, with text and durations in straight quotes `+
-			`("30m") and Windows paths in single quotes`, strings.TrimPrefix(err.Error(), "toml: "))}
+		return f.syntaxError(text, err)
 	}
 	f.lines = keyLines(text)
 	return nil
+}
+
+func (f *configFile) syntaxError(text []byte, err error) error {
+	var line, column int
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column = syntax.Position()
+	}
+	// The decoder names only the first byte of a character, such as the no-break space that comes with text from a web page.
+	if lines := bytes.Split(text, []byte("\n")); line > 0 && line <= len(lines) && column > 0 && column <= len(lines[line-1]) {
+		if c, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
+			return &fileError{f.path, line, fmt.Errorf("cannot use the character %#U here: type the line again, with plain spaces and straight quotes", c)}
+		}
+	}
+	return &fileError{f.path, line, fmt.Errorf(`%s. Write each key once, as key = value, with text and durations in straight quotes `+
+		`("30m") and Windows paths in single quotes`, strings.TrimPrefix(err.Error(), "toml: "))}
 }
 
 // checkKeys refuses what neither this verb nor a server would read, so that one file can serve the gateway and the tools around it.
@@ -155,7 +163,7 @@ func (f *configFile) table(key string, target any) error {
 	return assign(key, value, reflect.ValueOf(target).Elem())
 }
 
-// locate adds the file and line to an error about a setting, or else names its flag.
+// locate adds the file and line to an error about a setting, or else names its flag and variable.
 func (f *configFile) locate(err error) error {
 	bad, ok := errors.AsType[*setting.Error](err)
 	if !ok {
@@ -165,7 +173,11 @@ func (f *configFile) locate(err error) error {
 	if f.applied[top] {
 		return f.at(bad)
 	}
-	return fmt.Errorf("--%s: %w", strings.ReplaceAll(top, "_", "-"), bad.Err)
+	source := "--" + strings.ReplaceAll(top, "_", "-")
+	if variable := "STANCHION_" + strings.ToUpper(top); os.Getenv(variable) != "" {
+		source += " or " + variable
+	}
+	return fmt.Errorf("%s: %w", source, bad.Err)
 }
 
 // at points at the line of a key, or of the nearest table or list around it.
@@ -177,57 +189,4 @@ func (f *configFile) at(bad *setting.Error) error {
 	}
 	names := slices.DeleteFunc(parts, func(part string) bool { return strings.Trim(part, "0123456789") == "" })
 	return &fileError{f.path, line, fmt.Errorf("%s: %w", strings.Join(names, "."), bad.Err)}
-}
-
-// keyLines finds the line of every key, table and list item of a valid document.
-func keyLines(text []byte) map[string]int {
-	var parser unstable.Parser
-	parser.Reset(text)
-	lines, counts := map[string]int{}, map[string]int{}
-	line, counted := 1, uint32(0)
-	note := func(key string, at unstable.Range) {
-		if at.Offset > counted {
-			line, counted = line+bytes.Count(text[counted:at.Offset], []byte("\n")), at.Offset
-		}
-		if lines[key] == 0 {
-			lines[key] = line
-		}
-	}
-	descend := func(key string, node *unstable.Node) string {
-		for part := node.Key(); part.Next(); {
-			key = strings.TrimPrefix(key+"."+string(part.Node().Data), ".")
-			note(key, part.Node().Raw)
-			if node.Kind == unstable.ArrayTable && part.IsLast() {
-				counts[key]++
-			}
-			if counts[key] > 0 {
-				key += "." + strconv.Itoa(counts[key]-1)
-				note(key, part.Node().Raw)
-			}
-		}
-		return key
-	}
-	var visit func(key string, node *unstable.Node)
-	visit = func(key string, node *unstable.Node) {
-		if node.Kind == unstable.KeyValue {
-			visit(descend(key, node), node.Value())
-			return
-		}
-		note(key, node.Raw)
-		for i, child := 0, node.Children(); child.Next(); i++ {
-			if node.Kind == unstable.Array {
-				visit(key+"."+strconv.Itoa(i), child.Node())
-			} else {
-				visit(key, child.Node())
-			}
-		}
-	}
-	for table := ""; parser.NextExpression(); {
-		if node := parser.Expression(); node.Kind == unstable.KeyValue {
-			visit(table, node)
-		} else {
-			table = descend("", node)
-		}
-	}
-	return lines
 }

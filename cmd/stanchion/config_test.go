@@ -36,6 +36,7 @@ func checked(t *testing.T, text string, flags ...string) ([]gateway.Room, error)
 func TestFlagsWinThenVariablesThenTheFile(t *testing.T) {
 	t.Setenv("STANCHION_WINDOWS", "20")
 	t.Setenv("STANCHION_RATE", "21")
+	t.Setenv("STANCHION_KEEP_PLACE", "")
 	rooms, err := checked(t, "windows = 10\nrate = 11\nkeep_place = '1h'\nhold = '5m'\n[[rooms]]\nname = 'a'\nsession_max = '2m'", "--windows", "30")
 	if err != nil {
 		t.Fatal(err)
@@ -74,6 +75,12 @@ func TestFaultsNameTheFileLineAndRemedy(t *testing.T) {
 		"\nwindows = 0\n" + rooms:              ":2: windows: must be from 1 to",
 		"session_max = 30":                     `:1: session_max: cannot use "30" here: write a duration with its unit`,
 		"\nsession_max = 30m":                  ":2: ",
+		"\nrate =\u00a01":                      ":2: cannot use the character U+00A0",
+		"origin = “http://a”":                  ":1: cannot use the character U+201C",
+		"drand_url = 'relay'":                  ":1: drand_url: ",
+		"drand_chain = 'info.json'":            ":1: drand_chain: another chain needs its relay",
+		"origin_ca = 'config_test.go'":         ":1: origin_ca: config_test.go holds no certificate",
+		rooms + "origin_name = 'https://a'":    ":7: rooms.origin_name: ",
 		"rate = 1\nrate = 2":                   ":2: ",
 		"log_format = 'xml'":                   ":1: log_format: \"xml\" is not known: write one of text, json",
 		"log_level = 'loud'":                   ":1: log_level: ",
@@ -104,6 +111,17 @@ func TestFaultsNameTheFileLineAndRemedy(t *testing.T) {
 	}
 	if _, err := checked(t, "windows = 5", "--windows", "0"); err == nil || !strings.HasPrefix(err.Error(), "--windows: must be") {
 		t.Errorf("a bad flag was blamed on the file: %v", err)
+	}
+}
+
+func TestCheckNamesABadVariable(t *testing.T) {
+	for variable, want := range map[string]string{"STANCHION_WINDOWS": "STANCHION_WINDOWS: must be", "STANCHION_SECRET": "STANCHION_SECRET has 1 characters"} {
+		t.Run(variable, func(t *testing.T) {
+			t.Setenv(variable, "0")
+			if _, err := checked(t, "windows = 5"); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %s", err, want)
+			}
+		})
 	}
 }
 

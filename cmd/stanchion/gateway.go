@@ -28,6 +28,7 @@ func (c *gatewayCommand) Run(ctx context.Context, file *configFile) error {
 	if err != nil {
 		return err
 	}
+	go paceCollector(ctx)
 	running, err := gateway.Start(config)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	_ "time/tzdata" // Timetables and sales name time zones that the host may not have.
 
@@ -27,13 +28,14 @@ type verbs struct {
 	LogFormat string           `help:"Log as text or json, to standard error." enum:"text,json" default:"text"`
 	Version   kong.VersionFlag `help:"Print the version." env:"-"`
 
-	Demo    demoCommand    `cmd:"" help:"Run a waiting room with the railway behind it, in one process."`
-	Gateway gatewayCommand `cmd:"" help:"Put a waiting room in front of a site."`
-	Check   checkCommand   `cmd:"" help:"Validate a gateway's settings."`
-	Booking bookingCommand `cmd:"" help:"Sell train tickets, behind a gateway or alone."`
-	Room    roomCommand    `cmd:"" help:"Watch and steer a running gateway."`
-	Invite  inviteCommand  `cmd:"" help:"Make invites to a sale from a CSV list of people."`
-	Verify  verifyCommand  `cmd:"" help:"Check the receipt of a draw, offline."`
+	Demo     demoCommand     `cmd:"" help:"Run a waiting room with the railway behind it, in one process."`
+	Gateway  gatewayCommand  `cmd:"" help:"Put a waiting room in front of a site."`
+	Check    checkCommand    `cmd:"" help:"Validate a gateway's settings."`
+	Booking  bookingCommand  `cmd:"" help:"Sell train tickets, behind a gateway or alone."`
+	Room     roomCommand     `cmd:"" help:"Watch and steer a running gateway."`
+	Rehearse rehearseCommand `cmd:"" help:"Try a sale before it happens, simulated or live."`
+	Invite   inviteCommand   `cmd:"" help:"Make invites to a sale from a CSV list of people."`
+	Verify   verifyCommand   `cmd:"" help:"Check the receipt of a draw, offline."`
 
 	Backup  backupCommand  `cmd:"" help:"Copy the booking backend's SQLite database to a file."`
 	Restore restoreCommand `cmd:"" help:"Put such a file into a data folder."`
@@ -74,7 +76,10 @@ func parse(cli *verbs, args []string) (*kong.Context, *configFile, error) {
 	}
 	if len(args) == 0 {
 		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
 	}
+	unsetEmptyVariables()
 	command, err := parser.Parse(args)
 	if inFile, ok := errors.AsType[*fileError](err); ok {
 		return nil, nil, inFile
@@ -82,6 +87,15 @@ func parse(cli *verbs, args []string) (*kong.Context, *configFile, error) {
 		return nil, nil, fmt.Errorf("%w\nAdd --help to see the flags and examples", err)
 	}
 	return command, file, nil
+}
+
+// unsetEmptyVariables is for container files, which give every variable that they list a value, if only an empty one.
+func unsetEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "STANCHION_") {
+			_ = os.Unsetenv(name)
+		}
+	}
 }
 
 func (v *verbs) logger() *slog.Logger {

@@ -60,6 +60,7 @@ func (d *door) isForeign(r *request) bool {
 }
 
 // returnURL reports whether a visitor may be sent to text: a path, or an http URL on one of the room's hosts.
+// A room that names none has the request's host and its cors_origins.
 // It refuses whatever a browser could read differently than net/url does.
 func (d *door) returnURL(r *request, text string) bool {
 	beforeQuery, _, _ := strings.Cut(text, "?")
@@ -79,5 +80,5 @@ func (d *door) returnURL(r *request, text string) bool {
 	if len(d.Route.Hosts) > 0 {
 		return d.Route.Hosts.Contains([]byte(u.Host))
 	}
-	return bytes.EqualFold(route.Hostname([]byte(u.Host)), route.Hostname(r.publicHost()))
+	return bytes.EqualFold(route.Hostname([]byte(u.Host)), route.Hostname(r.publicHost())) || d.allowsOrigin([]byte(u.Scheme+"://"+u.Host))
 }

@@ -134,6 +134,9 @@ func (d *door) notice() web.Notice {
 	if version := d.Desk.NoticeVersion(); version != 0 {
 		notice.Version = strconv.FormatUint(uint64(version), 10)
 	}
+	if sale := notices.Sale; sale != nil {
+		notice.Sale = web.Sale{Name: sale.Name, State: sale.State, EntriesOpenAt: sale.EntriesOpenAt}
+	}
 	for _, item := range notices.Board.Items {
 		line := web.BoardItem{Label: item.Label, SoldOut: item.SoldOut}
 		if item.Remaining != nil {

@@ -28,7 +28,7 @@ const (
 	inBody
 	lingering
 	returned
-	hijacked
+	tunnelling // A WebSocket, for which a drain does not wait.
 )
 
 // conn is a visitor's connection. As a net.Conn it is what the fasthttp.Server borrows, and sets each deadline by its phase.

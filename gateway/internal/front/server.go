@@ -144,7 +144,7 @@ func (s *Server) wakeResting() (open int) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for c := range s.conns {
-		if c.wakeIfResting() != hijacked {
+		if c.wakeIfResting() != tunnelling {
 			open++
 		}
 	}
@@ -174,8 +174,8 @@ func (s *Server) serveLent(ctx *fasthttp.RequestCtx) {
 		_ = c.SetReadDeadline(time.Now().Add(s.config.HeaderTimeout)) // The forwarder renews it for as long as an upload moves.
 	}
 	s.handle(ctx, c, false)
-	if ctx.Hijacked() {
-		c.phase.Store(hijacked)
+	if ctx.Hijacked() && ctx.Response.StatusCode() == fasthttp.StatusSwitchingProtocols {
+		c.phase.Store(tunnelling)
 	}
 }
 

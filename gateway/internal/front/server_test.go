@@ -221,6 +221,28 @@ func TestDrainFinishesRequestsAndClosesIdleConnections(t *testing.T) {
 	}
 }
 
+func TestDrainWaitsForAHijackedDownloadButNotForAWebSocket(t *testing.T) {
+	for status, want := range map[int]int{fasthttp.StatusOK: 1, fasthttp.StatusSwitchingProtocols: 0} {
+		entered := make(chan struct{})
+		server, listener := start(t, func(c *Config) {
+			c.Handler = func(ctx *fasthttp.RequestCtx, _ Peer, inline bool) bool {
+				if !inline {
+					ctx.SetStatusCode(status)
+					ctx.Hijack(func(net.Conn) { close(entered); <-t.Context().Done() })
+				}
+				return !inline
+			}
+		})
+		_, _ = io.WriteString(dial(t, listener), get("/"))
+		<-entered
+		over, cancel := context.WithCancel(t.Context())
+		cancel()
+		if cut := server.Drain(over); cut != want {
+			t.Errorf("after a %d, the drain counted %d requests in flight", status, cut)
+		}
+	}
+}
+
 func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 	const connections = 300
 	server, listener := start(t, nil)
