@@ -68,7 +68,7 @@ func (r *Relay) Mend() {
 	r.severed = false
 }
 
-// Catch holds back the next request that has marker in it. The client must send that request in one small write.
+// Catch holds back the next request that has marker in it, or none if that is nil. The client must send that request in one small write.
 func (r *Relay) Catch(marker []byte) <-chan *Caught {
 	caught := make(chan *Caught, 1)
 	r.trap.Store(&trap{marker, caught})
@@ -104,7 +104,7 @@ func (r *Relay) carry(client net.Conn) {
 		}
 	}()
 	pump(server, client, func(request []byte) bool {
-		if t := r.trap.Load(); t != nil && bytes.Contains(request, t.marker) && r.trap.CompareAndSwap(t, nil) {
+		if t := r.trap.Load(); t != nil && t.marker != nil && bytes.Contains(request, t.marker) && r.trap.CompareAndSwap(t, nil) {
 			held.Store(true)
 			t.caught <- &Caught{client, server, request, answered}
 		}

@@ -1,0 +1,188 @@
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/stanchion/stanchion/internal/testenv"
+)
+
+const (
+	// buyerPatience is shorter than a takeover, so buyers repeat requests that are still on their way.
+	buyerPatience = 800 * time.Millisecond
+	buyerPause    = 60 * time.Millisecond
+	// buyerPollPause stays under the limit on polls.
+	buyerPollPause = 700 * time.Millisecond
+	visitorRoutes  = "/_stanchion/rooms/main/"
+)
+
+// faultSite is what buyers know of a cluster.
+type faultSite struct {
+	gateways, nodes, rides []string
+	history                faultHistory
+}
+
+// faultBuyer waits in line, orders, and tells the history all that it sees. It picks a new machine for every request.
+type faultBuyer struct {
+	site   *faultSite
+	random *rand.Rand
+	// A resident never gives up its window, so orders go on while admission is on hold.
+	resident bool
+
+	ticket, session, pass string
+	polled                time.Time
+	// keeps is whether it has a paid order that it will never give back.
+	keeps  bool
+	orders []faultOrder
+}
+
+// faultOrder is a request, and an answer to it that had an order number.
+type faultOrder struct {
+	nodeOrder
+	number, token string
+}
+
+func (b *faultBuyer) pick(among []string) string { return among[b.random.IntN(len(among))] }
+
+func (b *faultBuyer) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		time.Sleep(buyerPause)
+		if b.poll(); b.session == "" {
+			continue
+		}
+		o, held := b.place(newNodeOrder(b.pick(b.site.rides), 1+b.random.IntN(2)))
+		switch chance := b.random.IntN(100); {
+		case !b.resident && chance < 20:
+			b.use()
+			if held && chance < 12 {
+				b.pay(o)
+			}
+			b.leave()
+		case !held:
+			b.use()
+		case chance < 90:
+			b.act(o, "show", "GET", "", "")
+			b.act(o, "cancel", "POST", "/cancel", "")
+		} // The rest expire.
+	}
+}
+
+// poll joins, waits, or renews the pass.
+func (b *faultBuyer) poll() {
+	if time.Since(b.polled) < buyerPollPause {
+		return
+	}
+	verb, header := "join", []string(nil)
+	if b.ticket != "" {
+		verb, header = "poll", []string{"Stanchion-Ticket", b.ticket}
+	}
+	b.polled = time.Now()
+	switch answer := nodeAskWithin(buyerPatience, "POST", b.pick(b.site.gateways)+visitorRoutes+verb, "", header...); {
+	case answer.State == "admitted":
+		b.ticket, b.session, b.pass = cmp.Or(answer.Ticket, b.ticket), answer.Session, answer.Pass
+		b.site.history.add(sighting{Act: "use", Sent: b.polled, Status: answer.Status, Session: b.session})
+	case answer.Status == http.StatusOK:
+		b.ticket = cmp.Or(answer.Ticket, b.ticket)
+	case answer.settled():
+		b.ticket, b.session = "", ""
+	}
+}
+
+// use searches through a gateway, which shows that the session is still live.
+func (b *faultBuyer) use() {
+	sent := time.Now()
+	if answer := nodeAskWithin(buyerPatience, "GET", b.pick(b.site.gateways)+nodeSearch("VNP", "AOH", 3), "", "Stanchion-Session", b.session); answer.Status == http.StatusOK {
+		b.site.history.add(sighting{Act: "use", Sent: sent, Status: answer.Status, Session: b.session})
+	}
+}
+
+func (b *faultBuyer) leave() {
+	untilSettled(func() nodeAnswer {
+		return nodeAskWithin(buyerPatience, "POST", b.pick(b.site.gateways)+visitorRoutes+"leave", "", "Stanchion-Ticket", b.ticket)
+	})
+	b.ticket, b.session = "", ""
+}
+
+// place sends an order until it is decided, at times to two machines at once.
+func (b *faultBuyer) place(request nodeOrder) (o faultOrder, held bool) {
+	answer := untilSettled(func() nodeAnswer {
+		answers := make([]nodeAnswer, 1+b.random.IntN(5)/4)
+		var copies sync.WaitGroup
+		for i := range answers {
+			address, header := b.pick(b.site.nodes), []string{"Stanchion-Pass", b.pass}
+			if b.session != "" && b.random.IntN(2) == 0 {
+				address, header = b.pick(b.site.gateways), []string{"Stanchion-Session", b.session}
+			}
+			copies.Go(func() {
+				answers[i] = b.ask(faultOrder{nodeOrder: request}, "place", "POST", address+"/api/orders", request.body, append(header, "Idempotency-Key", request.key.String())...)
+			})
+		}
+		copies.Wait()
+		for _, answer := range answers {
+			if answer.Order != "" && answer.Order != o.number {
+				o = faultOrder{request, answer.Order, answer.Token}
+				b.orders = append(b.orders, o)
+			}
+		}
+		return answers[len(answers)-1]
+	})
+	return o, answer.State == "held"
+}
+
+func (b *faultBuyer) pay(o faultOrder) {
+	page, err := url.Parse(b.act(o, "pay", "POST", "/pay", "").PayURL)
+	if err != nil || page.Path == "" {
+		return // The hold has run out.
+	}
+	untilSettled(func() nodeAnswer { return nodeAskWithin(buyerPatience, "POST", b.pick(b.site.nodes)+page.Path, "") })
+	if b.act(o, "show", "GET", "", "").State != "paid" {
+		return
+	}
+	if b.keeps {
+		b.act(o, "refund", "POST", "/refund", `{"tickets": ["`+o.number+`-1"]}`)
+		b.act(o, "refund", "POST", "/refund", `{"tickets": ["`+o.number+`-2"]}`)
+	}
+	b.keeps = true
+}
+
+func (b *faultBuyer) act(o faultOrder, act, method, route, body string) nodeAnswer {
+	return untilSettled(func() nodeAnswer {
+		return b.ask(o, act, method, b.pick(b.site.nodes)+"/api/orders/"+o.number+route, body, "Order-Token", o.token)
+	})
+}
+
+func (b *faultBuyer) ask(o faultOrder, act, method, url, body string, header ...string) nodeAnswer {
+	sent := time.Now()
+	answer := nodeAskWithin(buyerPatience, method, url, body, header...)
+	b.site.history.add(sighting{
+		Act: act, Sent: sent, Status: answer.Status, Key: o.key.String(), Order: cmp.Or(answer.Order, o.number),
+		State: answer.State, Code: answer.Code, Seats: answer.seats(), PayBy: answer.PayBy,
+	})
+	return answer
+}
+
+// audit looks up every order that the buyer has heard of, and sends its key again.
+func (b *faultBuyer) audit(pass func() string) (unanswered int) {
+	b.session = ""
+	for _, o := range b.orders {
+		if !b.act(o, "show", "GET", "", "").settled() {
+			unanswered++
+		}
+		b.pass = pass()
+		b.place(o.nodeOrder)
+	}
+	return unanswered
+}
+
+func untilSettled(ask func() nodeAnswer) nodeAnswer {
+	for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(buyerPause) {
+		if answer := ask(); answer.settled() || time.Now().After(deadline) {
+			return answer
+		}
+	}
+}
