@@ -26,6 +26,12 @@ var suites = []suite{
 	{"line", benchLine},
 	{"connections", benchConnections},
 	{"forwarding", benchForwarding},
+	{"rehearsals", benchRehearsals},
+	{"orders", benchOrders},
+	{"sell-out", benchSellOut},
+	{"search", benchSearch},
+	{"ledger", benchLedger},
+	{"timetable", benchTimetable},
 }
 
 func main() {

@@ -19,7 +19,7 @@ const maxVisitors = 10_000_000
 type Config struct {
 	Visitors int
 	Burst    time.Duration // They arrive evenly over this time.
-	Hold     time.Duration // The mean time at a window. Each visitor's is from half to one and a half times it.
+	Visit    time.Duration // The mean time at a window. Each visitor's is from half to one and a half times it.
 	Leave    float64       // Close the tab without a word, at a random point of their way to the front.
 	Sleep    float64       // Go silent and come back, each for five minutes on average.
 	Hide     float64       // Ask for their status once a minute, and return 2 to 20 s after being called.
@@ -32,7 +32,7 @@ func (c Config) Validate() error {
 	switch {
 	case c.Visitors < 1 || c.Visitors > maxVisitors:
 		return fmt.Errorf("visitors must be from 1 to %d, not %d", maxVisitors, c.Visitors)
-	case c.Burst < 0 || c.Hold <= 0:
+	case c.Burst < 0 || c.Visit <= 0:
 		return errors.New("burst must not be negative, and the time at a window must be above zero")
 	case !(min(c.Leave, c.Sleep, c.Hide, c.Ghost) >= 0 && c.Leave+c.Sleep+c.Hide+c.Ghost <= 1+1e-9):
 		return errors.New("leave, sleep, hide and ghost are shares of the crowd, such as 0.3: none below 0, and together at most 1")
@@ -111,13 +111,14 @@ func (c *crowd) plan(id int32, at int64) {
 // due calls act for each visitor whose time has come.
 func (c *crowd) due(now int64, act func(id int32)) {
 	c.calendar.advance(now, func(ids []int32) {
-		// A pass of its own lets the processor fetch many visitors at once, which takes a quarter off a large simulation.
+		// A pass of its own lets the processor fetch many visitors at once. A large simulation is bound by memory.
 		ids = slices.DeleteFunc(ids, func(id int32) bool {
 			v := &c.visitors[id]
-			if v.due > now {
+			early := v.due > max(now, v.arrived) // Reading arrived fetches the second cache line.
+			if early {
 				c.calendar.add(id, v.due)
 			}
-			return v.due > now
+			return early
 		})
 		for _, id := range ids {
 			act(id)

@@ -34,7 +34,7 @@ func Live(ctx context.Context, config Config, target Target, progress func(Progr
 func Fill(ctx context.Context, target Target, waiting, windows int) {
 	const wait, handover = 25 * time.Second, 600 * time.Millisecond
 	hold := min(max(wait*time.Duration(windows)/time.Duration(waiting)-handover, 100*time.Millisecond), wait)
-	c := newCrowd(Config{Visitors: windows + waiting, Hold: hold, Seed: uint64(time.Now().UnixNano())})
+	c := newCrowd(Config{Visitors: windows + waiting, Visit: hold, Seed: uint64(time.Now().UnixNano())})
 	c.endless = true
 	gateway := newClient(target, len(c.visitors))
 	defer gateway.http.CloseIdleConnections()

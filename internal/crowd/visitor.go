@@ -33,14 +33,14 @@ const (
 
 var calls = [phases]Call{arriving: Join, polling: Poll, asleep: Poll, hidden: Status, atWindow: Poll, finishing: Leave}
 
-// visitor is 128 bytes, with all that an ordinary poll needs in the first cache line.
+// visitor is two cache lines.
 type visitor struct {
-	due   int64
-	until int64 // When they fall asleep, or leave the window. For one who leaves the line: how many are ahead then.
-	habit habit
-	phase phase
+	ticket Ticket
+	until  int64 // When they fall asleep, or leave the window. For one who leaves the line: how many are ahead then.
+	habit  habit
+	phase  phase
+	due    int64
 	record
-	_ [24]byte
 }
 
 // begin returns the call that a visitor makes now.
@@ -87,7 +87,7 @@ func (c *crowd) atWindow(v *visitor, a Answer, now int64) (next int64) {
 		if c.endless && v.phase == arriving { // As if the windows had been busy for a while, so that the line moves at once.
 			share *= c.random.Float64()
 		}
-		v.until = now + int64(share*float64(c.config.Hold.Milliseconds()))
+		v.until = now + int64(share*float64(c.config.Visit.Milliseconds()))
 		c.enter(v, atWindow)
 		return now // The first page.
 	}

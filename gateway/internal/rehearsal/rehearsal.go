@@ -18,7 +18,6 @@ type stage struct {
 	room     *room.Room
 	now      time.Time
 	nextTick time.Duration
-	tickets  []queue.Ticket
 }
 
 // Run sends a crowd through an empty room, for at most limit of virtual time.
@@ -27,7 +26,7 @@ func Run(ctx context.Context, limits room.Limits, config crowd.Config, limit tim
 	if err != nil {
 		return crowd.Result{}, err
 	}
-	s := &stage{now: start, tickets: make([]queue.Ticket, config.Visitors)}
+	s := &stage{now: start}
 	s.room, err = room.Open(room.Config{Secrets: []string{"rehearsal"}, Limits: limits, Clock: func() time.Time { return s.now }})
 	if err != nil {
 		return crowd.Result{}, err
@@ -42,17 +41,18 @@ func (s *stage) Advance(to time.Duration) {
 	}
 }
 
-func (s *stage) Ask(visitor int, call crowd.Call) crowd.Answer {
+func (s *stage) Ask(held *crowd.Ticket, call crowd.Call) crowd.Answer {
 	var status room.Status
-	switch ticket := &s.tickets[visitor]; call {
+	switch ticket := (queue.Ticket{Line: held.Line, Number: held.Number, Tag: held.Tag, Joined: held.Joined}); call {
 	case crowd.Join:
-		*ticket, status, _ = s.room.Join(room.Joiner{}, true) // A refusal leaves no state, which is Failed.
+		ticket, status, _ = s.room.Join(room.Joiner{}, true) // A refusal leaves no state, which is Failed.
+		*held = crowd.Ticket{Line: ticket.Line, Number: ticket.Number, Tag: ticket.Tag, Joined: ticket.Joined}
 	case crowd.Poll:
-		status = s.room.Poll(*ticket)
+		status = s.room.Poll(ticket)
 	case crowd.Status:
-		status = s.room.Peek(*ticket)
+		status = s.room.Peek(ticket)
 	case crowd.Leave:
-		if s.room.Leave(*ticket) == nil {
+		if s.room.Leave(ticket) == nil {
 			status.State = room.Gone
 		}
 	}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway"
+	"github.com/stanchion/stanchion/internal/crowd"
+	"github.com/stanchion/stanchion/internal/crowd/report"
+)
+
+type rehearseCommand struct {
+	Room   string `help:"The room, if there are several."`
+	Report string `help:"Where to write the HTML report, or \"\" for none." default:"rehearsal.html" placeholder:"FILE"`
+
+	Visitors int           `group:"The crowd" help:"How many come." default:"1000"`
+	Burst    time.Duration `group:"The crowd" help:"They arrive over this time." default:"1m"`
+	Visit    time.Duration `group:"The crowd" help:"Mean time at a window." default:"3m"`
+	Leave    float64       `group:"The crowd" help:"Share who give up on the way, such as 0.5."`
+	Sleep    float64       `group:"The crowd" help:"Share whose phones keep falling asleep."`
+	Hide     float64       `group:"The crowd" help:"Share who wait in a hidden tab."`
+	Ghost    float64       `group:"The crowd" help:"Share who join and never poll."`
+	Seed     uint64        `group:"The crowd" help:"The same seed gives the same crowd." default:"1"`
+
+	Windows     int           `group:"Simulated" help:"Visitors at the site at once." default:"100"`
+	Rate        int           `group:"Simulated" help:"Admissions a minute, or 0 for no limit."`
+	SessionMax  time.Duration `group:"Simulated" help:"Longest session." default:"30m"`
+	SessionIdle time.Duration `group:"Simulated" help:"A session ends after this long unused." default:"5m"`
+	KeepPlace   time.Duration `group:"Simulated" help:"How long an absent visitor keeps their place." default:"30m"`
+	Capacity    int           `group:"Simulated" help:"Places in the line." default:"100000000"`
+
+	// Load goes only to an address typed on the command line.
+	Live        string        `group:"Live" help:"Send the crowd over HTTP to this gateway of yours. It takes real places and windows." placeholder:"URL" env:"-"`
+	For         time.Duration `group:"Live" help:"Stop after this long, and give every place back." default:"5m"`
+	Connections int           `group:"Live" help:"Requests in flight at once." default:"64"`
+}
+
+const (
+	simulatedLimit = 7 * 24 * time.Hour
+	maxLiveTime    = 24 * time.Hour
+	maxConnections = 10_000
+)
+
+func (*rehearseCommand) Help() string {
+	return `Without --live it runs the real room logic on a virtual clock, and contacts nobody.
+
+Examples:
+
+  stanchion rehearse --visitors 100000 --windows 500 --leave 0.3
+  stanchion rehearse --config stanchion.toml --visitors 20000 --visit 5m
+  stanchion rehearse --live http://127.0.0.1:8080 --visitors 2000 --burst 10s --visit 2s`
+}
+
+func (c *rehearseCommand) Run(ctx context.Context, file *configFile) error {
+	visitors := crowd.Config{
+		Visitors: c.Visitors, Burst: c.Burst, Visit: c.Visit, Leave: c.Leave, Sleep: c.Sleep, Hide: c.Hide, Ghost: c.Ghost, Seed: c.Seed,
+	}
+	if err := visitors.Validate(); err != nil {
+		return err
+	}
+	var outcome report.Report
+	var err error
+	if c.Live == "" {
+		outcome, err = c.simulate(ctx, visitors, file)
+	} else {
+		outcome, err = c.live(ctx, visitors)
+	}
+	if err != nil {
+		return err
+	}
+	if err := outcome.WriteText(os.Stdout); err != nil || c.Report == "" {
+		return err
+	}
+	var page bytes.Buffer
+	if err := cmp.Or(outcome.WriteHTML(&page), os.WriteFile(c.Report, page.Bytes(), 0o600)); err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
+	fmt.Println("\nCharts are in", c.Report)
+	return nil
+}
+
+func (c *rehearseCommand) simulate(ctx context.Context, visitors crowd.Config, file *configFile) (report.Report, error) {
+	config := gateway.Defaults()
+	config.Windows, config.Rate, config.Capacity = c.Windows, c.Rate, c.Capacity
+	config.SessionMax, config.SessionIdle, config.KeepPlace = c.SessionMax, c.SessionIdle, c.KeepPlace
+	if err := file.table("rooms", &config.Rooms); err != nil {
+		return report.Report{}, err
+	}
+	result, windows, err := config.Rehearse(ctx, c.Room, visitors, simulatedLimit)
+	return report.Report{Result: result, Windows: windows}, err
+}
+
+func (c *rehearseCommand) live(ctx context.Context, visitors crowd.Config) (report.Report, error) {
+	switch address, err := url.Parse(c.Live); {
+	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+		return report.Report{}, fmt.Errorf("--live: %q is not a gateway's address, such as http://127.0.0.1:8080", c.Live)
+	case c.For <= 0 || c.For > maxLiveTime:
+		return report.Report{}, errors.New("--for must be above zero, and at most 24h")
+	case c.Connections < 1 || c.Connections > maxConnections:
+		return report.Report{}, fmt.Errorf("--connections must be from 1 to %d", maxConnections)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.For)
+	defer cancel()
+	target := crowd.Target{URL: c.Live, Room: cmp.Or(c.Room, "main"), Connections: c.Connections}
+	result, err := crowd.Live(ctx, visitors, target, func(p crowd.Progress) {
+		const width = 30
+		filled := int(width * max(float64(p.Done)/float64(c.Visitors), p.Elapsed.Seconds()/c.For.Seconds()))
+		fmt.Fprintf(os.Stderr, "\r[%-*s] %v  %d done, %d in line, %d at windows, %d errors   ",
+			width, strings.Repeat("#", min(filled, width)), p.Elapsed.Round(time.Second), p.Done, p.InLine, p.AtWindows, p.Errors)
+	})
+	if err == nil {
+		fmt.Fprint(os.Stderr, "\n\n")
+	}
+	return report.Report{Result: result, Live: true}, err
+}

@@ -1,0 +1,101 @@
+// Package report says what a rehearsal found, as text and as one HTML file that needs nothing else.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/stanchion/stanchion/internal/crowd"
+)
+
+// Report is one rehearsal.
+type Report struct {
+	crowd.Result
+	Live    bool
+	Windows int // Zero if unknown, as it is to a live crowd.
+}
+
+type row struct{ Name, Value string }
+
+var (
+	//go:embed report.html
+	source  string
+	page    = template.Must(template.New("report").Parse(source))
+	english = message.NewPrinter(language.English)
+)
+
+func (r Report) rows() (rows []row) {
+	add := func(name, format string, values ...any) {
+		rows = append(rows, row{name, english.Sprintf(format, values...)})
+	}
+	add("Crowd", "%d visitors over %s, %s each at a window; %.0f%% leave, %.0f%% sleep, %.0f%% hide, %.0f%% never poll",
+		r.Visitors, span(r.Burst), span(r.Visit), 100*r.Leave, 100*r.Sleep, 100*r.Hide, 100*r.Ghost)
+	add("Outcome", "%d admitted, %d gave up, %d lost their place", r.Admitted, r.Left, r.Dropped)
+	if r.Stranded > 0 {
+		add("Line clears", "not within %s: %d were not done", span(r.Took), r.Stranded)
+	} else {
+		add("Line clears", "after %s", span(r.Cleared))
+	}
+	add("Waits", "median %s, 90%% within %s, longest %s", span(r.Wait(0.5)), span(r.Wait(0.9)), span(r.Wait(1)))
+	switch {
+	case r.Busy == 0:
+		add("Windows in use", "no visitor waited while a window was in use")
+	case r.Windows > 0:
+		add("Windows in use", "%.1f%% of %d, while present visitors waited", 100*r.Busy/float64(r.Windows), r.Windows)
+	default:
+		add("Windows in use", "%.1f on average, while present visitors waited", r.Busy)
+	}
+	add("Peak sessions", "%d", r.PeakSessions)
+	add("Order violations", "%d (of %d times that a junior went first, the next poll did not admit)", r.Violations, r.Passed)
+	if r.Estimates > 0 {
+		add("Wait estimates", "%.1f%% of %d held the real wait; %d were wider than half their midpoint",
+			100*float64(r.Held)/float64(r.Estimates), r.Estimates, r.TooWide)
+	}
+	add("Requests", "%d, with %d errors", r.Calls, r.Errors)
+	if r.Live {
+		ms := func(share float64) float64 { return r.Latencies.Within(share).Seconds() * 1000 }
+		add("Latency", "median %.1f ms, p99 %.1f ms, longest %.1f ms", ms(0.5), ms(0.99), ms(1))
+	}
+	return rows
+}
+
+// WriteText writes the summary.
+func (r Report) WriteText(w io.Writer) error {
+	for _, row := range r.rows() {
+		if _, err := fmt.Fprintf(w, "%-18s%s\n", row.Name, row.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteHTML writes the summary with charts.
+func (r Report) WriteHTML(w io.Writer) error {
+	waitUnit, waitName := unitFor(r.Wait(1))
+	return page.Execute(w, map[string]any{"Live": r.Live, "Rows": r.rows(), "Charts": []chart{
+		r.chart("Visitors in line", func(p crowd.Point) float64 { return float64(p.InLine) }),
+		r.chart("Visitors polling", func(p crowd.Point) float64 { return float64(p.Polling) }),
+		r.chart("Windows in use", func(p crowd.Point) float64 { return float64(p.Windows) }),
+		r.chart("Wait of those being admitted, in "+waitName, func(p crowd.Point) float64 { return float64(p.Wait) / float64(waitUnit) }),
+	}})
+}
+
+func span(d time.Duration) string {
+	switch seconds := int(d.Round(time.Second).Seconds()); {
+	case seconds < 10:
+		return fmt.Sprintf("%.2g s", d.Seconds())
+	case seconds < 120:
+		return fmt.Sprintf("%d s", seconds)
+	case seconds < 3570:
+		return fmt.Sprintf("%.3g min", d.Round(6*time.Second).Minutes())
+	default:
+		minutes := (seconds + 30) / 60
+		return fmt.Sprintf("%d h %02d min", minutes/60, minutes%60)
+	}
+}
