@@ -15,13 +15,15 @@ func (s *state) saleIsOpen() bool { return s.sale == nil || s.sale.Phase == Phas
 
 func (s *state) schedule(plan Plan) error {
 	for _, other := range s.Sales {
-		if other.ID == plan.ID {
+		// A sale cancelled before it had a line had no entrants, so its id, and the invites that name it, may be used again.
+		if other.ID == plan.ID && (other.Phase != PhaseCancelled || other.Line != 0) {
 			return fmt.Errorf("%w: there is already a sale %q", ErrConflict, plan.ID)
 		}
 		if !other.over() && plan.EntriesOpen.Before(other.Ends) && other.EntriesOpen.Before(plan.Ends) {
 			return fmt.Errorf("%w: it would overlap the sale %q, and a room has one line at a time", ErrConflict, other.ID)
 		}
 	}
+	s.Sales = slices.DeleteFunc(s.Sales, func(other Sale) bool { return other.ID == plan.ID })
 	if len(s.Sales) >= maxSales {
 		oldest := slices.IndexFunc(s.Sales, Sale.over)
 		if oldest < 0 {

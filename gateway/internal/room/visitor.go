@@ -230,11 +230,11 @@ func (r *Room) notWaiting(status *Status, t queue.Ticket, standing queue.Standin
 	switch live := s.sessions.At(placeOf(t)); {
 	case live != nil && r.overdue(live, now) == "":
 		status.State, status.Session = Admitted, r.viewLocked(live, use, now)
-	case live != nil || t.Line < s.Line:
-		status.Reason = ReasonExpired
-	case r.unapplied(t) && s.Now <= t.Joined:
+	case s.Now < t.Joined || s.Now == t.Joined && r.unapplied(t): // This gateway lags.
 		status.State, status.PollAfterMillis = Waiting, firstPollMillis
 		status.Ahead = s.line.Counts().Waiting + int(t.Number-min(t.Number, s.line.Counts().Joined))
+	case live != nil || t.Line < s.Line:
+		status.Reason = ReasonExpired
 	case t.Line > s.Line || !found:
 		status.Reason = ReasonLost
 	default:
