@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// leastGarbageBytes is the heap below which Go's own pace is kept.
+const leastGarbageBytes = 32 << 20
+
+// paceCollector sizes the garbage that may pile up by what a collection has to scan, where Go would go by all that is live.
+// A line holds no pointers, so one of a gigabyte is nearly free to collect and need not double. GOGC turns this off.
+func paceCollector(ctx context.Context) {
+	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}}
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for os.Getenv("GOGC") == "" && ctx.Err() == nil {
+		metrics.Read(sizes)
+		debug.SetGCPercent(garbagePercent(sizes[0].Value.Uint64(), sizes[1].Value.Uint64()))
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
+}
+
+func garbagePercent(liveBytes, scannedBytes uint64) int {
+	return int(min(max(100*max(scannedBytes, leastGarbageBytes)/max(liveBytes, 1), 5), 100))
+}
