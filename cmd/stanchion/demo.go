@@ -96,6 +96,6 @@ func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
 func (c *demoCommand) bookingConfig(front *gateway.Gateway, listener net.Listener) booking.Config {
 	config := booking.Defaults()
 	config.Railway, config.Listener, config.AdminListen, config.Data = c.Railway, listener, c.BookingAdminListen, c.Gateway.Data
-	config.Gateway, config.Room = front.AdminURL(), demoRoom
+	config.Gateway, config.Room, config.Redis = front.AdminURL(), demoRoom, c.Gateway.Redis
 	return config
 }

@@ -5,9 +5,10 @@
 package bookingpages
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
-	"fmt"
+	"encoding/hex"
 	"io/fs"
 	"net/http"
 
@@ -22,14 +23,27 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Handler serves /, /plan, /orders/, /account/ and /assets/, and answers any other path with a 404 page.
 func Handler() http.Handler {
+	// The URLs mirror the folders, so that relative imports mean the same to a browser and to a type checker.
+	assets := map[string]fs.FS{"booking": files, "shared": web.Shared()}
+	version := fingerprint(files, web.Shared())
+	document := bytes.ReplaceAll(must(files.ReadFile("page.html")), []byte("VERSION"), []byte(version))
+
 	mux := http.NewServeMux()
 	for _, path := range []string{"/{$}", "/plan", "/orders/{$}", "/orders/{order}", "/account/{$}", "/account/register", "/account/forgot", "/account/reset"} {
-		mux.Handle("GET "+path, page(http.StatusOK))
+		mux.Handle("GET "+path, page(http.StatusOK, document))
 	}
-	mux.Handle("GET /", page(http.StatusNotFound))
-	// The URLs mirror the folders, so that relative imports mean the same to a browser and to a type checker.
-	mount(mux, "/assets/booking/", files)
-	mount(mux, "/assets/shared/", web.Shared())
+	mux.Handle("GET /", page(http.StatusNotFound, document))
+	for prefix, folder := range assets {
+		for _, name := range names(folder) {
+			mux.HandleFunc("GET /assets/{version}/"+prefix+"/"+name, func(w http.ResponseWriter, r *http.Request) {
+				// A page from another release, as during an upgrade, gets this release's file, but must not keep it.
+				if r.PathValue("version") == version {
+					w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+				}
+				http.ServeFileFS(w, r, folder, name)
+			})
+		}
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -39,8 +53,7 @@ func Handler() http.Handler {
 	})
 }
 
-func page(status int) http.HandlerFunc {
-	body := must(files.ReadFile("page.html"))
+func page(status int, body []byte) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(status)
@@ -48,15 +61,19 @@ func page(status int) http.HandlerFunc {
 	}
 }
 
-// mount serves each file of folder with an ETag, since embedded files have no modification time.
-func mount(mux *http.ServeMux, prefix string, folder fs.FS) {
-	for _, name := range append(must(fs.Glob(folder, "*.*")), must(fs.Glob(folder, "*/*.*"))...) {
-		tag := fmt.Sprintf(`"%.8x"`, sha256.Sum256(must(fs.ReadFile(folder, name))))
-		mux.HandleFunc("GET "+prefix+name, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("ETag", tag)
-			http.ServeFileFS(w, r, folder, name)
-		})
+func names(folder fs.FS) []string {
+	return append(must(fs.Glob(folder, "*.*")), must(fs.Glob(folder, "*/*.*"))...)
+}
+
+// fingerprint changes with any file. It is in every asset's URL, so that a visitor in a rush fetches each only once.
+func fingerprint(folders ...fs.FS) string {
+	hash := sha256.New()
+	for _, folder := range folders {
+		for _, name := range names(folder) {
+			hash.Write(must(fs.ReadFile(folder, name)))
+		}
 	}
+	return hex.EncodeToString(hash.Sum(nil)[:6])
 }
 
 // must unwraps a read of embedded files, which fails only if the binary was built wrongly.

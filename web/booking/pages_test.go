@@ -13,19 +13,16 @@ import (
 	"testing"
 )
 
-func get(url string, header ...string) *httptest.ResponseRecorder {
-	request, response := httptest.NewRequest(http.MethodGet, url, nil), httptest.NewRecorder()
-	if len(header) > 0 {
-		request.Header.Set(header[0], header[1])
-	}
-	Handler().ServeHTTP(response, request)
+func get(url string) *httptest.ResponseRecorder {
+	response := httptest.NewRecorder()
+	Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, url, nil))
 	return response
 }
 
 func TestPagesAreServedUnderAStrictPolicy(t *testing.T) {
 	for url, want := range map[string]int{
 		"/": 200, "/plan?step=passengers": 200, "/orders/": 200, "/orders/7312000417": 200, "/account/": 200, "/account/reset": 200,
-		"/account/other": 404, "/orders/1/2": 404, "/assets/booking/pages.go": 404, "/assets/booking/js/": 404,
+		"/account/other": 404, "/orders/1/2": 404, "/assets/1/booking/pages.go": 404, "/assets/1/booking/js/": 404,
 	} {
 		response := get(url)
 		policy := response.Header().Get("Content-Security-Policy")
@@ -38,15 +35,18 @@ func TestPagesAreServedUnderAStrictPolicy(t *testing.T) {
 	}
 }
 
-func TestAssetsAreRevalidatedByTag(t *testing.T) {
-	for _, url := range []string{"/assets/booking/js/app.js", "/assets/shared/poller.js"} {
-		first := get(url)
-		if kind := first.Header().Get("Content-Type"); first.Code != http.StatusOK || !strings.Contains(kind, "javascript") {
-			t.Errorf("%s: got %d, %s", url, first.Code, kind)
+func TestOnlyThisReleasesAssetsAreKeptForEver(t *testing.T) {
+	linked := regexp.MustCompile(`/assets/[^"]+`).FindAllString(get("/").Body.String(), -1)
+	if len(linked) == 0 {
+		t.Fatal("the page links no assets")
+	}
+	for _, url := range linked {
+		if response := get(url); response.Code != http.StatusOK || !strings.Contains(response.Header().Get("Cache-Control"), "immutable") {
+			t.Errorf("%s: got %d, %v", url, response.Code, response.Header())
 		}
-		if again := get(url, "If-None-Match", first.Header().Get("ETag")); again.Code != http.StatusNotModified {
-			t.Errorf("%s with its tag: got %d, want 304", url, again.Code)
-		}
+	}
+	if other := get("/assets/other/shared/poller.js"); other.Code != http.StatusOK || other.Header().Get("Cache-Control") != "no-cache" {
+		t.Errorf("another release's asset: got %d, %v", other.Code, other.Header())
 	}
 }
 

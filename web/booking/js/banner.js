@@ -43,7 +43,6 @@ function atWindow() {
 
 function progress() {
   const { state, mode, stalled, ahead = 0, wait_seconds: wait, opens_at: opens } = line.status;
-  if (state === "offline") return t("line.offline");
   if (state === "early" && opens)
     return t("line.early", { time: new Date(opens).toLocaleTimeString(language, { timeStyle: "short" }) });
   if (mode === "paused" || mode === "closed" || stalled) return t("line.paused");
@@ -60,6 +59,8 @@ function message() {
   // An order's own page needs no window, and its countdown is the one that matters.
   if (/^(outside|left)$/.test(state) || /^\/orders\/./.test(location.pathname)) return null;
   if (state === "admitted") return atWindow();
+  if (/^(offline|unavailable)$/.test(state))
+    return { kind: "offline", headline: t("line.offline"), detail: t("line.offline_detail"), action: "none" };
   return {
     kind: "ended",
     headline: term("line.stopped", state, t("line.stopped.other")),

@@ -87,8 +87,7 @@ export function showCheckout(draft, back) {
 
   /** @returns {Promise<HTMLElement | undefined>} */
   async function send(/** @type {unknown} */ _values, joined = false) {
-    // While offline the order is tried anyway, since the visitor may have a window.
-    if (line.waiting && line.status.state !== "offline") return inLine;
+    if (line.waiting) return inLine;
     try {
       location.assign(`/orders/${await place(draft)}`);
     } catch (error) {

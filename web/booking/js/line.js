@@ -1,4 +1,4 @@
-// The visitor's standing in the waiting room. It never joins unasked, and never keeps a session alive unasked.
+// The visitor's standing in the waiting room. It never joins unasked, and a page left alone keeps no session alive.
 
 import { Poller } from "../../shared/poller.js";
 import { config } from "./railway.js";
@@ -17,7 +17,7 @@ export const line = {
   skew: 0,
   /** Whether the visitor has a place, and no window yet. */
   get waiting() {
-    return /^(early|waiting|called|work_required|offline)$/.test(this.status.state);
+    return /^(early|waiting|called|work_required)$/.test(this.status.state);
   },
 };
 
@@ -35,11 +35,11 @@ export const keepWindow = () => ask("poll").catch(() => false);
 
 /** @param {Status} status */
 function report(status) {
-  const letIn = status.state === "admitted" && /^(early|waiting|called)$/.test(line.status.state);
+  const arrives = status.state === "admitted" && !/^(admitted|offline|unavailable)$/.test(line.status.state);
   line.status = status;
   for (const watcher of watchers) watcher();
-  // A session that is never used gives its window back, and someone who is looking at this page is using it.
-  if (letIn && !document.hidden) keepWindow();
+  // A session that is never used gives its window back. Someone who opens a page, or is let in while looking at one, is using it.
+  if (arrives && !document.hidden) keepWindow();
 }
 
 /**

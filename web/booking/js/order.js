@@ -8,7 +8,7 @@ import { button, field, form, input, notice, submit } from "./forms.js";
 import { config, until } from "./railway.js";
 import { askRefund } from "./refund.js";
 import { show } from "./shell.js";
-import { t, term } from "./text.js";
+import { language, t, term } from "./text.js";
 import { ticketsView } from "./tickets.js";
 import { keepToken, keptOrders } from "./tokens.js";
 
@@ -67,7 +67,11 @@ function payment({ pay_by: deadline = "", total }) {
   ticker = setInterval(tick, 250);
   const pay = submit(t("order.pay", { total: total ? price(total) : "" }));
   pay.id = "checkout";
-  const send = async () => location.assign((await call("POST", "/pay")).pay_url);
+  async function send() {
+    const page = new URL((await call("POST", "/pay")).pay_url, location.href);
+    if (config.payments === "sandbox") page.searchParams.set("lang", language);
+    location.assign(page);
+  }
   return h(
     "section",
     { class: "card" },

@@ -3,6 +3,7 @@ import { button } from "./forms.js";
 import { remember } from "./storage.js";
 import { language, languages, t } from "./text.js";
 
+const logo = new URL("../logo.svg", import.meta.url).href;
 const main = h("main", { id: "main" });
 
 /** Holds the waiting room's banner. */
@@ -20,7 +21,7 @@ export function drawShell() {
     h(
       "header",
       { class: "masthead" },
-      h("a", { class: "brand", href: "/plan" }, h("img", { src: "/assets/booking/logo.svg", alt: "" }), t("brand")),
+      h("a", { class: "brand", href: "/plan" }, h("img", { src: logo, alt: "" }), t("brand")),
       h("nav", {}, link("/plan", t("nav.book")), link("/orders/", t("nav.orders")), link("/account/", t("nav.account"))),
       others.map(([tag, name]) => button(name, () => speak(tag), { class: "link", lang: tag })),
     ),

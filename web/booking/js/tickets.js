@@ -53,7 +53,7 @@ function ticketView(ticket) {
   );
   return h(
     "div",
-    { class: live(ticket) ? "ticket" : "ticket over" },
+    { class: live(ticket) || ticket.state === "waitlisted" ? "ticket" : "ticket over" },
     h(
       "p",
       {},
