@@ -2,6 +2,7 @@
 package redisurl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,12 +22,16 @@ func Open(address string) (redis.UniversalClient, error) {
 	if transport != "redis" && transport != "rediss" {
 		return nil, errScheme
 	}
-	client, err := open(mode, transport+"://"+rest)
-	if _, malformed := errors.AsType[*url.Error](err); malformed {
-		return nil, errors.New("it is not a URL: percent-encode any of / ? # % in a password")
+	address = transport + "://" + rest
+	// An @ after the host means that a password ended early, and its start was taken for the host.
+	if parsed, err := url.Parse(address); err != nil || strings.Contains(parsed.EscapedPath()+parsed.RawQuery, "@") || strings.Contains(rest, "#") {
+		return nil, errors.New("it is not a URL: percent-encode any of / ? # % @ & + in a password")
 	}
-	return client, err
+	return open(mode, address)
 }
+
+// poolSize bounds connections, which are made as needed. Every room keeps one in a blocking read, so the client's ten a core are too few.
+const poolSize = 256
 
 // The client logs every failed dial. Its callers report an outage once.
 func init() { redis.SetLogger(debugLog{}) }
@@ -49,6 +54,7 @@ func open(mode, address string) (redis.UniversalClient, error) {
 			return nil, err
 		}
 		options.ContextTimeoutEnabled, options.DialerRetries, options.MaintNotificationsConfig = true, 1, noNotices
+		options.PoolSize = cmp.Or(options.PoolSize, poolSize)
 		return redis.NewClient(options), nil
 	case "sentinel":
 		options, err := redis.ParseFailoverURL(address)
@@ -59,6 +65,7 @@ func open(mode, address string) (redis.UniversalClient, error) {
 			return nil, errors.New("it must name what the Sentinels watch: add ?master_name=NAME")
 		}
 		options.ContextTimeoutEnabled, options.DialerRetries = true, 1
+		options.PoolSize = cmp.Or(options.PoolSize, poolSize)
 		return redis.NewFailoverClient(options), nil
 	case "cluster":
 		options, err := redis.ParseClusterURL(address)
@@ -66,6 +73,7 @@ func open(mode, address string) (redis.UniversalClient, error) {
 			return nil, err
 		}
 		options.ContextTimeoutEnabled, options.DialerRetries, options.MaintNotificationsConfig = true, 1, noNotices
+		options.PoolSize = cmp.Or(options.PoolSize, poolSize)
 		return redis.NewClusterClient(options), nil
 	}
 	return nil, errScheme

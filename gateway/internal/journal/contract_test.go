@@ -47,7 +47,7 @@ func (l *list) Restore(r io.Reader) error {
 	return err
 }
 
-func (l *list) Interrupted()                   {}
+func (l *list) Interrupted(error)              {}
 func (l *list) Resumption(rewound bool) []byte { return fmt.Append(nil, "rewound ", rewound) }
 func (l *list) Hear(news []byte)               { l.with(func() { l.heard = string(news) }) }
 

@@ -5,10 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"math"
+	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -18,6 +21,8 @@ const (
 	callTimeout = 2 * time.Second
 	// applyTimeout is how long Append waits for this gateway to reach an entry that Redis has taken.
 	applyTimeout = 5 * time.Second
+	// startTries is how often a start waits for a Redis that is slow to answer. One that refuses is reported at once.
+	startTries = 5
 )
 
 var errUnsettled = errors.New("the gateways are agreeing on the stream, after Redis restarted or failed over")
@@ -25,8 +30,8 @@ var errUnsettled = errors.New("the gateways are agreeing on the stream, after Re
 // Peer is a machine of which other gateways have copies.
 type Peer interface {
 	Machine
-	// Interrupted says that the stream cannot be read for now. It may be called at any time.
-	Interrupted()
+	// Interrupted says why the stream cannot be read: for now, or for good if it is ErrUnreadable. It may be called at any time.
+	Interrupted(cause error)
 	// Resumption returns the first entry of a new epoch. rewound says that Redis was seen to have lost writes.
 	Resumption(rewound bool) []byte
 	// News returns soft state for the others to Hear, or nothing. Both may be called at any time, and news may be lost.
@@ -46,6 +51,7 @@ type RedisConfig struct {
 // An entry's id is its epoch and a gapless sequence number, and it names the epoch of the entry before it. So a follower can
 // tell whether an entry continues its own history, and loads the snapshot if not. The scripts refuse appends from the moment
 // that the stream is missing, or on a server with another replication id, until the gateways have agreed on a new epoch.
+// Of histories that differ, the longest wins.
 type Redis struct {
 	RedisConfig
 	peer      Peer
@@ -57,7 +63,7 @@ type Redis struct {
 	stop      context.CancelFunc
 	running   sync.WaitGroup
 	uploading sync.Mutex
-	loaded    bool // The peer has been given a snapshot.
+	loaded    bool // The peer was given a snapshot, and the stream has continued it.
 
 	lock  sync.Mutex
 	at    position      // The last entry applied. Only the follower changes it.
@@ -89,7 +95,11 @@ func newRedis(config RedisConfig, peer Peer) *Redis {
 func (r *Redis) open() error {
 	ctx, stop := context.WithCancel(context.Background())
 	r.stop = stop
-	if err := r.catchUp(ctx); err != nil {
+	err := r.catchUp(ctx)
+	for tries := 1; tries < startTries && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded)); tries++ {
+		err = r.catchUp(ctx)
+	}
+	if err != nil {
 		return errors.Join(fmt.Errorf("cannot read the room %q from Redis: %w", r.Room, err), r.Close())
 	}
 	r.running.Go(func() { r.follow(ctx) })
@@ -97,17 +107,31 @@ func (r *Redis) open() error {
 	return nil
 }
 
-func (r *Redis) catchUp(ctx context.Context) error {
+func (r *Redis) checkServer(ctx context.Context) error {
 	policy, err := r.run(ctx, policyScript).Text()
-	if err != nil {
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+		return fmt.Errorf("%w: if it wants TLS, start the URL with rediss", err)
+	case redis.HasErrorPrefix(err, "MOVED"):
+		return fmt.Errorf("%w: it is a Redis Cluster, so add +cluster to the URL's scheme", err)
+	case err != nil:
 		return err
-	}
-	if policy != "noeviction" {
+	case policy != "noeviction":
 		return fmt.Errorf("its maxmemory-policy is %s, so it may drop the line: set it to noeviction", policy)
+	}
+	if err := r.publish(ctx, ""); err != nil {
+		return fmt.Errorf("cannot share presence on the channel %s: %w", r.channel(), err)
+	}
+	return nil
+}
+
+func (r *Redis) catchUp(ctx context.Context) error {
+	if err := r.checkServer(ctx); err != nil {
+		return err
 	}
 	for {
 		head, err := r.step(ctx, math.MaxInt64)
-		if err == nil && !r.at.before(head) {
+		if err == nil && r.loaded && !r.at.before(head) {
 			return nil
 		}
 		if err != nil && !errors.Is(err, errUnsettled) && !errors.Is(err, errReplaced) {

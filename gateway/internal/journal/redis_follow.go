@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,8 @@ const (
 	gatherTime = 4 * time.Second
 )
 
-var errUnreadable = errors.New("run the newer release that wrote it")
+// ErrUnreadable means that the stream holds something which this release cannot apply.
+var ErrUnreadable = errors.New("it is damaged, or needs the newer release that wrote it")
 
 func (r *Redis) follow(ctx context.Context) {
 	for ctx.Err() == nil {
@@ -27,8 +29,8 @@ func (r *Redis) follow(ctx context.Context) {
 		if err == nil || ctx.Err() != nil {
 			continue
 		}
-		r.peer.Interrupted()
-		if errors.Is(err, errUnreadable) {
+		r.peer.Interrupted(err)
+		if errors.Is(err, ErrUnreadable) {
 			r.Log.Error("this gateway has stopped following the stream", "error", err)
 			return
 		}
@@ -41,19 +43,22 @@ func (r *Redis) follow(ctx context.Context) {
 func (r *Redis) step(ctx context.Context, logBytes int64) (position, error) {
 	reply, err := r.run(ctx, headScript, logBytes).Int64Slice()
 	if errors.Is(err, errUnsettled) {
-		return position{}, errors.Join(err, r.elect(ctx))
+		return position{}, cmp.Or(r.elect(ctx), err)
 	}
 	if err != nil {
 		return position{}, err
 	}
 	format, head, snapshotDue := reply[0], position{reply[1], reply[2]}, reply[3] == 1
 	if format > formatVersion {
-		return head, fmt.Errorf("the stream has format %d, and this release reads up to %d: %w", format, formatVersion, errUnreadable)
+		return head, fmt.Errorf("the stream has format %d, and this release reads up to %d: %w", format, formatVersion, ErrUnreadable)
+	}
+	if head.sequence < r.at.sequence { // It missed an election that it would still win.
+		return head, cmp.Or(r.run(ctx, contestScript, head.epoch).Err(), errUnsettled)
 	}
 	if !r.loaded || head.before(r.at) {
 		return head, r.reload(ctx)
 	}
-	for start := time.Now(); err == nil && time.Since(start) < headEvery; {
+	for start := time.Now(); err == nil && r.loaded && time.Since(start) < headEvery; {
 		err = r.read(ctx)
 	}
 	if err == nil && snapshotDue {
@@ -78,11 +83,12 @@ func (r *Redis) read(ctx context.Context) error {
 			return err
 		}
 		if at.sequence != r.at.sequence+1 || message.Values["after"] != strconv.FormatInt(r.at.epoch, 10) {
-			return r.reload(ctx)
+			r.loaded = false
+			return nil
 		}
 		entry, _ := message.Values["entry"].(string)
 		if err := r.peer.Apply([]byte(entry)); err != nil {
-			return fmt.Errorf("entry %v: %w: %w", at, err, errUnreadable)
+			return fmt.Errorf("entry %v: %w: %w", at, err, ErrUnreadable)
 		}
 		r.moveTo(at)
 	}
@@ -98,7 +104,7 @@ func parsePosition(text string) (p position, err error) {
 // has as much, and otherwise from its own state.
 func (r *Redis) elect(ctx context.Context) error {
 	bid := func() (string, error) {
-		return r.run(ctx, bidScript, r.id, r.at.epoch, r.at.sequence, r.gather.Milliseconds()).Text()
+		return r.run(ctx, bidScript, r.id, r.at.sequence, r.gather.Milliseconds()).Text()
 	}
 	switch verdict, err := bid(); verdict {
 	case "adopt":

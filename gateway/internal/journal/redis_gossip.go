@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -9,23 +10,33 @@ import (
 // gossipEvery is how often a gateway tells the others who has been in touch.
 const gossipEvery = 100 * time.Millisecond
 
-// gossip passes news through a channel, which Redis neither stores nor repeats.
+// gossip passes news through a channel, which Redis neither stores nor repeats. A message is an epoch, a gateway's id and its news.
+// The epoch keeps out news of another line: from before a rewind, or from another database, since all share their channels.
 func (r *Redis) gossip(ctx context.Context) {
-	channel := "stanchion:{" + r.Room + "}:presence"
-	subscription := r.Client.Subscribe(ctx, channel)
+	epoch := func() string {
+		at, _ := r.position()
+		return strconv.FormatInt(at.epoch, 10) + " "
+	}
+	subscription := r.Client.Subscribe(ctx, r.channel())
 	defer subscription.Close()
 	r.running.Go(func() {
 		for message := range subscription.Channel() {
-			if !strings.HasPrefix(message.Payload, r.id) && len(message.Payload) > len(r.id) {
-				r.peer.Hear([]byte(message.Payload[len(r.id):]))
+			if rest, ours := strings.CutPrefix(message.Payload, epoch()); ours && len(rest) > len(r.id) && !strings.HasPrefix(rest, r.id) {
+				r.peer.Hear([]byte(rest[len(r.id):]))
 			}
 		}
 	})
 	for ; ctx.Err() == nil; pause(ctx, gossipEvery) {
 		if news := r.peer.News(); len(news) > 0 {
-			call, cancel := context.WithTimeout(ctx, callTimeout)
-			_ = r.Client.Publish(call, channel, r.id+string(news)).Err() // The visitors will poll again.
-			cancel()
+			_ = r.publish(ctx, epoch()+r.id+string(news)) // The visitors will poll again.
 		}
 	}
+}
+
+func (r *Redis) channel() string { return "stanchion:{" + r.Room + "}:presence" }
+
+func (r *Redis) publish(ctx context.Context, message string) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return r.Client.Publish(ctx, r.channel(), message).Err()
 }

@@ -85,30 +85,30 @@ if not settled() then return unsettled end
 return {field('snapshot'), redis.call('LINDEX', snapshot, ARGV[1]) or ''}
 `)
 
-// bidScript takes a gateway's id, its position, and how long bids are gathered. It says what that gateway is to do.
+// contestScript takes an epoch, and ends it so that there is another election.
+var contestScript = redis.NewScript(prelude + `
+if field('epoch') == ARGV[1] then redis.call('HDEL', head, 'server') end
+return 0
+`)
+
+// bidScript takes a gateway's id, its sequence number, and how long bids are gathered. It says what that gateway is to do.
 var bidScript = redis.NewScript(prelude + `
 if settled() then return 'follow' end
-local gather = tonumber(ARGV[4])
+local name, sequence, gather = 'bid ' .. ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 if redis.call('HGET', election, 'server') ~= server() then
   redis.call('DEL', election)
   redis.call('HSET', election, 'server', server(), 'ends', now() + gather)
 end
-redis.call('HSET', election, 'bid ' .. ARGV[1], ARGV[2] .. ' ' .. ARGV[3] .. ' ' .. now())
+redis.call('HSET', election, name, ARGV[2] .. ' ' .. now())
 redis.call('PEXPIRE', election, 3 * gather)
 if now() < tonumber(redis.call('HGET', election, 'ends')) then return 'wait' end
-local epoch, sequence = tonumber(ARGV[2]), tonumber(ARGV[3])
 local all = redis.call('HGETALL', election)
 for i = 1, #all, 2 do
-  local e, s, seen = string.match(all[i + 1], '^(%d+) (%d+) (%d+)$')
-  if e and now() - seen < 2 * gather then
-    e, s = tonumber(e), tonumber(s)
-    if e > epoch or e == epoch and (s > sequence or s == sequence and all[i] > 'bid ' .. ARGV[1]) then return 'wait' end
-  end
+  local other, seen = string.match(all[i + 1], '^(%d+) (%d+)$')
+  other = tonumber(other or -1)
+  if (other > sequence or other == sequence and all[i] > name) and now() - seen < 2 * gather then return 'wait' end
 end
-if whole() then
-  local e, s = tonumber(field('epoch')), tonumber(field('sequence'))
-  if e > epoch or e == epoch and s >= sequence then return 'adopt' end
-end
+if whole() and tonumber(field('sequence')) >= sequence then return 'adopt' end
 return 'seed'
 `)
 

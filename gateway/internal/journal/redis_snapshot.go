@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 )
@@ -80,9 +81,10 @@ func (r *Redis) reload(ctx context.Context) error {
 	if err == nil {
 		err = r.peer.Restore(io.MultiReader(pieces...))
 	}
-	if err == nil {
-		r.loaded = true
-		r.moveTo(at)
+	if err != nil {
+		return fmt.Errorf("snapshot %s: %w: %w", first, err, ErrUnreadable)
 	}
-	return err
+	r.loaded = true
+	r.moveTo(at)
+	return nil
 }

@@ -194,26 +194,47 @@ func TestGatewayThatMissedTheElectionTakesTheAgreedHistory(t *testing.T) {
 	mustHold(t, away, "one", "two")
 }
 
-func TestRedisCluster(t *testing.T) {
+func TestGatewayThatMissedTheElectionBringsBackALongerHistory(t *testing.T) {
 	t.Parallel()
-	var nodes []redis.UniversalClient
-	var servers []*testenv.Redis
-	for i := range 3 {
-		bus := testenv.FreePort(t)
-		servers = append(servers, testenv.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", strconv.Itoa(bus)))
-		nodes = append(nodes, connect(t, servers[i].URL))
-		must(t, nodes[i].Do(t.Context(), "CLUSTER", "ADDSLOTSRANGE", i*5462, min(16383, i*5462+5461)).Err())
-		must(t, nodes[0].Do(t.Context(), "CLUSTER", "MEET", "127.0.0.1", servers[i].Port, bus).Err())
+	server, away, newcomer := testenv.StartRedis(t), &list{}, &list{}
+	a := openRedis(t, server.URL, away)
+	for _, entry := range []string{"one", "two"} {
+		must(t, a.Append([]byte(entry)))
 	}
-	for _, node := range nodes {
-		testenv.Eventually(t, "the cluster", func() bool { return strings.Contains(node.ClusterInfo(t.Context()).Val(), "cluster_state:ok") })
+	must(t, a.Close())
+	server.Restart()
+	b := openRedis(t, server.URL, newcomer)
+	must(t, b.Append([]byte("in an empty room")))
+	must(t, a.open())
+	appendSoon(t, b, "three")
+	mustHold(t, newcomer, "one", "two", "three")
+	soonHolds(t, away, "one", "two", "three")
+	if got := lastResumption(newcomer); got != "rewound true" {
+		t.Errorf("the epoch began with %q", got)
 	}
-	first, second := &list{news: "news"}, &list{}
-	a, b := openRedis(t, "redis+cluster://"+servers[0].Address, first), openRedis(t, "redis+cluster://"+servers[1].Address, second)
-	must(t, a.Append([]byte("one")))
-	must(t, b.Append([]byte("two")))
-	soonHolds(t, first, "one", "two")
-	testenv.Eventually(t, "news", func() (heard bool) { second.with(func() { heard = second.heard == "news" }); return heard })
+}
+
+func TestNewsStaysInItsDatabase(t *testing.T) {
+	t.Parallel()
+	url, neighbour, stranger := testenv.StartRedis(t).URL, &list{}, &list{}
+	openRedis(t, url+"/1", stranger)
+	openRedis(t, url, &list{news: "news"})
+	openRedis(t, url, neighbour)
+	testenv.Eventually(t, "news", func() (heard bool) { neighbour.with(func() { heard = neighbour.heard == "news" }); return heard })
+	stranger.with(func() {
+		if stranger.heard != "" {
+			t.Error("a room of the same name in another database heard the news")
+		}
+	})
+}
+
+func TestReplicaIsRefused(t *testing.T) {
+	t.Parallel()
+	replica := testenv.StartRedis(t, "--replicaof", "127.0.0.1", strconv.Itoa(testenv.FreePort(t)))
+	_, err := OpenRedis(RedisConfig{Client: connect(t, replica.URL), Room: "main", Log: quiet}, &list{})
+	if err == nil || !strings.Contains(err.Error(), "read only replica") {
+		t.Error(err)
+	}
 }
 
 func TestUnsuitableRedisIsRefused(t *testing.T) {
@@ -227,6 +248,7 @@ func TestUnsuitableRedisIsRefused(t *testing.T) {
 	}{
 		{[]any{"XADD", r.keys[1], position{r.at.epoch, 2}.String(), "after", r.at.epoch, "entry", "unreadable"}, "newer release"},
 		{[]any{"HSET", r.keys[0], "format", 2}, "has format 2"},
+		{[]any{"ACL", "SETUSER", "default", "resetchannels"}, "cannot share presence"},
 		{[]any{"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"}, "set it to noeviction"},
 	} {
 		must(t, r.Client.Do(t.Context(), c.change...).Err())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/internal/secret"
 	"github.com/stanchion/stanchion/queue"
 	"github.com/stanchion/stanchion/session"
@@ -41,9 +42,14 @@ func (r *Room) checkSecret() error {
 	return r.Put(fingerprintNote, ours)
 }
 
-func (m machine) Interrupted() {
-	if m.opened.Load() {
-		m.setDown(errors.New("the stream cannot be read"))
+// Serving reports whether visitors should be sent to this gateway: until it meets an entry that it cannot apply.
+// A journal that is down does not count against it, since polls and sessions go on.
+func (r *Room) Serving() bool { return r.opened.Load() }
+
+func (m machine) Interrupted(cause error) {
+	m.setDown(cause)
+	if errors.Is(cause, journal.ErrUnreadable) {
+		m.opened.Store(false)
 	}
 }
 
@@ -75,7 +81,7 @@ func (m machine) News() (news []byte) {
 }
 
 func (m machine) Hear(news []byte) {
-	const maxNextPoll = 31_000
+	const maxNextPoll, perLock = 31_000, 1024
 	next := func() uint64 {
 		value, n := binary.Uvarint(news)
 		if news = news[max(n, 0):]; n <= 0 {
@@ -86,13 +92,17 @@ func (m machine) Hear(news []byte) {
 	now, line := m.now(), next()
 	m.lock.RLock()
 	defer m.lock.RUnlock()
-	for rank := uint64(0); len(news) > 0 && line == uint64(m.state.Line); {
+	for rank, heard := uint64(0), 1; len(news) > 0 && line == uint64(m.state.Line); heard++ {
 		rank += next()
 		packed := next()
 		how := queue.Contact{NextPoll: int64(min(packed/2, maxNextPoll/newsUnitMillis)) * newsUnitMillis, Joining: packed%2 == 1, Hearsay: true}
 		m.state.line.Touch(rank, now, how)
 		if m.policy.silentSince != 0 && how.NextPoll > 0 && !how.Joining {
 			m.policy.returned.Store(true)
+		}
+		if heard%perLock == 0 { // A waiting writer holds up polls, so never keep it waiting long.
+			m.lock.RUnlock()
+			m.lock.RLock()
 		}
 	}
 }

@@ -1,0 +1,133 @@
+package room
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/journal"
+)
+
+// follower is a second gateway on a world's journal. It applies the others' entries only when it is told to, or writes.
+type follower struct {
+	*Room
+	w       *world
+	machine journal.Peer
+	applied int
+}
+
+func (w *world) follower(secrets ...string) (*follower, error) {
+	f, config := &follower{w: w}, w.config
+	config.Shared, config.Secrets = true, secrets
+	config.OpenJournal = func(machine journal.Peer) (Journal, error) {
+		f.machine = machine
+		f.follow()
+		return f, nil
+	}
+	var err error
+	f.Room, err = Open(config)
+	return f, err
+}
+
+func (f *follower) follow() {
+	for ; f.applied < len(f.w.entries); f.applied++ {
+		f.w.must(f.machine.Apply(f.w.entries[f.applied]))
+	}
+}
+
+func (f *follower) Append(entry []byte) error {
+	defer f.follow()
+	return f.w.Append(entry)
+}
+
+func (f *follower) Close() error { return nil }
+
+func TestGatewayThatLagsRefusesNothingJustIssued(t *testing.T) {
+	w := newWorld(t, limits(1))
+	f, err := w.follower("secret")
+	w.must(err)
+	ticket, live := w.inside()
+	w.expect(f.Poll(ticket), Waiting)
+	if got, why, err := f.Use(w.AppendToken(nil, live)); got.ID != live.ID {
+		t.Fatalf("%q, %v", why, err)
+	}
+	w.expect(f.Poll(ticket), Admitted)
+}
+
+func TestGatewayThatMissedARewindRefusesNoNewTicket(t *testing.T) {
+	w := newWorld(t, limits(1))
+	f, err := w.follower("secret")
+	w.must(err)
+	kept := len(w.entries)
+	lost := w.ghost()
+	f.follow()
+	w.entries, w.clock = w.entries[:kept], w.clock.Add(time.Second)
+	w.restart()
+	if heir := w.ghost(); heir.Number != lost.Number || f.Poll(heir).State != Waiting {
+		t.Errorf("%+v is answered %+v", heir, f.Poll(heir))
+	}
+}
+
+func TestGatewayServesThroughAnOutageButNotPastWhatItCannotRead(t *testing.T) {
+	w := newWorld(t, limits(1))
+	if w.machine.Interrupted(io.EOF); w.Ready() || !w.Serving() {
+		t.Error("an outage must stop writes, and nothing else")
+	}
+	if w.machine.Interrupted(journal.ErrUnreadable); w.Serving() {
+		t.Error("a gateway that no longer follows the stream still serves")
+	}
+}
+
+func TestSeniorPollingAtAnotherGatewayIsNotPassed(t *testing.T) {
+	w := newWorld(t, limits(1))
+	f, err := w.follower("secret")
+	w.must(err)
+	_, live := w.inside()
+	senior, junior := w.poller(), w.ghost()
+	for range 10 {
+		w.wait(time.Second)
+		f.follow()
+		f.machine.Hear(w.machine.News())
+		f.Tick()
+	}
+	w.must(f.End(live.ID, ReasonFinished))
+	w.expect(f.Poll(junior), Waiting)
+	senior.asleep = true
+	for range 6 {
+		w.clock = w.clock.Add(time.Second)
+		f.Tick()
+	}
+	w.expect(f.Poll(junior), Admitted)
+}
+
+func TestAfterARewindNoPlaceServesTwoAndAdmissionHolds(t *testing.T) {
+	w := newWorld(t, limits(1))
+	kept := len(w.entries)
+	lost, lostToo := w.ghost(), w.ghost()
+	w.wait(time.Second)
+	w.entries = w.entries[:kept]
+	w.restart()
+	w.must(w.Append(w.machine.Resumption(true)))
+	heir := w.poller()
+	if heir.Number != lost.Number || w.Poll(lost).Reason != ReasonLost || w.Poll(lostToo).Reason != ReasonLost {
+		t.Fatalf("%+v, %+v", w.Poll(lost), w.Poll(lostToo))
+	}
+	w.wait(59 * time.Second)
+	w.expect(heir.Status, Waiting)
+	w.wait(3 * time.Second)
+	w.expect(heir.Status, Admitted)
+	w.expect(w.Poll(lost), Gone)
+}
+
+func TestDifferentSecretIsRefusedButARotationIsNot(t *testing.T) {
+	w := newWorld(t, limits(1))
+	for _, c := range []struct {
+		secrets string
+		starts  bool
+	}{{"old", true}, {"new", false}, {"old new", true}, {"new old", true}, {"new", true}, {"old", false}} {
+		if _, err := w.follower(strings.Fields(c.secrets)...); (err == nil) != c.starts || err != nil && !strings.Contains(err.Error(), "STANCHION_SECRET") {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
