@@ -8,6 +8,9 @@ CROWD ?= 60
 RACE ?= 0
 TESTFLAGS ?=
 BENCH ?=
+PORT ?= 8080
+SOAK ?= 10m
+SEED ?= $(shell date +%s)
 
 # Every target uses one set of flags, so that each package is compiled once between them.
 export CGO_ENABLED := $(RACE)
@@ -23,7 +26,7 @@ GOFLAGS += -race -tags=netgo,osusergo -gcflags=all=-dwarf=false \
 	$(foreach library,$(UNINSTRUMENTED),'-gcflags=$(library)/...=-dwarf=false -race=false -N -l')
 endif
 
-.PHONY: build run test compile bench lint lint-go lint-js format dist clean
+.PHONY: build run test compile bench cluster soak lint lint-go lint-js format dist clean
 
 build:
 	go build -o bin/stanchion ./cmd/stanchion
@@ -41,6 +44,12 @@ compile:
 
 bench: build
 	go run ./bench $(BENCH)
+
+cluster: build
+	bash deploy/cluster.sh bin/stanchion $(PORT)
+
+soak:
+	STANCHION_TEST_STRICT=1 go test -count=1 -vet=off -timeout 0 -v -artifacts -run ^TestFaultRun ./e2e -soak $(SOAK) -seed $(SEED)
 
 lint: lint-go lint-js
 
