@@ -39,9 +39,9 @@ func (s *site) callBack(body []byte, secret string) string {
 }
 
 func (s *site) awaitSettled() {
-	testenv.Eventually(s.t, "every refund to be sent", func() bool {
+	testenv.Eventually(s.t, "every refund and message to be sent", func() bool {
 		_, metrics := s.admin("GET /metrics", testSecret, "")
-		return strings.Contains(metrics, "refunds_owed 0")
+		return strings.Contains(metrics, "refunds_owed 0") && strings.Contains(metrics, "messages_waiting 0")
 	})
 }
 
@@ -123,6 +123,7 @@ func TestBuyersHearOfOffersPaymentsAndCancellations(t *testing.T) {
 	status, text := b.admin("POST /v1/runs/"+travelDay+"_G1/cancel", testSecret, "")
 	equal(t, text, status, http.StatusOK)
 	hears("run_cancelled")
+	b.awaitSettled()
 	equal(t, "refunded", b.about(o, "200 refunded", "GET", nil).Refunded, o.Total)
 	equal(t, "sale", b.train("G1", travelDay).Sale, "cancelled")
 }

@@ -82,6 +82,7 @@ func TestBadOrdersNameTheField(t *testing.T) {
 		{"passengers", nil}, {"passengers", make([]object, 10)}, {"contact", "li at example"}, {"waitlist", "yes"},
 		{"passengers[1].name", " "}, {"passengers[1].name", "a\x00b"}, {"passengers[1].document", "e1234-5678"}, {"passengers[1].document", ""},
 		{"passengers[1].document_type", "library card"}, {"passengers[1].class", "deck"}, {"passengers[1].seat_letter", "window"},
+		{"passengers[1].berth", "lowr"},
 	} {
 		body := form(ride, "E12345678", "E22345678")
 		if name, ok := strings.CutPrefix(bad.field, "passengers[1]."); ok {

@@ -171,6 +171,7 @@ func (p *parts) openEngine(ctx context.Context) error {
 	})
 	p.metrics = prometheus.NewRegistry()
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p.metrics.MustRegister(p.outbox.Gauge())
 	if p.config.Redis != "" {
 		if p.redis, err = redisurl.Open(p.config.Redis); err != nil {
 			return err

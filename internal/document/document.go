@@ -24,9 +24,11 @@ const (
 // maxTyped bounds, in bytes, any text before it is cleaned.
 const maxTyped = 512
 
+var underscores = strings.NewReplacer(" ", "_", "-", "_")
+
 // Type cleans a document type. An empty one is a passport.
 func Type(typed string) (string, error) {
-	switch kind := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(fold(typed))); kind {
+	switch kind := underscores.Replace(strings.ToLower(fold(typed))); kind {
 	case "":
 		return Passport, nil
 	case Passport, ResidentID, TravelPermit, Other:

@@ -11,6 +11,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	adapter "github.com/stanchion/stanchion/booking-adapter"
@@ -58,7 +59,8 @@ type Config struct {
 type api struct {
 	Config
 	conflicts conflicts
-	fragments fragments
+	// translated holds the JSON of the timetable's stations that have names in other languages.
+	translated sync.Map
 }
 
 // Mount adds the routes to mux.
@@ -127,14 +129,5 @@ func readJSON(w http.ResponseWriter, r *http.Request, code string, into any) err
 	} else if err != nil {
 		return problem.New(http.StatusBadRequest, "bad_json", "The body must be one JSON object.")
 	}
-	return nil
-}
-
-var jsonType, noStore = []string{"application/json"}, []string{"no-store"}
-
-func writeJSON(w http.ResponseWriter, status int, answer any) error {
-	w.Header()["Content-Type"], w.Header()["Cache-Control"] = jsonType, noStore
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(answer) // It fails only when the client has gone.
 	return nil
 }

@@ -14,9 +14,6 @@ import (
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
-// maxBerthBytes is more than any level's name needs.
-const maxBerthBytes = 16
-
 func (a *api) findRides(p *purchase, request *engine.Request) error {
 	for i, id := range p.Rides {
 		ride, ok := a.Timetable.Ride(id)
@@ -53,8 +50,8 @@ func (a *api) priceTickets(p *purchase, request *engine.Request) error {
 			if letter := passenger.SeatLetter; letter != "" && (len(letter) > 1 || letter[0] < 'A' || letter[0] > 'Z') {
 				return invalidOrder(passengerField(i, "seat_letter"), "give one letter, such as A")
 			}
-			if len(passenger.Berth) > maxBerthBytes {
-				return invalidOrder(passengerField(i, "berth"), "give a level, such as lower")
+			if passenger.Berth != "" && !slices.Contains(a.Fleet.Levels, passenger.Berth) {
+				return invalidOrder(passengerField(i, "berth"), "leave this out, or give one of the levels in a search's berths")
 			}
 			class := formation.Classes[at]
 			price := class.Price(ride)
@@ -80,7 +77,7 @@ func classNames(formation *fleet.Formation) string {
 
 func (a *api) checkSale(rides []timetable.Ride) error {
 	for _, ride := range rides {
-		sale, opens := a.sale(ride, a.Now())
+		sale, opens := a.sale(ride.Run, ride.Departs(), a.Now())
 		refuse := func(why string) *problem.Problem {
 			return problem.New(http.StatusConflict, string(order.NotOnSale), "Train "+ride.Number()+" "+why+".").With("sale", sale)
 		}

@@ -52,25 +52,20 @@ func (a *api) myOrders(w http.ResponseWriter, r *http.Request) error {
 		}
 		orders = orders[:at]
 	}
-	page := struct {
-		Orders []orderView `json:"orders"`
-		Next   string      `json:"next,omitempty"`
-	}{Orders: []orderView{}}
-	for _, o := range slices.Backward(orders) {
-		if len(states) > 0 && !slices.Contains(states, o.State) {
-			continue
+	orders = slices.DeleteFunc(orders, func(o *order.Order) bool { return len(states) > 0 && !slices.Contains(states, o.State) })
+	page := orders[max(len(orders)-limit, 0):]
+	return writeAppended(w, http.StatusOK, func(b []byte) (_ []byte, err error) {
+		b = append(b, `{"orders":[`...)
+		for _, o := range slices.Backward(page) {
+			if b, err = a.appendOrder(separate(b), o, ""); err != nil {
+				return nil, err
+			}
 		}
-		if len(page.Orders) == limit {
-			page.Next = page.Orders[limit-1].Order
-			break
+		if b = append(b, ']'); len(page) < len(orders) {
+			b = appendText(b, `,"next":`, page[0].Number.String())
 		}
-		view, err := a.viewOrder(o)
-		if err != nil {
-			return err
-		}
-		page.Orders = append(page.Orders, view)
-	}
-	return writeJSON(w, http.StatusOK, page)
+		return append(b, '}'), nil
+	})
 }
 
 // myTickets never lets a typed document number alone reveal a journey. It lists the tickets for that document which
@@ -80,19 +75,21 @@ func (a *api) myTickets(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	tickets := []ticketView{}
-	for _, ticket := range slices.Backward(a.Engine.TicketsOf(order.Hash(holder.Document))) {
-		o := ticket.Order
-		if !holder.Proved && o.Account != holder.Account && o.Tickets[ticket.Index].Holder != holder.Account {
-			continue
+	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
+		b = append(b, `{"tickets":[`...)
+		for _, ticket := range slices.Backward(a.Engine.TicketsOf(order.Hash(holder.Document))) {
+			o := ticket.Order
+			if !holder.Proved && o.Account != holder.Account && o.Tickets[ticket.Index].Holder != holder.Account {
+				continue
+			}
+			party, err := o.Party(a.Vault.Unseal)
+			if err != nil {
+				return nil, err
+			}
+			b = a.appendTicket(separate(b), o, ticket.Index, party)
 		}
-		view, err := a.viewOrder(o)
-		if err != nil {
-			return err
-		}
-		tickets = append(tickets, view.Tickets[ticket.Index])
-	}
-	return writeJSON(w, http.StatusOK, map[string]any{"tickets": tickets})
+		return append(b, "]}"...), nil
+	})
 }
 
 // claim adds one ticket, whose id its buyer has handed on. It proves nothing about other tickets, since anyone can

@@ -44,11 +44,7 @@ func (a *api) owned(next func(http.ResponseWriter, *http.Request, *order.Order) 
 }
 
 func (a *api) show(w http.ResponseWriter, _ *http.Request, o *order.Order) error {
-	view, err := a.viewOrder(o)
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, http.StatusOK, view)
+	return a.writeOrder(w, http.StatusOK, o, "")
 }
 
 func (a *api) cancel(w http.ResponseWriter, r *http.Request, o *order.Order) error {

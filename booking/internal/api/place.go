@@ -68,13 +68,8 @@ func (a *api) place(w http.ResponseWriter, r *http.Request) error {
 			}
 		}()
 	}
-	view, err := a.viewOrder(o)
-	if err != nil {
-		return err
-	}
-	view.Token = Token(a.Vault, o.Number)
-	w.Header()["Location"] = []string{"/api/orders/" + view.Order}
-	return writeJSON(w, status, view)
+	w.Header()["Location"] = []string{"/api/orders/" + o.Number.String()}
+	return a.writeOrder(w, status, o, Token(a.Vault, o.Number))
 }
 
 func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase, err error) {

@@ -1,12 +1,9 @@
 package api
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
@@ -21,33 +18,12 @@ const (
 	saleCancelled = "cancelled"
 )
 
-// Searches are the busiest route, so their JSON is appended by hand, from fragments that are encoded once.
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-// fragments holds JSON for things of which the timetable and fleet have a fixed number.
-type fragments struct{ encoded sync.Map }
-
-func (f *fragments) append(b []byte, key any, value func() any) []byte {
-	encoded, ok := f.encoded.Load(key)
-	if !ok {
-		text, _ := json.Marshal(value()) // Strings and structs of strings cannot fail.
-		encoded, _ = f.encoded.LoadOrStore(key, text)
-	}
-	return append(b, encoded.([]byte)...)
-}
-
-type (
-	className    struct{ *fleet.Class }
-	classLetters struct{ *fleet.Class }
-	classBerths  struct{ *fleet.Class }
-)
-
 func (a *api) trains(w http.ResponseWriter, r *http.Request) error {
 	from, to, date, err := a.journey(r.URL.Query())
 	if err != nil {
 		return err
 	}
-	return writeAppended(w, func(b []byte) []byte { return a.appendTrains(b, a.Timetable.Search(from, to, date)) })
+	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) { return a.appendTrains(b, a.Timetable.Search(from, to, date)), nil })
 }
 
 func (a *api) transfers(w http.ResponseWriter, r *http.Request) error {
@@ -55,14 +31,14 @@ func (a *api) transfers(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeAppended(w, func(b []byte) []byte {
+	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
 		b = append(b, `{"transfers":[`...)
 		for _, rides := range a.Timetable.Connections(from, to, date, timetable.ConnectionOptions{MinChange: a.MinConnection}) {
 			if a.Fleet.Formation(rides[0].Number()) != nil && a.Fleet.Formation(rides[1].Number()) != nil {
 				b = a.appendTrains(separate(b), rides[:])
 			}
 		}
-		return append(b, "]}"...)
+		return append(b, "]}"...), nil
 	})
 }
 
@@ -81,24 +57,6 @@ func (a *api) journey(query url.Values) (from, to *timetable.Station, date timet
 	return from, to, date, nil
 }
 
-func writeAppended(w http.ResponseWriter, build func([]byte) []byte) error {
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	*buffer = append(build((*buffer)[:0]), '\n')
-	header := w.Header()
-	header["Content-Type"], header["Cache-Control"], header["Content-Length"] = jsonType, noStore, []string{strconv.Itoa(len(*buffer))}
-	_, _ = w.Write(*buffer) // It fails only when the client has gone.
-	return nil
-}
-
-// separate adds the comma that every element of an array but the first needs.
-func separate(b []byte) []byte {
-	if b[len(b)-1] == '[' {
-		return b
-	}
-	return append(b, ',')
-}
-
 func (a *api) appendTrains(b []byte, rides []timetable.Ride) []byte {
 	now := a.Now()
 	b = append(b, `{"trains":[`...)
@@ -108,17 +66,13 @@ func (a *api) appendTrains(b []byte, rides []timetable.Ride) []byte {
 			continue
 		}
 		b = ride.AppendID(append(separate(b), `{"ride":"`...))
-		b = a.fragments.append(append(b, `","number":`...), ride.Trip, func() any { return ride.Number() })
-		b = a.fragments.append(append(b, `,"from":`...), ride.Origin(), func() any { return ride.Origin() })
-		b = a.fragments.append(append(b, `,"to":`...), ride.Destination(), func() any { return ride.Destination() })
-		b = ride.Departs().AppendFormat(append(b, `,"departs":"`...), time.RFC3339)
-		b = ride.Arrives().AppendFormat(append(b, `","arrives":"`...), time.RFC3339)
-		sale, opens := a.sale(ride, now)
-		b = append(append(b, `","sale":"`...), sale...)
-		if sale == saleNotYet {
-			b = opens.AppendFormat(append(b, `","opens_at":"`...), time.RFC3339)
+		departs := ride.Departs()
+		b = a.appendCalls(appendText(b, `","number":`, ride.Number()), ride.Origin(), ride.Destination(), departs, ride.Arrives())
+		sale, opens := a.sale(ride.Run, departs, now)
+		if b = appendText(b, `,"sale":`, sale); sale == saleNotYet {
+			b = appendTime(b, `,"opens_at":`, opens)
 		}
-		b = append(b, `","classes":[`...)
+		b = append(b, `,"classes":[`...)
 		for _, class := range formation.Classes {
 			b = a.appendClass(separate(b), ride, formation, class)
 		}
@@ -130,24 +84,25 @@ func (a *api) appendTrains(b []byte, rides []timetable.Ride) []byte {
 func (a *api) appendClass(b []byte, ride timetable.Ride, formation *fleet.Formation, class *fleet.Class) []byte {
 	whole, withChange := a.Engine.Remaining(ride, class)
 	price := class.Price(ride)
-	b = a.fragments.append(append(b, `{"class":`...), className{class}, func() any { return class.Name })
+	b = appendText(b, `{"class":`, class.Name)
 	if len(class.Seats) > 0 {
-		b = a.fragments.append(append(b, `,"letters":`...), classLetters{class}, func() any { return findCar(formation, class.Seats[0].Car).Layout })
-		if class.Seats[0].Level != "" {
-			b = a.fragments.append(append(b, `,"berths":`...), classBerths{class}, func() any { return findCar(formation, class.Seats[0].Car).Levels })
+		car := findCar(formation, class.Seats[0].Car)
+		if b = appendText(b, `,"letters":`, car.Layout); len(car.Levels) > 0 {
+			b = append(b, `,"berths":[`...)
+			for _, level := range car.Levels {
+				b = appendText(separate(b), "", level)
+			}
+			b = append(b, ']')
 		}
 	}
-	b = strconv.AppendInt(append(b, `,"remaining":`...), int64(whole), 10)
-	b = strconv.AppendInt(append(b, `,"remaining_with_seat_change":`...), int64(withChange), 10)
-	b = strconv.AppendInt(append(b, `,"price":{"amount":`...), price.Amount, 10)
-	b = append(append(b, `,"currency":"`...), price.Currency...) // Feeds and fleets are checked for ISO 4217 codes.
-	return append(b, `"}}`...)
+	b = appendInt(appendInt(b, `,"remaining":`, whole), `,"remaining_with_seat_change":`, withChange)
+	return append(appendMoney(b, `,"price":`, price.Amount, price.Currency), '}')
 }
 
-func (a *api) sale(ride timetable.Ride, now time.Time) (state string, opens time.Time) {
-	opens, closes := a.Engine.Terms().Period(ride)
+func (a *api) sale(run timetable.Run, departs, now time.Time) (state string, opens time.Time) {
+	opens, closes := a.Engine.Terms().Period(departs)
 	switch {
-	case a.Engine.Status(ride.Run).Cancelled:
+	case a.Engine.Status(run).Cancelled:
 		return saleCancelled, opens
 	case !now.Before(closes):
 		return saleClosed, opens

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -10,89 +11,74 @@ import (
 	"github.com/stanchion/stanchion/internal/document"
 )
 
-type orderView struct {
-	Order    string          `json:"order"`
-	Token    string          `json:"token,omitempty"`
-	State    order.State     `json:"state"`
-	Reason   order.Refusal   `json:"reason,omitempty"`
-	PayBy    time.Time       `json:"pay_by,omitzero"`
-	Total    timetable.Money `json:"total,omitzero"`
-	Refunded timetable.Money `json:"refunded,omitzero"`
-	Tickets  []ticketView    `json:"tickets,omitempty"`
+// writeOrder includes token unless it is empty.
+func (a *api) writeOrder(w http.ResponseWriter, status int, o *order.Order, token string) error {
+	return writeAppended(w, status, func(b []byte) ([]byte, error) { return a.appendOrder(b, o, token) })
 }
 
-type ticketView struct {
-	ID        string             `json:"id"`
-	State     order.State        `json:"state"`
-	Ride      string             `json:"ride"`
-	Number    string             `json:"number"`
-	From      *timetable.Station `json:"from"`
-	To        *timetable.Station `json:"to"`
-	Departs   time.Time          `json:"departs"`
-	Arrives   time.Time          `json:"arrives"`
-	Price     timetable.Money    `json:"price"`
-	Passenger string             `json:"passenger"`
-	Document  string             `json:"document"`
-	Class     string             `json:"class"`
-	Seats     []seatView         `json:"seats"`
-}
-
-type seatView struct {
-	Car   int    `json:"car"`
-	Seat  string `json:"seat"`
-	Berth string `json:"berth,omitempty"`
-	From  string `json:"from"`
-	To    string `json:"to"`
-}
-
-func (a *api) viewOrder(o *order.Order) (orderView, error) {
-	view := orderView{Order: o.Number.String(), State: o.State, Reason: o.Reason}
+func (a *api) appendOrder(b []byte, o *order.Order, token string) ([]byte, error) {
+	b = append(o.Number.Append(append(b, `{"order":"`...)), '"')
+	if token != "" {
+		b = appendText(b, `,"token":`, token)
+	}
+	b = appendText(b, `,"state":`, string(o.State))
+	if o.Reason != "" {
+		b = appendText(b, `,"reason":`, string(o.Reason))
+	}
 	if len(o.Tickets) == 0 {
-		return view, nil
+		return append(b, '}'), nil
 	}
 	party, err := o.Party(a.Vault.Unseal)
 	if err != nil {
-		return orderView{}, err
+		return nil, err
 	}
-	view.Total = timetable.Money{Amount: o.Total(), Currency: o.Currency}
 	if o.State == order.Held {
-		view.PayBy = time.UnixMilli(o.Deadline).UTC()
+		b = appendTime(b, `,"pay_by":`, time.UnixMilli(o.Deadline).UTC())
 	}
+	b = appendMoney(b, `,"total":`, o.Total(), o.Currency)
 	if len(o.Refunds) > 0 {
-		view.Refunded = timetable.Money{Amount: o.RefundedAmount(), Currency: o.Currency}
+		b = appendMoney(b, `,"refunded":`, o.RefundedAmount(), o.Currency)
 	}
-	view.Tickets = make([]ticketView, len(o.Tickets))
+	b = append(b, `,"tickets":[`...)
 	for i := range o.Tickets {
-		ticket := &o.Tickets[i]
-		ride, passenger := o.Rides[ticket.Ride], party.Passengers[ticket.Passenger]
-		shown := &view.Tickets[i]
-		*shown = ticketView{
-			ID: view.Order + "-" + strconv.Itoa(i+1), State: o.TicketState(i), Ride: ride.ID, Number: ride.Number,
-			Price: timetable.Money{Amount: ticket.Price, Currency: o.Currency}, Class: ticket.Class, Seats: viewSeats(ticket.Seats),
-		}
-		if o.Personal != nil {
-			shown.Passenger, shown.Document = document.MaskName(passenger.Name), document.MaskNumber(passenger.Document)
-		}
-		// A passenger needs the times that the train keeps now. The ledger's serve when the timetable has lost the ride.
-		if now, exact, _ := a.Timetable.Locate(ride.ID); exact {
-			shown.From, shown.To, shown.Departs, shown.Arrives = now.Origin(), now.Destination(), now.Departs(), now.Arrives()
-		} else {
-			shown.From, shown.Departs = &timetable.Station{ID: ride.From.Station, Name: ride.From.Name}, ride.From.Time
-			shown.To, shown.Arrives = &timetable.Station{ID: ride.To.Station, Name: ride.To.Name}, ride.To.Time
-		}
+		b = a.appendTicket(separate(b), o, i, party)
 	}
-	return view, nil
+	return append(b, "]}"...), nil
 }
 
-func viewSeats(seats []order.Seat) []seatView {
-	views := make([]seatView, 0, len(seats))
-	for _, seat := range seats {
-		if seat.Label != "" {
-			_, berth, _ := strings.Cut(seat.Label, "-")
-			views = append(views, seatView{seat.Car, seat.Label, berth, seat.From, seat.To})
-		}
+func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party) []byte {
+	ticket := &o.Tickets[i]
+	ride, passenger := o.Rides[ticket.Ride], party.Passengers[ticket.Passenger]
+	b = appendInt(o.Number.Append(append(b, `{"id":"`...)), "-", i+1)
+	b = appendText(b, `","state":`, string(o.TicketState(i)))
+	b = appendText(appendText(b, `,"ride":`, ride.ID), `,"number":`, ride.Number)
+	// A passenger needs the times that the train keeps now. The ledger's serve when the timetable has lost the ride.
+	if now, exact, _ := a.Timetable.Locate(ride.ID); exact {
+		b = a.appendCalls(b, now.Origin(), now.Destination(), now.Departs(), now.Arrives())
+	} else {
+		from, to := &timetable.Station{ID: ride.From.Station, Name: ride.From.Name}, &timetable.Station{ID: ride.To.Station, Name: ride.To.Name}
+		b = a.appendCalls(b, from, to, ride.From.Time, ride.To.Time)
 	}
-	return views
+	b = appendMoney(b, `,"price":`, ticket.Price, o.Currency)
+	b = appendText(b, `,"passenger":`, document.MaskName(passenger.Name))
+	b = appendText(b, `,"document":`, document.MaskNumber(passenger.Document))
+	b = append(appendText(b, `,"class":`, ticket.Class), `,"seats":[`...)
+	for _, seat := range ticket.Seats {
+		if seat.Label == "" {
+			continue
+		}
+		b = appendText(appendInt(separate(b), `{"car":`, seat.Car), `,"seat":`, seat.Label)
+		if _, berth, ok := strings.Cut(seat.Label, "-"); ok {
+			b = appendText(b, `,"berth":`, berth)
+		}
+		b = append(appendText(appendText(b, `,"from":`, seat.From), `,"to":`, seat.To), '}')
+	}
+	return append(b, "]}"...)
+}
+
+func (a *api) appendCalls(b []byte, from, to *timetable.Station, departs, arrives time.Time) []byte {
+	b = a.appendStation(a.appendStation(b, `,"from":`, from), `,"to":`, to)
+	return appendTime(appendTime(b, `,"departs":`, departs), `,"arrives":`, arrives)
 }
 
 // parseTicket reads a ticket's id: its order's number, and its position counted from 1.

@@ -21,6 +21,8 @@ type draft struct {
 	rows []ledger.Row
 	// fired has left the book's heap, and goes back if the batch is not stored.
 	fired []deadline
+	// freed lists the runs with seats that the waitlist has not yet been offered.
+	freed []timetable.Run
 	// The rest is what the batch adds to the book.
 	orders     map[uint64]*order.Order
 	byDocument map[order.Hash][]uint64
@@ -120,7 +122,7 @@ func (d *draft) train(key timetable.Run) *seats.Train {
 	return train
 }
 
-// put records an order as it now stands. Seats that it frees are offered to the waitlist before anything else happens.
+// put records an order as it now stands. If that may free seats, offerFreed must follow before the next job.
 func (d *draft) put(o *order.Order) {
 	id := o.Number.ID
 	before := d.order(id)
@@ -135,20 +137,25 @@ func (d *draft) put(o *order.Order) {
 	}
 	d.unpaid[o.Buyer] += unpaidChange(before, o)
 
-	var freed []timetable.Run
 	for i := range o.Tickets {
 		at := d.book.locate(o.Rides[o.Tickets[i].Ride].ID)
 		if !moves(before, o, i) || !at.found || d.train(at.Run) == nil {
 			continue
 		}
 		_ = d.book.move(d.train(at.Run), &o.Tickets[i], o.Occupies(i)) // What Choose gave fits.
-		if !o.Occupies(i) && !slices.Contains(freed, at.Run) {
-			freed = append(freed, at.Run)
+		if !o.Occupies(i) && !slices.Contains(d.freed, at.Run) {
+			d.freed = append(d.freed, at.Run)
 		}
 	}
-	for _, key := range freed {
+}
+
+// offerFreed gives the waitlist the first claim on freed seats. Those freed together are offered together, so that
+// the earliest party is not passed over for want of a seat that was about to come free.
+func (d *draft) offerFreed() {
+	for _, key := range d.freed {
 		d.offer(key)
 	}
+	d.freed = d.freed[:0]
 }
 
 func (d *draft) index(o *order.Order) {
@@ -167,6 +174,7 @@ func (d *draft) index(o *order.Order) {
 
 // expire ends the unpaid orders that are due, and reports whether more are due than one batch takes.
 func (d *draft) expire() (more bool) {
+	defer d.offerFreed()
 	now := d.now.UnixMilli()
 	for d.book.deadlines.due(now) {
 		if len(d.rows) >= 8*maxBatch {

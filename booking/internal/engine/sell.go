@@ -26,7 +26,7 @@ func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 	case waitlist && d.waitlistFull(o):
 		refusal = order.WaitlistFull
 	case waitlist:
-		_, closes := d.terms.Period(d.book.locate(o.Rides[0].ID).Ride)
+		_, closes := d.terms.Period(d.book.locate(o.Rides[0].ID).departs)
 		o.State, o.Deadline = order.Waitlisted, closes.UnixMilli()
 	case !o.AllowSeatChange && d.choose(o, true):
 		refusal = order.SeatChangeNeeded

@@ -158,6 +158,16 @@ func TestFreedSeatsGoToTheEarliestWaitingOrderThatFits(t *testing.T) {
 	})
 }
 
+func TestSeatsFreedTogetherGoToTheEarliestParty(t *testing.T) {
+	withRig(t, "AB", func(_ *testing.T, r *rig) {
+		r.buy("held", "T1 A E", "x")
+		r.buy("held", "T1 A E", "y")
+		pair, single := r.wait("T1 A E", "a b"), r.wait("T1 A E", "c")
+		time.Sleep(10 * time.Minute)
+		r.expect("held waitlisted", pair, single)
+	})
+}
+
 func TestHoldExpiresOnTimeAcrossARestart(t *testing.T) {
 	withRig(t, "AB", func(_ *testing.T, r *rig) {
 		held, paid := r.buy("held", "T1 A E", "ann"), r.pay(r.buy("held", "T1 A C", "bob"))

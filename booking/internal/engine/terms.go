@@ -21,9 +21,8 @@ type Terms struct {
 	Fees      order.Fees
 }
 
-// Period is when a ride is on sale.
-func (t Terms) Period(ride timetable.Ride) (opens, closes time.Time) {
-	departs := ride.Departs()
+// Period is when a ride is on sale, from its departure in the station's zone.
+func (t Terms) Period(departs time.Time) (opens, closes time.Time) {
 	day := timetable.DateOf(departs) - timetable.Date(t.PresaleDays)
 	return day.At(t.ReleaseAt, departs.Location()), departs.Add(-t.CloseBefore)
 }

@@ -59,8 +59,8 @@ func (b *board) compose(now time.Time) adapter.Board {
 	for date := today - longestRunDays; date <= today+timetable.Date(terms.PresaleDays); date++ {
 		for _, run := range b.Timetable.Runs(date) {
 			formation := b.Fleet.Formation(run.Number())
-			opens, closes := terms.Period(run.Whole())
-			_, lastCloses := terms.Period(run.Part(run.Legs()-1, run.Legs()))
+			opens, closes := terms.Period(run.Whole().Departs())
+			_, lastCloses := terms.Period(run.Part(run.Legs()-1, run.Legs()).Departs())
 			if formation == nil || now.Before(opens) || !now.Before(lastCloses) {
 				continue
 			}

@@ -22,6 +22,8 @@ type Fleet struct {
 	Currency string
 	// Classes lists the name of every class that some train has, sorted.
 	Classes []string
+	// Levels lists the berth levels of every class, sorted.
+	Levels []string
 
 	formations []*Formation
 	byNumber   sync.Map // train number to *Formation, so that a search matches no patterns

@@ -145,11 +145,12 @@ func (file *fleetFile) build() (*Fleet, *fault) {
 		}
 		f.formations = append(f.formations, formation)
 		for _, class := range formation.Classes {
-			f.Classes = append(f.Classes, class.Name)
+			f.Classes, f.Levels = append(f.Classes, class.Name), append(f.Levels, class.tariff.levels...)
 		}
 	}
 	slices.Sort(f.Classes)
-	f.Classes = slices.Compact(f.Classes)
+	slices.Sort(f.Levels)
+	f.Classes, f.Levels = slices.Compact(f.Classes), slices.Compact(f.Levels)
 	return f, nil
 }
 

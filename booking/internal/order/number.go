@@ -1,7 +1,6 @@
 package order
 
 import (
-	"fmt"
 	"strconv"
 	"time"
 )
@@ -23,7 +22,16 @@ type Number struct {
 	Gene uint32
 }
 
-func (n Number) String() string { return fmt.Sprintf("%d%06d", n.ID, n.Gene) }
+func (n Number) String() string { return string(n.Append(make([]byte, 0, 32))) }
+
+// Append appends the id and then the gene, padded with zeros.
+func (n Number) Append(b []byte) []byte {
+	b = strconv.AppendUint(b, n.ID, 10)
+	for unit := uint32(Genes / 10); unit > 0; unit /= 10 {
+		b = append(b, '0'+byte(n.Gene/unit%10))
+	}
+	return b
+}
 
 // ParseNumber reads exactly what String writes.
 func ParseNumber(text string) (Number, bool) {

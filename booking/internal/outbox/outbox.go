@@ -9,9 +9,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"math"
 	"os"
 	"strings"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/vault"
@@ -117,8 +120,20 @@ func (o *Outbox) Forget(ctx context.Context, tx *sql.Tx, to string) error {
 	return err
 }
 
-// Waiting counts the messages that have not left.
-func (o *Outbox) Waiting(ctx context.Context) (count int, err error) {
+// Gauge counts the messages that have not left. It is NaN while the database does not answer.
+func (o *Outbox) Gauge() prometheus.Collector {
+	options := prometheus.GaugeOpts{Name: "stanchion_booking_messages_waiting", Help: "Messages in the outbox."}
+	return prometheus.NewGaugeFunc(options, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		if count, err := o.waiting(ctx); err == nil {
+			return float64(count)
+		}
+		return math.NaN()
+	})
+}
+
+func (o *Outbox) waiting(ctx context.Context) (count int, err error) {
 	err = o.db.Read.QueryRowContext(ctx, `SELECT count(*) FROM outbox WHERE personal IS NOT NULL`).Scan(&count)
 	return count, err
 }

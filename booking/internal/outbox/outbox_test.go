@@ -84,7 +84,7 @@ func (r *receiver) after(wait time.Duration, posts, waiting int) {
 	r.now = r.now.Add(wait)
 	before, box := len(r.got), r.node()
 	r.must(box.deliverDue(r.Context()))
-	if left, err := box.Waiting(r.Context()); len(r.got)-before != posts || left != waiting || err != nil {
+	if left, err := box.waiting(r.Context()); len(r.got)-before != posts || left != waiting || err != nil {
 		r.Fatalf("%d posts and %d waiting, want %d and %d: %v", len(r.got)-before, left, posts, waiting, err)
 	}
 }
@@ -116,7 +116,7 @@ func sentOnce(r *receiver) {
 		r.Errorf("got %q", got)
 	}
 	for waiting := 1; waiting > 0; time.Sleep(time.Millisecond) {
-		waiting, _ = box.Waiting(ctx)
+		waiting, _ = box.waiting(ctx)
 	}
 	stop()
 	running.Wait()

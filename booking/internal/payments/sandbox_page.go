@@ -39,9 +39,9 @@ var (
 	}}
 )
 
-// ServeHTTP shows a page on GET. A POST pays, or fails to with outcome=decline.
+// ServeHTTP shows a page on GET. A POST pays, or fails to with outcome=decline. ?lang= outranks the browser's language.
 func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	_, index := language.MatchStrings(sandboxLanguages, r.Header.Get("Accept-Language"))
+	_, index := language.MatchStrings(sandboxLanguages, r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"))
 	words := sandboxTexts[index]
 	page, err := s.readPage(r.URL.Path)
 	if err != nil {

@@ -31,6 +31,9 @@ func TestSandboxPageIsLabelledAndShowsTextAsText(t *testing.T) {
 			}
 		}
 	}
+	if html := visit(sandbox, http.MethodGet, page.URL+"?lang=zh-Hans", "", "en").Body.String(); !strings.Contains(html, "不会扣款") {
+		t.Error("the page is not in the language that the buyer chose")
+	}
 }
 
 func TestSandboxPaysOnlyByItsSignedCallback(t *testing.T) {

@@ -135,17 +135,6 @@ func TestKeptCarIsOffSaleAndItsSalesStand(t *testing.T) {
 	}
 }
 
-func TestCloneIsIndependent(t *testing.T) {
-	train := smallTrain(t)
-	clone := train.Clone()
-	if err := errors.Join(clone.Take(Seat{"second", 1, "1A", 0, 4}), clone.Keep(1, true)); err != nil {
-		t.Fatal(err)
-	}
-	if got, _ := train.Choose(0, 4, []Want{{Class: "second"}}, false); show(got) != "1/1A" || train.Free("second")[0] != 20 || clone.Free("second")[0] != 10 {
-		t.Errorf("the original gives %s and has %v free; the clone has %v", show(got), train.Free("second"), clone.Free("second"))
-	}
-}
-
 // BenchmarkSellOut sells trains of 20 stops to buyers of random rides, and reports the time for one order.
 func BenchmarkSellOut(b *testing.B) {
 	for _, c := range []struct{ cars, party int }{{10, 1}, {10, 3}, {100, 1}, {100, 3}} {

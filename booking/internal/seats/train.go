@@ -6,7 +6,6 @@ package seats
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
@@ -43,16 +42,6 @@ func New(formation *fleet.Formation, legs int) *Train {
 		t.classes = append(t.classes, newInventory(class, legs))
 	}
 	return t
-}
-
-// Clone returns a copy that changes independently.
-func (t *Train) Clone() *Train {
-	clone := &Train{formation: t.formation}
-	for _, c := range t.classes {
-		c.sold, c.open, c.free, c.oversold = slices.Clone(c.sold), slices.Clone(c.open), slices.Clone(c.free), maps.Clone(c.oversold)
-		clone.classes = append(clone.classes, c)
-	}
-	return clone
 }
 
 // class returns nil for a class that the train lacks.

@@ -1,0 +1,86 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+)
+
+// Searches and orders are the busy routes, so their JSON is appended by hand. Each helper first appends before, which
+// is the punctuation and the key that lead up to its value.
+
+var (
+	buffers           = sync.Pool{New: func() any { return new([]byte) }}
+	jsonType, noStore = []string{"application/json"}, []string{"no-store"}
+)
+
+// writeAppended sends what build appends, unless that fails.
+func writeAppended(w http.ResponseWriter, status int, build func([]byte) ([]byte, error)) error {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	body, err := build((*buffer)[:0])
+	if err != nil {
+		return err
+	}
+	*buffer = append(body, '\n')
+	header := w.Header()
+	header["Content-Type"], header["Cache-Control"], header["Content-Length"] = jsonType, noStore, []string{strconv.Itoa(len(*buffer))}
+	w.WriteHeader(status)
+	_, _ = w.Write(*buffer) // It fails only when the client has gone.
+	return nil
+}
+
+func writeJSON(w http.ResponseWriter, status int, answer any) error {
+	return writeAppended(w, status, func([]byte) ([]byte, error) { return json.Marshal(answer) })
+}
+
+// separate adds the comma that every element of an array but the first needs.
+func separate(b []byte) []byte {
+	if b[len(b)-1] == '[' {
+		return b
+	}
+	return append(b, ',')
+}
+
+// appendText leaves all but the plainest text to encoding/json.
+func appendText(b []byte, before, text string) []byte {
+	b = append(b, before...)
+	for _, r := range text {
+		if r < ' ' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError {
+			escaped, _ := json.Marshal(text) // A string cannot fail.
+			return append(b, escaped...)
+		}
+	}
+	return append(append(append(b, '"'), text...), '"')
+}
+
+func appendInt[N int | int64](b []byte, before string, n N) []byte {
+	return strconv.AppendInt(append(b, before...), int64(n), 10)
+}
+
+func appendTime(b []byte, before string, t time.Time) []byte {
+	return append(t.AppendFormat(append(append(b, before...), '"'), time.RFC3339Nano), '"')
+}
+
+func appendMoney(b []byte, before string, amount int64, currency string) []byte {
+	b = appendInt(append(b, before...), `{"amount":`, amount)
+	return append(appendText(b, `,"currency":`, currency), '}')
+}
+
+func (a *api) appendStation(b []byte, before string, station *timetable.Station) []byte {
+	b = append(b, before...)
+	if len(station.Names) == 0 {
+		return append(appendText(appendText(b, `{"id":`, station.ID), `,"name":`, station.Name), '}')
+	}
+	encoded, ok := a.translated.Load(station)
+	if !ok {
+		text, _ := json.Marshal(station) // Strings cannot fail.
+		encoded, _ = a.translated.LoadOrStore(station, text)
+	}
+	return append(b, encoded.([]byte)...)
+}
