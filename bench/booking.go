@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+)
+
+const (
+	// The built-in line runs on any date. The clock is set so that no train leaves, and no hold ends, during a run.
+	firstDay     = "2030-01-01"
+	seatsOfTrain = 1000
+	// ordersOfTurn is what one second of a turn stands for: a turn of orders is a count, since trains fill up.
+	ordersOfTurn = 20_000
+)
+
+var ridePattern = regexp.MustCompile(`"ride":"([^"]+)"`)
+
+// railway starts a booking backend on the built-in line, whose trains have one class with the given seats.
+func (r *rig) railway(data string, seats int) *server {
+	fleet := r.write(data+".toml", fmt.Sprintf(`currency = "CNY"
+classes.second.per_km = 46
+trains = [{ cars = [{ class = "second", count = %d, rows = 20, layout = "ABC DF" }] }]`, seats/100))
+	return r.stanchion(serverCore, "booking", data,
+		"--no-gateway", "--fleet", fleet, "--now", firstDay+"T00:00:00Z", "--presale-days", "3660", "--hold", "12h")
+}
+
+func search(s *server, query string) (rides []string) {
+	for _, match := range ridePattern.FindAllStringSubmatch(fetch(http.MethodGet, s.url+"/api/trains?"+query, "Accept", "application/json"), -1) {
+		rides = append(rides, match[1])
+	}
+	return rides
+}
+
+// wholeLine returns rides from Beijing to Shanghai, each on a run of its own.
+func wholeLine(s *server, count int) (rides []string) {
+	for day := must(time.Parse(time.DateOnly, firstDay)).AddDate(0, 0, 2); len(rides) < count; day = day.AddDate(0, 0, 1) {
+		found := search(s, "from=VNP&to=AOH&date="+day.Format(time.DateOnly))
+		if len(found) == 0 {
+			failf("no train runs on %s", day)
+		}
+		rides = append(rides, found...)
+	}
+	return rides[:count]
+}
+
+// benchOrders spreads the buyers over many trains, where PostgreSQL's row locks cost it least.
+func benchOrders(r *rig) {
+	perTurn := ordersOfTurn * int(r.turn.Seconds())
+	runs := max(1000, 2*r.rounds*perTurn/seatsOfTrain)
+	booking, postgres := r.railway("data", seatsOfTrain), r.postgresRailway(runs)
+	defer postgres.remove()
+	crowd := &buyers{rig: r, rides: wholeLine(booking, runs), connections: 256}
+	got := r.compare(
+		contender{"Stanchion over HTTP, SQLite, 256 connections", func() sample { return crowd.allBuy(booking, perTurn) }},
+		contender{"PostgreSQL, one statement an order, 32 clients", func() sample { return postgres.turn(serverCore) }},
+		contender{"The same, free to use both cores", func() sample { return postgres.turn(bothCores) }},
+	)
+	best := got[1]
+	best.rate, best.cpu = max(best.rate, got[2].rate), min(best.cpu, got[2].cpu)
+	r.faster("Durable orders against PostgreSQL at its best", got[0], best, 2)
+	r.atLeast("Durable orders a second", got[0].rate, 20_000)
+}
+
+// benchSellOut sends ten buyers for every place of one train.
+func benchSellOut(r *rig) {
+	const places, wanted = 10_000, 100_000
+	round := 0
+	got := r.compare(contender{"100,000 buyers for 10,000 places, 1,000 connections", func() sample {
+		round++
+		booking := r.railway(fmt.Sprint("data", round), places)
+		defer booking.stop()
+		turn, seats := (&buyers{rig: r, rides: wholeLine(booking, 1), connections: 1000}).buy(booking, wanted)
+		slices.Sort(seats)
+		if sold, different := len(seats), len(slices.Compact(seats)); sold != places || different != places {
+			failf("%d buyers got %d different seats, of %d", sold, different, places)
+		}
+		return turn
+	}})
+	r.atMost("100,000 buyers told their result, every place sold once, s", wanted/got[0].rate, 5)
+}
+
+// benchSearch asks for a busy route, whose answer has about 19 trains and 11 KB, with seats sold on every train.
+func benchSearch(r *rig) {
+	if r.feeds == "" {
+		fmt.Println("\nSkipped: give -feeds a folder that holds sncf-tgv.zip.")
+		return
+	}
+	booking := r.stanchion(serverCore, "booking", "data", "--no-gateway", "--timetable", r.feeds+"/sncf-tgv.zip", "--now", "2025-01-10T08:00:00Z")
+	var queries, rides []string
+	for day := 11; day < 25; day++ {
+		queries = append(queries, fmt.Sprint("from=StopArea:OCE87686006&to=StopArea:OCE87751008&date=2025-01-", day))
+		rides = append(rides, search(booking, queries[len(queries)-1])...)
+	}
+	fmt.Printf("\nParis to Marseille on %d days has %d trains.\n", len(queries), len(rides))
+	(&buyers{rig: r, rides: rides, connections: 64}).allBuy(booking, 50*len(rides))
+	got := r.compare(r.driven("Train search", r.replay("GET /api/trains?{} HTTP/1.1\r\nHost: bench\r\n\r\n", queries...), booking))
+	r.atLeast("Train searches a second on one core", got[0].rate, 20_000)
+}
