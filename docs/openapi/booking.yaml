@@ -6,7 +6,8 @@ info:
     Search trains, hold seats, pay and refund. Only `POST /api/orders` needs a pass from the waiting room.
 
     Times are RFC 3339; a time at a station carries that station's offset. Errors are RFC 9457 problems with a stable
-    `code`. Clients must ignore fields, and tolerate states, that they do not know.
+    `code`. Clients must ignore fields, and tolerate states, that they do not know. Any route may answer 503 `unavailable`, after
+    which the same request can be sent again.
 
     **CSRF.** There is no token to carry. The account cookie is `SameSite=Lax`, and a browser's write from another origin
     (by `Sec-Fetch-Site` or `Origin`) gets 403 `cross_origin`.
@@ -221,7 +222,7 @@ paths:
       summary: Add a ticket that someone else bought for the account's document
       description: |
         Anyone can type a document number. So until the railway has verified it (`document_proved`), a ticket that another
-        bought is listed only once its id, which the buyer hands on, is given here. Problems: 404 `unknown_ticket`; 429 `throttled`.
+        bought is listed only once its id, which the buyer hands on, is given here. Problems: 404 `unknown_ticket`.
       security: [{ account: [] }]
       requestBody:
         required: true
@@ -510,7 +511,7 @@ components:
               document_type: { type: string, default: passport }
               class: { type: string }
               seat_letter: { type: string, description: Honoured when possible. }
-              berth: { type: string, description: Honoured when possible. }
+              berth: { type: string, description: "A level from a search's `berths`. Honoured when possible." }
               connection_class: { type: string, description: "The class on the second ride, if it differs." }
         contact: { type: string, description: An e-mail address or phone number for confirmations and waitlist offers. }
         allow_seat_change: { type: boolean }
@@ -523,7 +524,7 @@ components:
         order: { type: string }
         token: { type: string, description: For `Order-Token`. Given when the order is created. }
         state: { type: string, examples: [queued, rejected, waitlisted, held, paid, cancelled, expired, part_refunded, refunded] }
-        reason: { type: string, description: "The problem code of a rejected order, or `run_cancelled`." }
+        reason: { type: string, description: "The problem code of a rejected order, `seat_change_needed`, or `run_cancelled`." }
         pay_by: { type: string, format: date-time }
         total: { $ref: "#/components/schemas/Money" }
         refunded: { $ref: "#/components/schemas/Money" }
