@@ -13,8 +13,9 @@ type Relay struct {
 	// Address is 127.0.0.1:port.
 	Address string
 
-	target string
-	trap   atomic.Pointer[trap]
+	target  string
+	trap    atomic.Pointer[trap]
+	stalled sync.RWMutex
 
 	mutex   sync.Mutex
 	open    map[net.Conn]struct{}
@@ -68,6 +69,12 @@ func (r *Relay) Mend() {
 	r.severed = false
 }
 
+// Stall keeps the server's answers waiting until resume is called.
+func (r *Relay) Stall() (resume func()) {
+	r.stalled.Lock()
+	return r.stalled.Unlock
+}
+
 // Catch holds back the next request that has marker in it, or none if that is nil. The client must send that request in one small write.
 func (r *Relay) Catch(marker []byte) <-chan *Caught {
 	caught := make(chan *Caught, 1)
@@ -99,7 +106,12 @@ func (r *Relay) carry(client net.Conn) {
 	answered := make(chan struct{})
 	go func() {
 		defer close(answered)
-		if pump(client, server, func([]byte) bool { return !held.Load() }); !held.Load() {
+		pump(client, server, func([]byte) bool {
+			r.stalled.RLock()
+			defer r.stalled.RUnlock()
+			return !held.Load()
+		})
+		if !held.Load() {
 			hangUp()
 		}
 	}()
