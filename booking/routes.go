@@ -28,6 +28,9 @@ func (p *parts) routes() (public, admin http.Handler) {
 	for _, pattern := range []string{"POST /api/orders", "GET /api/orders", "GET /api/orders/", "GET /api/tickets"} {
 		front.Handle(pattern, p.node.Exact(passengers))
 	}
+	for _, pattern := range []string{"POST /api/orders/{order}/pay", "POST /api/orders/{order}/cancel", "POST " + payments.CallbackPath} {
+		front.Handle(pattern, p.node.Repeatable(passengers))
+	}
 	back.Handle("/", staff)
 	back.Handle("/v1/", p.node.Write(staff))
 	for _, pattern := range []string{"GET /v1/", "POST /v1/orders/find", "POST /v1/lookup"} {

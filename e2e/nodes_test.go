@@ -238,10 +238,17 @@ func (c *nodeTrio) frozenWriterIsFenced(t *testing.T) {
 
 func (c *nodeTrio) killedWriterIsReplaced(t *testing.T) {
 	killed, others := nodeRoles(t, c.nodes...)
+	held := c.buy(t, others[0], newNodeOrder(c.ride, 1))
+	caught, answered := killed.fromNodes.Catch([]byte(held.Order+"/pay")), make(chan nodeAnswer, 1)
+	go func() { answered <- held.follow(others[0].URL, "POST", "/pay") }()
+	testenv.Eventually(t, "the forwarded request", func() bool { return len(caught) > 0 })
 	killed.Kill()
 	started := time.Now()
-	held := c.buy(t, others[0], newNodeOrder(c.ride, 1))
-	t.Log("from killing the writer to the next order:", time.Since(started))
+	(<-caught).Cut()
+	if page := <-answered; page.PayURL == "" {
+		t.Errorf("a request that was on its way to the killed writer got %d %s", page.Status, page.Body)
+	}
+	t.Log("from killing the writer to the next commit:", time.Since(started))
 	c.pay(t, others[1], held)
 
 	stopped, last := nodeRoles(t, others...)

@@ -62,9 +62,14 @@ func (n *Node) Exact(local http.Handler) http.Handler {
 	})
 }
 
-// Write serves requests that only the writer carries out, at most once each.
+// Write serves requests that only the writer carries out. Each is sent at most once.
 func (n *Node) Write(local http.Handler) http.Handler {
 	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) { n.deliver(w, c, local, false) })
+}
+
+// Repeatable is Write for requests that do no harm twice. If a writer fails without answering, the next one is asked.
+func (n *Node) Repeatable(local http.Handler) http.Handler {
+	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) { n.deliver(w, c, local, true) })
 }
 
 func (n *Node) unlessWriter(local http.Handler, asFollower func(http.ResponseWriter, *call)) http.Handler {

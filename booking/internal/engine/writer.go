@@ -153,7 +153,7 @@ func (e *Engine) commit(ctx context.Context, rows []ledger.Row) error {
 // reload learns what became of rows, whose commit failed. Until then it decides nothing.
 func (e *Engine) reload(ctx context.Context, rows []ledger.Row) error {
 	outcome := ErrUnavailable
-	for {
+	for first := true; ; first = false {
 		err := e.config.Ledger.Read(ctx, e.book.seq, func(row ledger.Row) error {
 			switch {
 			case row.Seq == rows[0].Seq && bytes.Equal(row.Body, rows[0].Body):
@@ -168,8 +168,9 @@ func (e *Engine) reload(ctx context.Context, rows []ledger.Row) error {
 			return outcome
 		} else if errors.Is(err, ledger.ErrRewound) {
 			return err
+		} else if first {
+			e.config.Log.Error("cannot yet tell what became of a commit", "error", err)
 		}
-		e.config.Log.Error("cannot tell what became of a commit", "error", err)
 		select {
 		case <-ctx.Done():
 			return ErrUncertain
