@@ -26,9 +26,8 @@ func (p pageTab) useScheme(scheme string) {
 	})
 }
 
-func TestOperatorRunsARoomFromTheConsole(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t, chromedp.WindowSize(1280, 1000)), t)
+func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
+	tab.do(chromedp.EmulateViewport(1280, 1000))
 	v := startVenue(t)
 	link := v.loginLink()
 	visit := func(view string) {
@@ -128,7 +127,10 @@ func TestOperatorRunsARoomFromTheConsole(t *testing.T) {
 	v.expect("active", 0)
 
 	visit("sales")
-	tab.click("#sale-list button")
+	if _, record := tab.download("#sale-list button", "friday-draw.json"); !strings.Contains(record, "secret_hash") {
+		t.Errorf("the draw's record is %s", record)
+	}
+	tab.click("#sale-list button:last-child")
 	tab.click("#yes")
 	tab.see("#sale-list", "Cancelled")
 
@@ -157,8 +159,8 @@ func TestOperatorRunsARoomFromTheConsole(t *testing.T) {
 	}
 
 	visit("preview")
-	tab.fill("#preview [name=state]", "paused")
-	tab.fill("#preview [name=language]", "zh-Hans")
+	tab.fill("#sample [name=state]", "paused")
+	tab.fill("#sample [name=language]", "zh-Hans")
 	const previewed = `document.querySelector("iframe").contentDocument.body.innerText`
 	tab.await(previewed, "队列已暂停")
 	tab.await(previewed, markup)
@@ -167,15 +169,28 @@ func TestOperatorRunsARoomFromTheConsole(t *testing.T) {
 	tab.see("#trouble", "The gateway does not answer")
 }
 
-func TestEveryStateOfTheWaitingPageIsAccessible(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
+func testEveryStateOfTheWaitingPageIsAccessible(t *testing.T, tab pageTab) {
 	v := startVenue(t)
 	tab.do(chromedp.EmulateViewport(320, 640))
+	tab.open(v.AdminURL + "/console/previews/main/waiting")
+	audited := map[string]bool{}
 	for i, sample := range web.Samples() {
-		tab.useScheme([]string{"light", "dark"}[i%2])
-		tab.open(v.AdminURL + "/console/previews/main/" + sample.Name + "?language=" + []string{"en", "zh-Hans"}[i/2%2])
-		tab.is(`document.querySelector("h1").innerText && document.documentElement.scrollWidth <= 320`)
-		browser.CheckAccessibility(tab.ctx, t)
+		// Loading axe-core costs more than running it, so the states take turns in one document.
+		parts := browser.Run(tab.ctx, t, chromedp.Evaluate[string](fmt.Sprintf(`fetch("%s?language=%s").then(answer => answer.text()).then(text => {
+			const page = new DOMParser().parseFromString(text, "text/html");
+			document.documentElement.lang = page.documentElement.lang;
+			document.title = page.title;
+			document.body = page.body;
+			const fits = document.documentElement.scrollWidth <= 320 && document.querySelector("h1").innerText;
+			return fits ? [...document.body.querySelectorAll("*")].map(part => +part.checkVisibility()).join("") : "";
+		})`, sample.Name, []string{"en", "zh-Hans"}[i%2]), chromedp.EvalAwaitPromise))
+		if parts == "" {
+			t.Errorf("%s has no heading, or is wider than a phone", sample.Name)
+		}
+		if !audited[parts] { // States that show the same parts differ only in their words.
+			tab.useScheme([]string{"light", "dark"}[len(audited)%2])
+			browser.CheckAccessibility(tab.ctx, t)
+			audited[parts] = true
+		}
 	}
 }

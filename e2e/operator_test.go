@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stanchion/stanchion/internal/draw/drandtest"
+	"github.com/stanchion/stanchion/internal/testenv"
 )
 
 // operate runs "stanchion room" against a gateway, and returns what it printed.
@@ -55,6 +59,7 @@ func saleFile(t *testing.T, content string) string {
 }
 
 func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
+	t.Parallel()
 	origin := httptest.NewServer(http.NotFoundHandler())
 	defer origin.Close()
 	s := start(t, "gateway", "--origin", origin.URL)
@@ -105,5 +110,47 @@ func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
 	saleExpect(t, operate(t, s, "login"), s.AdminURL+"/#login=")
 	if output, code := runToEnd(t, nil, "room", "--gateway", s.AdminURL, "set", "--windows", "0"); code == 0 || !strings.Contains(output, "windows must be") {
 		t.Errorf("exit code %d for %s", code, output)
+	}
+}
+
+func TestADrawWithABeaconGivesEachEntrantThePositionThatVerifyComputes(t *testing.T) {
+	t.Parallel()
+	relay := drandtest.New()
+	beacons := httptest.NewServer(relay)
+	defer beacons.Close()
+	info, _ := json.Marshal(relay.Chain)
+	v := startVenue(t, "--drand-url", beacons.URL, "--drand-chain", saleFile(t, string(info)))
+	routes := v.URL + "/_stanchion/rooms/main/"
+
+	// Entries close 75 s before the opening. A machine too busy to enter in time tries again with longer.
+	var tickets []string
+	for entryTime := 2 * time.Second; len(tickets) < 4; entryTime *= 4 {
+		id, opens := fmt.Sprint("sale-", entryTime.Seconds()), time.Now().Add(75*time.Second+entryTime)
+		v.operate("POST", "/sales", fmt.Sprintf(`{"id": %q, "drand": true, "opens_at": %q, "ends_at": %q}`,
+			id, opens.Format(time.RFC3339Nano), opens.Add(time.Hour).Format(time.RFC3339)))
+		for range 4 {
+			if status := v.send("POST", routes+"join", "Accept", "application/json", ""); status["undrawn"] == true {
+				tickets = append(tickets, fmt.Sprint(status["ticket"]))
+			}
+		}
+		if len(tickets) < 4 {
+			tickets = nil
+			v.operate("DELETE", "/sales/"+id, "")
+		}
+	}
+	_, early := saleRequest(t, http.MethodGet, routes+"receipt", "Stanchion-Ticket", tickets[0])
+	testenv.Eventually(t, "the draw", func() bool {
+		time.Sleep(time.Second) // Asking faster would void the ticket.
+		return v.send("GET", routes+"status", "Stanchion-Ticket", tickets[0], "")["receipt"] == true
+	})
+	for i, ticket := range tickets {
+		_, receipt := saleRequest(t, http.MethodGet, routes+"receipt", "Stanchion-Ticket", ticket)
+		args := []string{"verify", saleFile(t, receipt)}
+		if i == 0 {
+			args = append(args, saleFile(t, early))
+		}
+		output, _ := runToEnd(t, nil, args...)
+		ahead, _ := v.send("GET", routes+"status", "Stanchion-Ticket", ticket, "")["ahead"].(float64)
+		saleExpect(t, output, "NOT drand quicknet", fmt.Sprintf("entry number %d drew position %v of 4", i, ahead+1))
 	}
 }

@@ -41,6 +41,8 @@ type venue struct {
 func startVenue(t *testing.T, flags ...string) *venue {
 	t.Helper()
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
+		w.Header().Set("Access-Control-Allow-Credentials", "true")
 		fmt.Fprintf(w, `<!doctype html><link rel="icon" href="data:,"><h1>Shop: %s</h1>
 			<form method="post" action="/buy"><input name="seat" value="12A"><button>Buy</button></form>`, r.Method)
 	}))
@@ -192,7 +194,7 @@ func (p pageTab) fill(selector, value string) {
 // await waits until a JavaScript expression gives a text that holds want. It survives navigations.
 func (p pageTab) await(expression, want string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(100 * time.Millisecond) {
 		got, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+expression+")"))
 		if err == nil && strings.Contains(got, want) {
 			return
@@ -225,7 +227,9 @@ func browserCommand[P, R any](p pageTab, command cdp.Command[P, R], params P) {
 func (p pageTab) download(selector, name string) (file, content string) {
 	p.t.Helper()
 	folder := p.t.TempDir()
-	browserCommand(p, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	browserCommand(p, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
+		Behavior: "allow", DownloadPath: folder, BrowserContextID: chromedp.FromContext(p.ctx).BrowserContextID,
+	})
 	p.click(selector)
 	file = filepath.Join(folder, name)
 	testenv.Eventually(p.t, "the download of "+name, func() bool {

@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -12,15 +15,13 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
-func TestWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
+func testWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T, tab pageTab) {
 	v := startVenue(t)
 	freeWindow, leaveFirst, leaveSecond := v.joinAsApp(), v.joinAsApp(), v.joinAsApp()
 	address := v.site + "/e?a=1&b=%2F#row-7"
 	tab.open(address)
 	tab.see("h1", "You are in line")
-	tab.see("[data-text=ahead]", "2")
+	tab.see("[data-in~=waiting] [data-text=ahead]", "2")
 	tab.is(`document.title === "2 ahead" && document.querySelector("progress").value === 3`)
 
 	const markup = `<img src=x onerror=alert(1)> & "co"`
@@ -30,6 +31,21 @@ func TestWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T) {
 	tab.see("#board", markup+"\n1,200 left\nG3\nSold out")
 	tab.is(`!document.querySelector("main img")`)
 	browser.CheckAccessibility(tab.ctx, t)
+
+	v.scheduleSale(48*time.Hour, `"name": "Gala"`)
+	tab.see("#next", "Gala has a line of its own")
+
+	// Another tab's news stands in for lines that would take hours to make.
+	for status, want := range map[string]string{
+		`stalled: true, wait_seconds: null`:               "The line is not moving||",
+		`wait_seconds: {low: 250, high: 330}`:             "You are in line|4–6 min|",
+		`wait_seconds: {low: 9e8, high: 2e9}`:             "You are in line|Many hours|",
+		`wait_seconds: null`:                              "You are in line|Not known yet|",
+		`mode: "closed", wait_seconds: {low: 1, high: 2}`: "The line is closed for now||",
+	} {
+		tab.await(`(new BroadcastChannel("/_stanchion/rooms/main").postMessage({status: {state: "waiting", ahead: 2, poll_after_ms: 500, `+status+`}}),
+			[...document.querySelectorAll("h1, [data-text=wait]")].map(part => (part.checkVisibility() ? part.innerText : "") + "|").join(""))`, want)
+	}
 
 	notices := v.calls("notice")
 	v.setMode("paused")
@@ -59,13 +75,14 @@ func TestWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T) {
 	v.expect("joined_total", 5)
 }
 
-func TestVisitorLeavesAndRejoinsAndALostTicketRejoinsByItself(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
-	v := startVenue(t)
+func testAnAppsVisitorLeavesRejoinsAndOutlivesALostTicket(t *testing.T, tab pageTab) {
+	spa := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><h1>App</h1>") }))
+	defer spa.Close()
+	app := strings.Replace(spa.URL, "127.0.0.1", "app.shop.test", 1)
+	v := startVenue(t, "--cookie-domain", "shop.test", "--cors-origins", app)
 	v.joinAsApp()
 	browserCommand(tab, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Chrome", AcceptLanguage: "zh-CN,zh"})
-	tab.open(v.site + "/_stanchion/rooms/main/wait?return=/app%3Fseat%3D1")
+	tab.open(v.site + "/_stanchion/rooms/main/wait?return=" + url.QueryEscape(app+"/?seat=1"))
 	tab.see("h1", "您正在排队")
 	v.expect("waiting", 1)
 
@@ -87,13 +104,13 @@ func TestVisitorLeavesAndRejoinsAndALostTicketRejoinsByItself(t *testing.T) {
 	v.expect("waiting", 1)
 
 	v.restart("--data", t.TempDir())
-	tab.see("h1", "Shop")
-	tab.is(fmt.Sprintf("location.href === %q", v.site+"/app?seat=1"))
+	tab.see("h1", "App")
+	tab.is(fmt.Sprintf("location.href === %q", app+"/?seat=1"))
+	call := fmt.Sprintf(`fetch(%q, {credentials: "include"}).then(answer => answer.text())`, v.site+"/api")
+	saleExpect(t, browser.Run(tab.ctx, t, chromedp.Evaluate[string](call, chromedp.EvalAwaitPromise)), "Shop")
 }
 
-func TestWaitingNeedsNoJavaScript(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
+func testWaitingNeedsNoJavaScript(t *testing.T, tab pageTab) {
 	browserCommand(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
 	v := startVenue(t)
 	freeWindow := v.joinAsApp()
@@ -114,25 +131,15 @@ func TestWaitingNeedsNoJavaScript(t *testing.T) {
 	}
 }
 
-func TestBlockedCookiesAreExplained(t *testing.T) {
-	t.Parallel()
-	profile := t.TempDir()
-	if err := os.Mkdir(filepath.Join(profile, "Default"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	const blockCookies = `{"profile": {"default_content_setting_values": {"cookies": 2}}}`
-	if err := os.WriteFile(filepath.Join(profile, "Default", "Preferences"), []byte(blockCookies), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	tab := watchTab(browser.Start(t, chromedp.UserDataDir(profile)), t)
-	t.Cleanup(func() { _ = chromedp.Cancel(tab.ctx) }) // Chromium writes to the profile until it has closed.
+func testBlockedCookiesAreExplained(t *testing.T, tab pageTab) {
 	v := startVenue(t)
 	v.joinAsApp()
-	tab.open(v.site + "/sale")
+	address := strings.Replace(v.site, "shop.test", cookielessHost, 1) + "/sale"
+	tab.open(address)
 	tab.see("h1", "Please allow cookies")
 
 	browserCommand(tab, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	tab.open(v.site + "/sale")
+	tab.open(address)
 	tab.is(`location.search.includes("from=")`)
 	tab.see("h1", "Please allow cookies")
 	tab.is(`!document.querySelector("meta[http-equiv]")`)

@@ -1,36 +1,22 @@
 package e2e
 
 import (
-	"encoding/csv"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/page"
 
-	"github.com/stanchion/stanchion/internal/testenv/browser"
+	"github.com/stanchion/stanchion/internal/invite"
 )
 
-func TestEarlyVisitorBringsAnInviteDoesTheWorkAndSeesTheCountdown(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
+func testEarlyVisitorBringsAnInviteDoesTheWorkAndGetsAReceipt(t *testing.T, tab pageTab) {
 	v := startVenue(t)
-	members := filepath.Join(t.TempDir(), "members.csv")
-	if err := os.WriteFile(members, []byte("email\nmember@example.com\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	list, err := command(t, nil, "invite", members, "--sale", "presale").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	rows, err := csv.NewReader(strings.NewReader(string(list))).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	v.scheduleSale(20*time.Minute, `"invite_only": true, "work_bits": 12`)
+	const key = "invite-key-for-tests-0123456789abcdef"
+	link := v.site + "/?stanchion_invite=" + invite.Invite{Sale: "presale", Kind: invite.ID, Identity: invite.Identity(key, invite.ID, "7")}.Sign(key)
+	v.scheduleSale(20*time.Minute, `"invite_only": true, "work_bits": 12, "name": "Members"`)
+	v.expect("sale", "presale")
 
 	// The countdown must follow the gateway's clock, not a phone's that is an hour fast.
 	browserCommand(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
@@ -41,36 +27,25 @@ func TestEarlyVisitorBringsAnInviteDoesTheWorkAndSeesTheCountdown(t *testing.T) 
 	tab.fill("#invite", "not-an-invite")
 	tab.click(".invite button")
 	tab.see("h1", "That invitation does not work")
-	tab.fill("#invite", " "+rows[1][1]+" ")
+	tab.fill("#invite", " "+link+" ")
 	tab.click(".invite button")
 	tab.see("h1", "The sale has not started")
 	tab.is("!crypto.subtle")
 	tab.see("[data-text=countdown]", "00:1")
 	tab.is(`(window.shown ??= document.querySelector("[role=timer]").innerText) > document.querySelector("[role=timer]").innerText`)
 	v.expect("waiting", 1)
-}
-
-func TestEntrantDownloadsAReceiptThatVerifies(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
-	v := startVenue(t)
-	tab.open(v.site + "/_stanchion/live") // The browser is slowest on its first page, and entries are open only briefly.
-	v.scheduleSale(50*time.Second, `"draw": true`)
-	tab.open(v.site + "/sale")
-	tab.see("h1", "The sale has not started")
+	tab.see("#sale", "Members")
 	tab.see("#undrawn", "You are in the draw")
-	tab.see("#receipt", "Download your draw receipt")
 	receipt, _ := tab.download("#receipt", "receipt.json")
-	if output, code := runToEnd(t, nil, "verify", receipt); code != 0 {
+	if output, code := runToEnd(t, nil, "verify", receipt); code != 0 || !strings.Contains(output, "entry number 0") {
 		t.Errorf("stanchion verify: %s", output)
 	}
 }
 
-// scheduleSale opens the entries of a sale now. rules are further members of its plan.
+// scheduleSale adds the sale "presale", whose entries open at most 30 minutes before it does. rules are further members of its plan.
 func (v *venue) scheduleSale(opensIn time.Duration, rules string) {
 	v.t.Helper()
 	opens := time.Now().Add(opensIn)
 	v.operate("POST", "/sales", fmt.Sprintf(`{"id": "presale", "opens_at": %q, "ends_at": %q, %s}`,
 		opens.Format(time.RFC3339), opens.Add(time.Hour).Format(time.RFC3339), rules))
-	v.expect("sale", "presale")
 }

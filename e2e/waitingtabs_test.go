@@ -12,9 +12,7 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
-func TestFiveTabsShareOnePollerAndOnePlace(t *testing.T) {
-	t.Parallel()
-	first := watchTab(browser.Start(t), t)
+func testFiveTabsShareOnePollerAndOnePlace(t *testing.T, first pageTab) {
 	v := startVenue(t)
 	freeWindow := v.joinAsApp()
 	tabs, closers := []pageTab{first}, []func(){}
@@ -48,19 +46,26 @@ func TestFiveTabsShareOnePollerAndOnePlace(t *testing.T) {
 	}
 	v.setMode("open")
 	first.see("h1", "You are in line")
+	v.awaitCalls("poll", 1)
 	joined := v.operate("GET", "", "")["joined_total"]
-	for range 25 {
+	began, before = time.Now(), v.calls("poll")
+	for range 3 {
 		first.do(chromedp.Reload())
 	}
+	if polls, took := v.calls("poll")-before, time.Since(began); float64(polls) > 1+took.Seconds()/0.75 {
+		t.Errorf("reloading made %d polls in %v", polls, took)
+	}
+	// A held key asks for the page faster than a loaded machine draws it, and more often than the poll limit allows.
+	browser.Run(first.ctx, t, chromedp.Evaluate[[]int](`Promise.all(Array.from({length: 30}, () =>
+		fetch(location.href, {headers: {Accept: "text/html"}, cache: "no-store"}).then(answer => answer.status)))`, chromedp.EvalAwaitPromise))
+	v.awaitCalls("poll", 1)
 	first.see("h1", "You are in line")
 	freeWindow()
 	first.see("h1", "Shop")
 	v.expect("joined_total", joined)
 }
 
-func TestHiddenTabShowsItsTurnAndEntersWhenShown(t *testing.T) {
-	t.Parallel()
-	tab := watchTab(browser.Start(t), t)
+func testHiddenTabShowsItsTurnAndEntersWhenShown(t *testing.T, tab pageTab) {
 	v := startVenue(t)
 	freeWindow := v.joinAsApp()
 	browserCommand(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `

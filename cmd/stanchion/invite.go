@@ -16,7 +16,7 @@ type inviteCommand struct {
 	Column  string    `help:"Heading of the column that identifies a person. Default: the one headed document, email or id." env:"-"`
 	Kind    string    `help:"What that column holds: document, email or id. Default: what its heading suggests." enum:",document,email,id" default:"" env:"-"`
 	Link    *url.URL  `help:"Page of your site to link to. Without it, bare invites are written." placeholder:"URL" env:"-"`
-	Expires time.Time `help:"When the invites stop working, in RFC 3339. Default: when the sale ends." placeholder:"TIME" env:"-"`
+	Expires zonedTime `help:"When the invites stop working, such as 2030-03-01T18:00+08:00. Default: when the sale ends." placeholder:"TIME" env:"-"`
 	Data    string    `help:"The gateway's data folder, for the key if STANCHION_INVITE_KEY is not set." default:"./data"`
 }
 

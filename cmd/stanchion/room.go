@@ -37,7 +37,7 @@ func (*roomCommand) Help() string {
 
   stanchion room set --windows 200 --message "Doors open at 10:00"
   stanchion room set --mode paused
-  stanchion room schedule friday --opens 2030-03-01T10:00:00+08:00 --for 6h --drand
+  stanchion room schedule friday --opens 2030-03-01T10:00+08:00 --for 6h --drand
   stanchion room history --sale friday --format csv > friday.csv`
 }
 
@@ -96,20 +96,25 @@ type roomAdapt struct {
 
 func (c *roomAdapt) Run(ctx context.Context, api *operatorAPI) error {
 	var limits map[string]any
-	if !c.Off {
+	if c.Off == (c.Floor != 0 || c.Ceiling != 0) {
+		return errors.New("give either --floor and --ceiling, or --off")
+	} else if !c.Off {
 		limits = map[string]any{"floor": c.Floor, "ceiling": c.Ceiling, "latency_ms": c.Latency.Milliseconds(), "error_percent": c.ErrorPercent}
 	}
 	return api.show(ctx, http.MethodPatch, api.path(), map[string]any{"adaptive": limits})
 }
 
 type roomHistory struct {
-	Sale   string `help:"Only this sale." placeholder:"ID" env:"-"`
-	Since  string `help:"Only from this time on, in RFC 3339." placeholder:"TIME" env:"-"`
-	Format string `help:"json or csv." enum:"json,csv" default:"json" env:"-"`
+	Sale   string     `help:"Only this sale." placeholder:"ID" env:"-"`
+	Since  *zonedTime `help:"Only from this time on, such as 2030-03-01T10:00+08:00." placeholder:"TIME" env:"-"`
+	Format string     `help:"json or csv." enum:"json,csv" default:"json" env:"-"`
 }
 
 func (c *roomHistory) Run(ctx context.Context, api *operatorAPI) error {
-	query := url.Values{"sale": {c.Sale}, "since": {c.Since}, "format": {c.Format}}
+	query := url.Values{"sale": {c.Sale}, "format": {c.Format}}
+	if c.Since != nil {
+		query.Set("since", c.Since.Format(time.RFC3339))
+	}
 	return api.show(ctx, http.MethodGet, api.path("history")+"?"+query.Encode(), nil)
 }
 

@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
 	"time"
+
+	"github.com/stanchion/stanchion/internal/problem"
 )
 
 const operatorTimeout = time.Minute
@@ -82,14 +86,19 @@ func (a *operatorAPI) call(ctx context.Context, method, path string, body map[st
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode < http.StatusMultipleChoices {
-		return answer, err
+	if err != nil {
+		return nil, err
 	}
-	var refusal struct{ Detail string }
-	if json.Unmarshal(answer, &refusal) != nil || refusal.Detail == "" {
-		return nil, fmt.Errorf("%s answered %s: is it the gateway's admin address?", a.address(), response.Status)
+	switch kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); {
+	case response.StatusCode == http.StatusNoContent, response.StatusCode < http.StatusMultipleChoices && (kind == "application/json" || kind == "text/csv"):
+		return answer, nil
+	case kind == problem.ContentType:
+		var refusal struct{ Code, Detail string }
+		if json.Unmarshal(answer, &refusal) == nil && refusal.Code != "waiting_room" {
+			return nil, errors.New(refusal.Detail)
+		}
 	}
-	return nil, fmt.Errorf("%s: %s", response.Status, refusal.Detail)
+	return nil, fmt.Errorf("%s answered %s, and not as the operator API does: is it the gateway's admin address?", a.address(), response.Status)
 }
 
 // given adds a member to a request if its flag was used.

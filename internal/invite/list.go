@@ -66,6 +66,8 @@ func ReadList(file io.Reader, config ListConfig) (List, error) {
 		return List{}, err
 	case len(text) > MaxListBytes:
 		return List{}, fmt.Errorf("the list is larger than %d MiB: split it", MaxListBytes>>20)
+	case len(bytes.TrimSpace(text)) == 0:
+		return List{}, errors.New("the file is empty")
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
 		return List{}, errors.New(`the file is not UTF-8 text: save it as "CSV UTF-8"`)
 	}

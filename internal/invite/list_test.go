@@ -52,7 +52,7 @@ func TestColumnOrKindSettlesWhichColumnCounts(t *testing.T) {
 
 func TestAmbiguousListsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   "no column is headed",
+		"":                                   "is empty",
 		"E12345678\n":                        "no column is headed",
 		"document\n":                         "no people",
 		"id,email\n1,a@example.com\n":        "--column",

@@ -127,7 +127,7 @@ function draw() {
 async function readNotice() {
   const version = String(status.notice ?? "");
   // A refusal carries no version, and the message may be what explains it.
-  const stale = status.mode ? version !== notice : /^(closed|queue_full)$/.test(status.state);
+  const stale = status.mode ? version !== notice : /^(closed|queue_full|expired|void)$/.test(status.state);
   if (!stale) return;
   const response = await fetch(`${page.routes}/notice`);
   if (!response.ok) return;

@@ -54,7 +54,13 @@ export function showTable(selector, { name, empty, headings, rows }) {
   let content = element("div", "muted", empty);
   if (rows.length) {
     const head = headings.map((heading) => element("th", "", heading || element("span", "sr-only", "Actions")));
-    const body = rows.map((row) => element("tr", "", ...row.map((cell) => element("td", "", cell))));
+    /** @type {(content: Node | string, column: number) => HTMLElement} */
+    const cell = (content, column) => {
+      const made = element("td", "", content);
+      made.dataset.heading = headings[column];
+      return made;
+    };
+    const body = rows.map((row) => element("tr", "", ...row.map(cell)));
     const table = element("table", "", element("thead", "", element("tr", "", ...head)), element("tbody", "", ...body));
     content = Object.assign(element("div", "table", table), { tabIndex: 0, role: "group", ariaLabel: name });
   }

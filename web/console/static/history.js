@@ -8,6 +8,17 @@ const shownRows = 30;
 const sale = find("#history-sale", HTMLSelectElement);
 const query = () => new URLSearchParams(sale.value ? { sale: sale.value } : {});
 
+/**
+ * A detail is a few words, or the JSON of the request that made the change.
+ * @param {string} detail
+ */
+function plain(detail) {
+  if (!detail.startsWith("{")) return detail;
+  return Object.entries(JSON.parse(detail))
+    .map(([name, value]) => `${label(name)}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join(" · ");
+}
+
 export async function enter() {
   const sales = await listSales();
   setOptions(sale, [["", "The whole room"], ...sales.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]))]);
@@ -20,7 +31,7 @@ export async function enter() {
     rows: changes
       .slice(-shownRows)
       .reverse()
-      .map(({ at, by, action, detail }) => [moment(at), label(by), label(action), element("span", "prose", detail)]),
+      .map(({ at, by, action, detail }) => [moment(at), label(by), label(action), element("span", "prose", plain(detail))]),
   });
   showTable("#minute-list", {
     name: "Minutes",

@@ -3,7 +3,7 @@ import { call, roomSegment } from "./api.js";
 import { find, setOptions } from "./dom.js";
 import { label } from "./format.js";
 
-const form = find("#preview", HTMLFormElement);
+const form = find("#sample", HTMLFormElement);
 const frame = find("#frame", HTMLIFrameElement);
 let message = "";
 
@@ -27,11 +27,11 @@ export async function enter() {
   const { states, languages } = await call("GET", `/console/previews/${roomSegment()}`);
   const names = new Intl.DisplayNames("en", { type: "language" });
   setOptions(
-    find("#preview [name=state]", HTMLSelectElement),
+    find("#sample [name=state]", HTMLSelectElement),
     states.map((state) => [state, label(state)]),
   );
   setOptions(
-    find("#preview [name=language]", HTMLSelectElement),
+    find("#sample [name=language]", HTMLSelectElement),
     languages.map((tag) => [tag, names.of(tag) ?? tag]),
   );
   load();
