@@ -74,7 +74,9 @@ func (p *postgresRailway) asOwner(program string, args ...string) *exec.Cmd {
 }
 
 func (p *postgresRailway) client(program string, args ...string) *exec.Cmd {
-	return p.rig.command(loadCore, filepath.Join(p.bin, program), append([]string{"-h", "127.0.0.1", "-p", p.port, "-U", "postgres"}, args...)...)
+	cmd := p.rig.command(loadCore, filepath.Join(p.bin, program), args...)
+	cmd.Env = append(cmd.Env, "PGHOST=127.0.0.1", "PGPORT="+p.port, "PGUSER=postgres", "PGDATABASE=postgres")
+	return cmd
 }
 
 func (p *postgresRailway) orders() float64 {
