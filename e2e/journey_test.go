@@ -27,17 +27,21 @@ func arrive(t *testing.T, demo *server) *passerby {
 	return p
 }
 
-// poll returns the visitor's state, and uses the window if there is one.
-func (p *passerby) poll() string {
+type passerbyStatus struct {
+	State string
+	Ahead int
+}
+
+// poll uses the window if there is one.
+func (p *passerby) poll() (status passerbyStatus) {
 	p.t.Helper()
-	var status struct{ State string }
 	askJSON(p.t, "POST", p.room+"/poll", map[string]string{"Stanchion-Ticket": p.ticket}, nil, &status)
-	return status.State
+	return status
 }
 
 func (p *passerby) takesWindow() *passerby {
 	p.t.Helper()
-	if state := p.poll() + " " + p.poll(); state != "admitted admitted" {
+	if state := p.poll().State + " " + p.poll().State; state != "admitted admitted" {
 		p.t.Fatalf("with a window free, two polls answered %s", state)
 	}
 	return p
@@ -48,16 +52,17 @@ func (p *passerby) leaves() {
 	askJSON(p.t, "POST", p.room+"/leave", map[string]string{"Stanchion-Ticket": p.ticket}, nil, nil)
 }
 
-func TestThirdVisitorWaitsThenBuysTwoAdjacentSeats(t *testing.T) {
-	tab := browser.Start(t)
+func thirdVisitorBuys(t *testing.T, office ticketOffice) {
 	demo := start(t, "demo", "--timetable", testenv.Feed(t, "viarail"), "--windows", "2", "--now", "2026-03-01T12:00:00Z")
-	first := arrive(t, demo).takesWindow()
+	first := newShopper(office.chromium, t, demo.URL, "en", lightDesktop)
+	first.visit("/")
+	first.awaitsUse()
 	arrive(t, demo).takesWindow()
 
-	third := newShopper(tab, t, demo.URL, "en", lightDesktop)
+	third := newShopper(office.chromium, t, demo.URL, "en", lightDesktop)
 	third.visit("/")
 	third.sees("progress", "")
-	first.leaves()
+	first.until(`fetch("/_stanchion/rooms/main/leave", {method: "POST"})`)
 
 	third.types("from", "toronto")
 	third.reads(".banner", "line.admitted")
@@ -77,16 +82,15 @@ func TestThirdVisitorWaitsThenBuysTwoAdjacentSeats(t *testing.T) {
 	third.counts(".car .seat.own", 2)
 	third.look("journey-held")
 
-	fourth := newShopper(browser.NewVisitor(tab, t), t, demo.URL, "en", lightDesktop)
-	fourth.visit("/")
-	fourth.sees("progress", "")
+	first.visit("/")
+	first.sees("progress", "")
 	third.pays()
-	fourth.reads(".banner", "line.admitted")
-	if state := arrive(t, demo).poll(); state != "waiting" {
+	first.reads(".banner", "line.admitted")
+	if state := arrive(t, demo).poll().State; state != "waiting" {
 		t.Fatalf("the room is not full again: a newcomer is %s", state)
 	}
 
-	browser.Do(tab, t, chromedp.Reload())
+	browser.Do(third.ctx, t, chromedp.Reload())
 	third.has("paid")
 	third.sees(".ticket", "L* Wei")
 	third.counts(".car .seat.own", 2)

@@ -1,32 +1,14 @@
 package e2e
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"regexp"
 	"testing"
 	"time"
 
 	"github.com/stanchion/stanchion/internal/testenv"
-	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
-func TestAccountFromRegisteringToDeleting(t *testing.T) {
-	tab := browser.Start(t)
-	resetLinks := make(chan string, 8)
-	inbox := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		message, _ := io.ReadAll(r.Body)
-		if link := regexp.MustCompile(`/account/reset#[\w.-]+`).Find(message); link != nil {
-			resetLinks <- string(link)
-		}
-	}))
-	defer inbox.Close()
-	secret := []string{"STANCHION_WEBHOOK_SECRET=webhook-secret-for-tests-0123456789ab"}
-	address := testenv.FreeAddress(t)
-	site := startWithEnv(t, secret, "booking", "--no-gateway", "--now", pagesNow, "--webhook", inbox.URL, "--listen", address, "--public-url", "http://"+address).URL
-
-	s := newShopper(tab, t, site, "en", darkPhone)
+func accountLifetime(t *testing.T, office ticketOffice) {
+	s := newShopper(office.chromium, t, office.URL, "en", darkPhone)
 	s.visit("/account/")
 	s.reads("h1", "login.title")
 	s.look("login")
@@ -36,15 +18,15 @@ func TestAccountFromRegisteringToDeleting(t *testing.T) {
 	s.reads(".hint", "register.free")
 	s.types("email", " Li@Example.com ")
 	s.types("name", "Li Wei")
-	s.types("document", "e1234 5678")
+	s.types("document", "g5555 5678")
 	s.look("register")
 	s.tap("[type=submit]")
 
-	s.sees(".facts", "E1*****78")
+	s.sees(".facts", "G5*****78")
 	s.types("name", "<i>Li</i> Wei")
-	s.types("document", "E12345678")
+	s.types("document", "G55555678")
 	s.tap("#saved [type=submit]")
-	s.sees(".rows", "E1*****78")
+	s.sees(".rows", "G5*****78")
 	s.look("account")
 	s.tap("#edit")
 	s.sees("dialog input", "li@example.com")
@@ -55,16 +37,20 @@ func TestAccountFromRegisteringToDeleting(t *testing.T) {
 	s.sees(".facts", "+86")
 
 	s.visit("/plan")
-	s.searches("Beijing", "Shanghai", pagesDate)
+	s.searches("Beijing", "Shanghai", "2026-03-04")
 	s.tap(".offer[data-class=hard_sleeper]")
 	s.sees("form .chip", "<i>Li</i> Wei")
 	s.tap("form .chip")
-	s.sees("input", "E12345678")
+	s.sees("input", "G55555678")
 	s.tap("[name='passengers[0].berth'][value=upper]")
-	s.look("sleeper-form")
+	s.names(1, "Li Na", "G44445678")
+	s.picks("passengers[1].class", "standing")
+	s.look("mixed-form")
 	s.tap("#place")
 	s.pays()
 	s.reads(".ticket .place", "berth.upper")
+	s.reads(".ticket .place", "class.standing")
+	s.look("mixed-tickets")
 	s.visit("/orders/?show=unpaid")
 	s.reads("main", "orders.none")
 	s.tap("a[href$='show=paid']")
@@ -72,6 +58,17 @@ func TestAccountFromRegisteringToDeleting(t *testing.T) {
 	s.look("orders")
 	s.tap("a[href$='show=tickets']")
 	s.counts(".car .seat.own", 1)
+
+	// A ticket that someone else bought shows only once its number has been handed on.
+	gift := office.holdFor(t, "G55555678", "2026-03-08", "VNP", "AOH", "")
+	var checkout struct {
+		URL string `json:"pay_url"`
+	}
+	askJSON(t, "POST", office.URL+"/api/orders/"+gift.Order+"/pay", map[string]string{"Order-Token": gift.Token}, nil, &checkout)
+	askJSON(t, "POST", checkout.URL, nil, nil, nil)
+	s.types("ticket", gift.Order+"-1")
+	s.tap("main [type=submit]")
+	s.counts(".car .seat.own", 2)
 	s.look("my-tickets")
 
 	s.visit("/account/")
@@ -83,7 +80,7 @@ func TestAccountFromRegisteringToDeleting(t *testing.T) {
 	s.reads(".outcome", "reset.sent")
 	s.look("forgot")
 	select {
-	case link := <-resetLinks:
+	case link := <-office.resetLinks:
 		s.visit(link)
 	case <-time.After(testenv.Patience):
 		t.Fatal("no reset link arrived")
@@ -104,7 +101,7 @@ func TestAccountFromRegisteringToDeleting(t *testing.T) {
 	s.tap("dialog .danger")
 	s.reads("h1", "login.title")
 	var name struct{ Free bool }
-	if askJSON(t, "GET", site+"/api/usernames/liwei", nil, nil, &name); !name.Free {
+	if askJSON(t, "GET", office.URL+"/api/usernames/liwei", nil, nil, &name); !name.Free {
 		t.Error("the deleted account still has its name")
 	}
 }

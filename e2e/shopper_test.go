@@ -39,7 +39,7 @@ type screen struct {
 }
 
 var (
-	lightDesktop = screen{1200, "light"}
+	lightDesktop = screen{960, "light"}
 	darkPhone    = screen{360, "dark"}
 )
 
@@ -47,9 +47,10 @@ var (
 const recordFaults = `for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"]) addEventListener(kind, event =>
 	sessionStorage.faults = (sessionStorage.faults ?? "") + kind + ": " + (event.message ?? event.reason ?? event.violatedDirective) + "\n")`
 
-// newShopper sets up the tab of ctx. STANCHION_TEST_LANGUAGE overrides language, for screenshots.
-func newShopper(ctx context.Context, t *testing.T, site, language string, screen screen) *shopper {
+// newShopper opens a tab with cookies of its own. STANCHION_TEST_LANGUAGE overrides language, for screenshots.
+func newShopper(chromium context.Context, t *testing.T, site, language string, screen screen) *shopper {
 	t.Helper()
+	ctx := browser.NewVisitor(chromium, t)
 	s := &shopper{ctx: ctx, t: t, site: site, language: cmp.Or(os.Getenv("STANCHION_TEST_LANGUAGE"), language), screen: screen}
 	file, err := os.ReadFile("../web/booking/translations/" + s.language + ".json")
 	s.must(nil, err)
@@ -83,7 +84,7 @@ func (s *shopper) visit(path string) {
 func (s *shopper) until(format string, values ...any) string {
 	s.t.Helper()
 	script := fmt.Sprintf(format, values...)
-	for deadline := time.Now().Add(testenv.Patience); time.Now().Before(deadline) && s.ctx.Err() == nil; time.Sleep(40 * time.Millisecond) {
+	for deadline := time.Now().Add(testenv.Patience); time.Now().Before(deadline) && s.ctx.Err() == nil; time.Sleep(60 * time.Millisecond) {
 		if value, err := chromedp.Run(s.ctx, chromedp.Evaluate[string](`String((`+script+`) || "")`)); err == nil && value != "" {
 			return value
 		}
@@ -116,16 +117,26 @@ func (s *shopper) counts(selector string, n int) []string {
 	return browser.Run(s.ctx, s.t, chromedp.Evaluate[[]string](fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText)`, selector)))
 }
 
-// tap clicks the middle of an element once nothing covers it.
+// tap clicks the middle of an element once nothing covers it. If the page shifts under the click, it is void and made again.
 func (s *shopper) tap(selector string) {
 	s.t.Helper()
-	var x, y float64
-	s.must(fmt.Sscan(s.until(`(e => {
-		e.scrollIntoView({block: "center"});
-		const box = e.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
-		return !e.disabled && !e.form?.ariaBusy && e.contains(document.elementFromPoint(x, y)) && x + " " + y;
-	})(document.querySelector(%q))`, selector), &x, &y))
-	browser.Do(s.ctx, s.t, chromedp.MouseClickXY(x, y))
+	testenv.Eventually(s.t, "a click on "+selector, func() bool {
+		var x, y float64
+		s.must(fmt.Sscan(s.until(`(e => {
+			e.scrollIntoView({block: "center"});
+			const box = e.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+			if (e.disabled || e.form?.ariaBusy || !e.contains(document.elementFromPoint(x, y))) return false;
+			sessionStorage.click = "missed";
+			addEventListener("click", event => {
+				if (e.contains(event.target)) return void (sessionStorage.click = "hit");
+				event.preventDefault();
+				event.stopPropagation();
+			}, {capture: true, once: true});
+			return x + " " + y;
+		})(document.querySelector(%q))`, selector), &x, &y))
+		browser.Do(s.ctx, s.t, chromedp.MouseClickXY(x, y))
+		return s.until("sessionStorage.click") == "hit"
+	})
 }
 
 // types replaces the text of the field with that name, in the dialog if one is open.
@@ -147,26 +158,27 @@ func (s *shopper) presses(keys string) {
 }
 
 // look checks the page as it stands: accessible, no wider than the screen, and free of script errors.
-// With a folder in STANCHION_TEST_SCREENSHOTS, it does so on every kind of screen and saves pictures.
+// With a folder in STANCHION_TEST_SCREENSHOTS, it also saves a picture for every kind of screen.
 func (s *shopper) look(name string) {
 	s.t.Helper()
-	screens, folder := []screen{s.screen}, os.Getenv("STANCHION_TEST_SCREENSHOTS")
-	if folder != "" {
-		screens = []screen{lightDesktop, darkPhone, {lightDesktop.width, "dark"}, {darkPhone.width, "light"}}
-		defer s.use(s.screen)
+	browser.CheckAccessibility(s.ctx, s.t)
+	const faults = `(sessionStorage.faults ?? "") + (document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "")`
+	if found := browser.Run(s.ctx, s.t, chromedp.Evaluate[string](faults)); found != "" {
+		s.t.Errorf("%s: %s", name, found)
 	}
-	for _, screen := range screens {
-		if folder != "" {
-			s.use(screen)
-			s.until(`!scrollTo(0, 0)`)
-			picture := browser.Run(s.ctx, s.t, chromedp.FullScreenshot(100))
-			s.must(nil, os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%s-%d-%s.png", name, s.language, screen.width, screen.scheme)), picture, 0o600))
-		}
-		browser.CheckAccessibility(s.ctx, s.t)
-		const faults = `(sessionStorage.faults ?? "") + (document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "")`
-		if found := browser.Run(s.ctx, s.t, chromedp.Evaluate[string](faults)); found != "" {
-			s.t.Errorf("%s on %v: %s", name, screen, found)
-		}
+	if folder := os.Getenv("STANCHION_TEST_SCREENSHOTS"); folder != "" {
+		s.photograph(filepath.Join(folder, name))
+	}
+}
+
+func (s *shopper) photograph(prefix string) {
+	s.t.Helper()
+	defer s.use(s.screen)
+	for _, screen := range []screen{lightDesktop, {lightDesktop.width, "dark"}, darkPhone, {darkPhone.width, "light"}} {
+		s.use(screen)
+		s.until(`scrollTo(0, 0), true`)
+		picture := browser.Run(s.ctx, s.t, chromedp.FullScreenshot(100))
+		s.must(nil, os.WriteFile(fmt.Sprintf("%s-%s-%d-%s.png", prefix, s.language, screen.width, screen.scheme), picture, 0o600))
 	}
 }
 
@@ -199,6 +211,24 @@ func (s *shopper) pays() {
 	s.tap("#checkout")
 	s.tap("#pay")
 	s.has("paid")
+}
+
+// idleEnd returns when the session ends if it is not used again.
+func (s *shopper) idleEnd() time.Time {
+	s.t.Helper()
+	const status = `fetch("/_stanchion/rooms/main/status").then(r => r.json()).then(s => Date.parse(s.idle_expires_at))`
+	return time.UnixMilli(browser.Run(s.ctx, s.t, chromedp.Evaluate[int64](status, chromedp.EvalAwaitPromise)))
+}
+
+// awaitsUse waits until the page has used its session, which would otherwise end within seconds, and returns its idleEnd.
+func (s *shopper) awaitsUse() (end time.Time) {
+	s.t.Helper()
+	testenv.Eventually(s.t, "the use of the session", func() bool {
+		time.Sleep(time.Second) // Asking much faster voids a ticket.
+		end = s.idleEnd()
+		return time.Until(end) > 2*time.Minute
+	})
+	return end
 }
 
 // askJSON makes a request that must succeed, as the people around a shopper do.

@@ -23,14 +23,14 @@ export async function open() {
     ["account.phone", account.phone],
     ["person.name", account.name],
     ["person.document", account.document],
-  ].flatMap(([label = "", value]) => (value ? [h("dt", {}, t(label)), h("dd", {}, value)] : []));
+  ].flatMap(([label = "", value]) => (value ? h("div", {}, h("dt", {}, t(label)), h("dd", {}, value)) : []));
   show(
     { title: t("account.title") },
     h(
       "section",
       { class: "card stack" },
       h("h2", {}, t("account.details")),
-      h("dl", { class: "facts journey" }, facts),
+      h("dl", { class: "facts" }, facts),
       h("div", { class: "actions" }, action("edit", t("account.edit"), edit), action("logout", t("account.logout"), logOut)),
     ),
     await savedPassengers(),

@@ -102,14 +102,7 @@ export function showCheckout(draft, back) {
 
   const element = form(
     send,
-    h(
-      "section",
-      { class: "card stack" },
-      h("h2", {}, t("checkout.passengers")),
-      saved,
-      people,
-      h("div", { class: "actions" }, add),
-    ),
+    h("section", { class: "card stack" }, saved, people, h("div", { class: "actions" }, add)),
     h(
       "section",
       { class: "card stack" },
@@ -118,7 +111,7 @@ export function showCheckout(draft, back) {
       choice(seatChange, t("checkout.seat_change"), t("checkout.seat_change_hint")),
       choice(waitlist, t("checkout.waitlist"), t("checkout.waitlist_hint")),
     ),
-    h("div", { class: "card spread" }, h("p", {}, h("span", { class: "hint" }, t("order.total")), total), placeButton),
+    h("div", { class: "card spread summary" }, h("p", {}, h("span", { class: "hint" }, t("order.total")), total), placeButton),
   );
   element.addEventListener("input", changed);
   placeButton.id = "place";

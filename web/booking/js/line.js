@@ -65,7 +65,8 @@ async function find() {
 }
 
 if (config.room) {
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   // The delay keeps a held-down reload key under the limit on polls.
-  setTimeout(find, 600);
+  setTimeout(find, navigation?.type === "reload" ? 600 : 0);
   addEventListener("visibilitychange", () => document.hidden || find());
 }

@@ -33,10 +33,8 @@ export function askRefund(tickets, call, done) {
       if (ids.join() !== ticked().join()) return;
       quoted = { tickets: ids, max_fee: fee.amount };
       const facts = [
-        h("dt", {}, t("refund.fee")),
-        h("dd", {}, price(fee)),
-        h("dt", {}, t("refund.back")),
-        h("dd", { class: "total" }, price(refund)),
+        h("div", {}, h("dt", {}, t("refund.fee")), h("dd", {}, price(fee))),
+        h("div", {}, h("dt", {}, t("refund.back")), h("dd", { class: "total" }, price(refund))),
       ];
       fill(summary, h("dl", { class: "facts" }, facts));
     } catch (error) {

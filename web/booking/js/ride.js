@@ -7,7 +7,7 @@ import { clock, daysBetween, duration, named } from "./format.js";
 import { button, notice } from "./forms.js";
 import { t } from "./text.js";
 
-/** @import { Ride, Stop } from "./types.js" */
+/** @import { Ride, Station, Stop } from "./types.js" */
 
 /** @type {(ride: string) => Promise<Stop[]>} */
 export const stopsOf = async (ride) => (await api("GET", "stops", { query: { ride } })).stops;
@@ -17,26 +17,34 @@ export const stopsOf = async (ride) => (await api("GET", "stops", { query: { rid
  * @param {string} [since] the time from whose day later days are counted
  */
 export function rideView(ride, since = ride.departs) {
-  /** @type {(time: string, station: string) => HTMLElement} */
-  const end = (time, station) => {
-    const count = daysBetween(since, time);
-    const later = count > 0 && [
-      h("sup", { "aria-hidden": "true" }, `+${count}`),
-      h("span", { class: "sr-only" }, t("ride.days_later", { count })),
-    ];
-    return h("p", {}, h("time", { datetime: time }, clock(time)), later, h("span", { class: "station" }, station));
-  };
-  const stops = button(t("ride.stops", { number: ride.number }), () => showStops(ride), {
+  /** @type {(time: string, station: Station) => HTMLElement[]} */
+  const end = (time, station) => [h("p", { class: "when" }, timeView(time, since)), h("p", { class: "station" }, named(station))];
+  const stops = button(t("ride.train", { number: ride.number }), () => showStops(ride), {
     class: "link",
+    title: t("ride.stops_title", { number: ride.number }),
     "aria-haspopup": "dialog",
   });
   return h(
     "div",
     { class: "ride" },
-    end(ride.departs, named(ride.from)),
-    h("p", { class: "track" }, h("span", { class: "hint" }, duration(ride.departs, ride.arrives)), stops),
-    end(ride.arrives, named(ride.to)),
+    end(ride.departs, ride.from),
+    h("p", { class: "track" }, stops, h("span", { class: "hint" }, duration(ride.departs, ride.arrives))),
+    end(ride.arrives, ride.to),
   );
+}
+
+/**
+ * Draws a time, marked if it is on a later day than `since`.
+ * @param {string} time
+ * @param {string} since
+ */
+function timeView(time, since) {
+  const count = daysBetween(since, time);
+  const later = count > 0 && [
+    h("sup", { "aria-hidden": "true" }, `+${count}`),
+    h("span", { class: "sr-only" }, t("ride.days_later", { count })),
+  ];
+  return h("time", { datetime: time }, clock(time), later);
 }
 
 /**
@@ -59,7 +67,7 @@ async function showStops(ride) {
   const body = h("div", { tabindex: 0, role: "group", "aria-label": ride.number }, t("loading"));
   openDialog(t("ride.stops_title", { number: ride.number }), body);
   /** @type {(label: string, time?: string) => HTMLElement} */
-  const cell = (label, time) => h("span", {}, time && [h("span", { class: "sr-only" }, label), clock(time)]);
+  const cell = (label, time) => h("span", {}, time && [h("span", { class: "sr-only" }, label), timeView(time, ride.departs)]);
   try {
     const rows = (await stopsOf(ride.ride)).map((stop, i, all) =>
       h(
@@ -70,7 +78,8 @@ async function showStops(ride) {
         cell(t("ride.departs"), i < all.length - 1 ? stop.departs : undefined),
       ),
     );
-    fill(body, h("ol", { class: "stops" }, rows));
+    const heads = ["station", "arrives", "departs"].map((column) => h("span", {}, t(`ride.${column}`)));
+    fill(body, h("p", { class: "hint stops-head", "aria-hidden": "true" }, heads), h("ol", { class: "stops" }, rows));
   } catch (error) {
     fill(body, notice("bad", /** @type {Error} */ (error).message));
   }

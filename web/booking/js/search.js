@@ -1,14 +1,14 @@
 import { api, Problem } from "./api.js";
 import { fill, h } from "./dom.js";
-import { addDays, day } from "./format.js";
+import { addDays, day, named } from "./format.js";
 import { button, field, form, input, notice, submit } from "./forms.js";
 import { offersFor } from "./offers.js";
 import { config } from "./railway.js";
 import { resultView } from "./results.js";
 import { show } from "./shell.js";
-import { StationField } from "./station.js";
+import { findStations, StationField } from "./station.js";
 import { recall, remember } from "./storage.js";
-import { t } from "./text.js";
+import { language, t } from "./text.js";
 
 /** @import { Offer, Station, Train } from "./types.js" */
 /** @typedef {{from: Station, to: Station, date: string, transfers?: boolean}} Search */
@@ -36,7 +36,7 @@ export function showSearch(choose, reminder) {
   }
 
   async function send() {
-    const search = { from: await from.resolve(), to: await to.resolve(), date: date.value };
+    const search = { date: date.value, from: await from.resolve(), to: await to.resolve() };
     if (search.from.id === search.to.id) throw new Problem({ code: "same_station", field: "to" });
     await run(search);
   }
@@ -117,10 +117,20 @@ export function showSearch(choose, reminder) {
     submit(t("search.submit")),
   );
   show({ title: t("search.title") }, reminder, h("div", { class: "card", role: "search" }, form(send, fields)), summary, results);
-  if (!last) return;
-  from.station = last.from;
-  to.station = last.to;
-  run({ ...last, date: value });
+  if (last) {
+    from.station = last.from;
+    to.station = last.to;
+    run({ ...last, date: value });
+  } else {
+    examples().then((hint) => latest || fill(results, hint));
+  }
+}
+
+/** Tells someone new to this railway what its stations are called. */
+async function examples() {
+  const names = (await findStations("").catch(() => [])).slice(0, 3).map(named);
+  const stations = new Intl.ListFormat(language, { type: "disjunction" }).format(names);
+  return stations && h("p", { class: "muted empty" }, t("search.examples", { stations }));
 }
 
 /**

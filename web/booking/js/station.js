@@ -5,10 +5,10 @@ import { field, input } from "./forms.js";
 
 /** @import { Station } from "./types.js" */
 
-const maxSuggestions = 8;
+const maxSuggestions = 20;
 
 /** @type {(q: string) => Promise<Station[]>} */
-const find = async (q) => (await api("GET", "stations", { query: { q: q.trim() } })).stations;
+export const findStations = async (q) => (await api("GET", "stations", { query: { q: q.trim() } })).stations;
 
 /** A text field that suggests stations, as an ARIA combobox. */
 export class StationField {
@@ -59,7 +59,7 @@ export class StationField {
 
   /** Returns the chosen station, else the best match for what was typed. */
   async resolve() {
-    const station = this.#station ?? (await find(this.#input.value))[0];
+    const station = this.#station ?? (await findStations(this.#input.value))[0];
     if (!station) throw new Problem({ code: "unknown_station", field: this.#input.name });
     this.station = station;
     return station;
@@ -67,7 +67,7 @@ export class StationField {
 
   async #suggest() {
     const [typed, chosen] = [this.#input.value, this.#station];
-    const found = await find(chosen ? "" : typed).catch(() => []);
+    const found = await findStations(chosen ? "" : typed).catch(() => []);
     const current = typed === this.#input.value && chosen === this.#station && document.activeElement === this.#input;
     if (current) this.#offer(found.slice(0, maxSuggestions));
   }

@@ -54,15 +54,10 @@ function ticketView(ticket) {
   return h(
     "div",
     { class: live(ticket) || ticket.state === "waitlisted" ? "ticket" : "ticket over" },
-    h(
-      "p",
-      {},
-      h("strong", {}, ticket.passenger),
-      h("span", { class: "hint" }, ticket.document),
-      ticket.state === "paid" && h("span", { class: "hint" }, t("ticket.id", { id: ticket.id })),
-    ),
+    h("p", {}, h("strong", {}, ticket.passenger), h("span", { class: "hint" }, ticket.document)),
     h("div", { class: "places" }, places, h("p", { class: seats.length ? "hint" : "place" }, term("class", ticket.class))),
-    h("p", { class: "standing" }, h("span", {}, price(ticket.price)), stateBadge(ticket.state)),
+    h("p", { class: "fare" }, h("span", {}, price(ticket.price)), stateBadge(ticket.state)),
+    ticket.state === "paid" && h("p", { class: "hint id" }, t("ticket.id", { id: ticket.id })),
   );
 }
 
