@@ -121,6 +121,7 @@ func TestADrawWithABeaconGivesEachEntrantThePositionThatVerifyComputes(t *testin
 	info, _ := json.Marshal(relay.Chain)
 	v := startVenue(t, "--drand-url", beacons.URL, "--drand-chain", saleFile(t, string(info)))
 	routes := v.URL + "/_stanchion/rooms/main/"
+	v.setMode("paused") // The line must stand still however long the checks take.
 
 	// Entries close 75 s before the opening. A machine too busy to enter in time tries again with longer.
 	var tickets []string

@@ -79,7 +79,7 @@ func TestTitleSaysWhatMattersMost(t *testing.T) {
 func TestWaitIsARangeAndNeverAbsurd(t *testing.T) {
 	pages := newPages(t, Config{})
 	for _, test := range []struct {
-		low, high time.Duration
+		low, high int64
 		want      string
 	}{
 		{0, 0, "Not known yet"},
@@ -90,7 +90,7 @@ func TestWaitIsARangeAndNeverAbsurd(t *testing.T) {
 		{9000, 15000, "2–5 hours"},
 		{80_000, 9_000_000, "Many hours"},
 	} {
-		body, _ := render(t, pages, View{State: Waiting, WaitLow: test.low * time.Second, WaitHigh: test.high * time.Second})
+		body, _ := render(t, pages, View{State: Waiting, WaitLow: time.Duration(test.low) * time.Second, WaitHigh: time.Duration(test.high) * time.Second})
 		if got := slot(body, "wait"); got != test.want {
 			t.Errorf("%d to %d s: got %q, want %q", test.low, test.high, got, test.want)
 		}
