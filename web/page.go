@@ -87,7 +87,7 @@ func (p *Pages) page(view View) *page {
 		State: state, Language: book.tag.String(), Name: p.config.Name,
 		Title: book.phrases[state+".title"], Text: book.phrases[state+".text"],
 		Ahead: book.number(view.Ahead), Wait: waitText(view, book),
-		Progress: 3 + int64(97*float64(view.From-view.Ahead)/(float64(view.From)+1)),
+		Progress: 95 - 92*view.Ahead/max(view.From, 1),
 		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
 		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn, Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,

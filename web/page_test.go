@@ -100,8 +100,11 @@ func TestWaitIsARangeAndNeverAbsurd(t *testing.T) {
 func TestFiguresNeedNoScript(t *testing.T) {
 	pages := newPages(t, Config{})
 	body, _ := render(t, pages, View{State: Waiting, Ahead: 1000, From: 1999, PollAfter: 5 * time.Second, Return: "/e?a=1&b=%2F"})
-	if ahead, bar := slot(body, "ahead"), capture(body, `<progress max="100" value="(\d+)"`); ahead != "1,000" || bar != "51" {
-		t.Errorf("%q ahead and the bar at %q, want 1,000 and 51", ahead, bar)
+	if ahead, bar := slot(body, "ahead"), capture(body, `<progress max="100" value="(\d+)"`); ahead != "1,000" || bar != "49" {
+		t.Errorf("%q ahead and the bar at %q, want 1,000 and 49", ahead, bar)
+	}
+	if first, _ := render(t, pages, View{State: Waiting}); !strings.Contains(first, `<progress max="100" value="95"`) {
+		t.Error("the bar is not nearly full for the first in line")
 	}
 	const want = "5; url=/_stanchion/rooms/main/wait?return=%2Fe%3Fa%3D1%26b%3D%252F&from=1999"
 	if got := capture(body, `"refresh" content="([^"]*)"`); got != want {

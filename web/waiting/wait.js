@@ -92,7 +92,7 @@ function progress(ahead) {
   } catch {
     // Storage is blocked, so the bar starts again on a reload.
   }
-  each("progress[value]", (bar) => bar.setAttribute("value", String(3 + Math.floor((97 * (from - ahead)) / (from + 1)))));
+  each("progress[value]", (bar) => bar.setAttribute("value", String(95 - Math.floor((92 * ahead) / Math.max(from, 1)))));
 }
 
 function forgetProgress() {
