@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -118,12 +117,16 @@ func (a *api) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	refusal.Write(w)
 }
 
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func readJSON(w http.ResponseWriter, r *http.Request, code string, into any) error {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if err != nil {
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
+	body.Reset()
+	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBodyBytes)); err != nil {
 		return problem.New(http.StatusRequestEntityTooLarge, "too_large", "The body is cut short, or over 16 KiB.")
 	}
-	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), into)
+	err := json.Unmarshal(bytes.TrimPrefix(body.Bytes(), []byte("\ufeff")), into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return invalid(code, wrong.Field, "this cannot be a JSON "+wrong.Value)
 	} else if err != nil {

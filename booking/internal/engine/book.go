@@ -58,8 +58,8 @@ func newBook(t *timetable.Timetable, f *fleet.Fleet) *book {
 
 // apply adds row seq, and returns the order that it replaces, if any.
 func (b *book) apply(seq uint64, entry ledger.Entry) (before *order.Order, err error) {
-	if seq != b.seq+1 {
-		return nil, fmt.Errorf("row %d is missing: restore the database from a backup", b.seq+1)
+	if err := checkNext(b.seq, seq); err != nil {
+		return nil, err
 	}
 	b.seq = seq
 	switch {
@@ -77,6 +77,13 @@ func (b *book) apply(seq uint64, entry ledger.Entry) (before *order.Order, err e
 		b.notices = slices.DeleteFunc(b.notices, func(n Notice) bool { return n.Seq <= entry.Notified })
 	}
 	return nil, nil
+}
+
+func checkNext(last, seq uint64) error {
+	if seq != last+1 {
+		return fmt.Errorf("row %d is missing: restore the database from a backup", last+1)
+	}
+	return nil
 }
 
 func (b *book) applyOrder(o *order.Order) *order.Order {

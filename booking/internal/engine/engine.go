@@ -96,7 +96,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	e.stale.init()
 	e.tokens = tokens.New(tokens.Config{Free: e.free, Redis: config.Redis, Log: config.Log})
 	e.metrics = newMetrics(e, config.Metrics)
-	if err := e.CatchUp(ctx); err != nil {
+	if err := e.replay(ctx); err != nil {
 		return nil, err
 	}
 	return e, nil

@@ -14,7 +14,22 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// BenchmarkRestart replays a SQLite ledger of holds on the built-in line.
+func TestReplayHasEveryRowOfALongLedger(t *testing.T) {
+	withRig(t, "AB", func(t *testing.T, r *rig) {
+		for range replayBatch {
+			r.cancel(r.buy("held", "T1 A E", "ann"))
+		}
+		last := r.buy("held", "T1 A C", "ann")
+		r.restart()
+		r.expect("held", last)
+		r.expectFree("T1 A E", 1, 1, 2, 2)
+		if cancelled := r.book.states[order.Cancelled]; cancelled != replayBatch {
+			t.Fatalf("%d cancelled orders came back", cancelled)
+		}
+	})
+}
+
+// BenchmarkRestart replays a SQLite ledger of paid orders, which take three rows each, on the built-in line.
 func BenchmarkRestart(b *testing.B) {
 	for _, orders := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(orders), func(b *testing.B) {
@@ -27,8 +42,8 @@ func BenchmarkRestart(b *testing.B) {
 			}
 			sellOut(b, config, orders)
 			for b.Loop() {
-				if held := must(Open(b.Context(), config)).book.states[order.Held]; held != orders {
-					b.Fatalf("%d orders came back", held)
+				if paid := must(Open(b.Context(), config)).book.states[order.Paid]; paid != orders {
+					b.Fatalf("%d orders came back", paid)
 				}
 			}
 		})
@@ -55,7 +70,10 @@ func sellOut(b *testing.B, config Config, orders int) {
 				}
 				binary.BigEndian.PutUint64(o.Key[:], n)
 				o.Personal.Documents[0] = o.Key
-				e.draft.place(o, false)
+				o = e.draft.place(o, false).Clone()
+				o.Checkout = order.Checkout{ID: fmt.Sprint("checkout ", n), URL: fmt.Sprint("https://pay.test/", n)}
+				e.draft.put(o)
+				e.draft.put(must(o.Pay(order.Payment{Charge: o.Checkout.ID, Amount: o.Total(), Currency: o.Currency})))
 			}
 			if err := e.commit(b.Context(), e.draft.rows); err != nil {
 				b.Fatal(err)

@@ -2,6 +2,7 @@ package timetable
 
 import (
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -12,7 +13,7 @@ type Date int32
 
 // ParseDate reads YYYY-MM-DD.
 func ParseDate(text string) (Date, error) {
-	t, err := time.Parse(time.DateOnly, text)
+	t, err := time.Parse(time.RFC3339, text+"T00:00:00Z")
 	if err != nil {
 		return 0, fmt.Errorf("%.40q is not a date of the form YYYY-MM-DD", text)
 	}
@@ -21,16 +22,21 @@ func ParseDate(text string) (Date, error) {
 
 // DateOf returns the date that t shows in its own zone.
 func DateOf(t time.Time) Date {
-	year, month, day := t.Date()
-	return Date(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / daySeconds)
+	_, offset := t.Zone()
+	return Date(math.Floor(float64(t.Unix()+int64(offset)) / daySeconds))
 }
 
-func (d Date) String() string { return d.utc().Format(time.DateOnly) }
+func (d Date) String() string { return string(d.append(nil)) }
+
+// append cuts the date from RFC 3339, the one layout that package time has a fast path for.
+func (d Date) append(b []byte) []byte {
+	b = d.utc().AppendFormat(b, time.RFC3339)
+	return b[:len(b)-len("T00:00:00Z")]
+}
 
 // At returns the moment at which clocks in zone show the given time of day on d.
 func (d Date) At(clock time.Duration, zone *time.Location) time.Time {
-	year, month, day := d.utc().Date()
-	return time.Date(year, month, day, 0, 0, int(clock/time.Second), 0, zone)
+	return time.Date(1970, time.January, 1+int(d), 0, 0, int(clock/time.Second), 0, zone)
 }
 
 func (d Date) utc() time.Time { return time.Unix(int64(d)*daySeconds, 0).UTC() }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // identity is how a trip is recognised in another version of the feed. Publishers renew trip_id freely, so it is the
@@ -74,7 +73,7 @@ func nameTrips(trips []*Trip) {
 func (r Run) Key() string { return string(r.appendKey(make([]byte, 0, 64))) }
 
 func (r Run) appendKey(b []byte) []byte {
-	return append(r.Date.utc().AppendFormat(b, time.DateOnly), r.Trip.suffix...)
+	return append(r.Date.append(b), r.Trip.suffix...)
 }
 
 // Run finds a run by its key, even if the train has since been retimed, extended or given another trip_id.

@@ -40,12 +40,13 @@ func TestFeedsAsPeopleSaveThemReadTheSame(t *testing.T) {
 			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
 			return s
 		},
-		"CRLF":          strings.NewReplacer("\n", "\r\n").Replace,
-		"padded cells":  eachCell(" ", "\u00a0\t"),
-		"padded quotes": eachCell(` "`, `" `),
-		"empty rows":    func(s string) string { return ",,\n\n" + strings.ReplaceAll(s, "\n", "\n, ,\n \n") },
-		"short times":   strings.NewReplacer("08:00:00", "8:00", "20260101", "2026-01-01").Replace,
-		"repeated rows": func(s string) string { return s + s[strings.Index(s, "\n")+1:] },
+		"CRLF":            strings.NewReplacer("\n", "\r\n").Replace,
+		"padded cells":    eachCell(" ", "\u00a0\t"),
+		"padded quotes":   eachCell(` "`, `" `),
+		"empty rows":      func(s string) string { return ",,\n\n" + strings.ReplaceAll(s, "\n", "\n, ,\n \n") },
+		"short times":     strings.NewReplacer("08:00:00", "8:00", "20260101", "2026-01-01").Replace,
+		"dates as floats": strings.NewReplacer("20260101", "20260101.0").Replace,
+		"repeated rows":   func(s string) string { return s + s[strings.Index(s, "\n")+1:] },
 		"reversed columns": eachLine(func(_ int, cells []string) []string {
 			slices.Reverse(cells)
 			return cells

@@ -75,7 +75,7 @@ func (r *row) decimal(column string, least, most float64) (float64, bool) {
 
 func (r *row) date(column string) Date {
 	for _, layout := range []string{"20060102", time.DateOnly} {
-		if t, err := time.Parse(layout, r.text(column)); err == nil {
+		if t, err := time.Parse(layout, strings.TrimSuffix(r.text(column), ".0")); err == nil {
 			return DateOf(t)
 		}
 	}
