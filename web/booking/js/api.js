@@ -31,6 +31,8 @@ export async function api(method, path, { query, body, headers } = {}) {
   const answer = await response.json().catch(() => {
     throw new Problem({});
   });
+  // What a failing server says is meant for its operator, unless there is a phrase for it.
+  if (response.status >= 500 && !term("problem", answer.code ?? "", "")) throw new Problem({});
   if (!response.ok) throw new Problem(answer);
   return answer;
 }

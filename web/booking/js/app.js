@@ -23,6 +23,9 @@ try {
   if (load) await Promise.all([load().then((page) => page.open()), import("./banner.js")]);
   else explain(t("missing.title"), t("missing.text"), h("a", { class: "button primary", href: "/plan" }, t("search.title")));
 } catch (error) {
-  const retry = button(t("failed.retry"), () => location.reload(), { class: "primary" });
-  explain(t("failed.title"), /** @type {Error} */ (error).message, retry);
+  const { code, message } = /** @type {import("./api.js").Problem} */ (error);
+  const remedy = /^(not_yours|login_required)$/.test(code)
+    ? h("a", { class: "button primary", href: "/account/" }, t("login.title"))
+    : button(t("failed.retry"), () => location.reload(), { class: "primary" });
+  explain(t("failed.title"), message, remedy);
 }

@@ -5,7 +5,7 @@ import { keepToken } from "./tokens.js";
 /** @import { Order } from "./types.js" */
 
 /** After these the order may or may not exist, so the next try must repeat the key. */
-const undecided = /^(offline|unavailable|busy|internal|bad_gateway|origin_.*|waiting_room|throttled)$/;
+const undecided = /^(offline|unavailable|busy|waiting_room|throttled)$/;
 
 /**
  * Places an order at most once, however often this is called, and returns where its page is under /orders/.

@@ -1,7 +1,7 @@
 import { Problem } from "./api.js";
 import { confirmThat } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { price } from "./format.js";
+import { named, price } from "./format.js";
 import { choice, notice } from "./forms.js";
 import { t } from "./text.js";
 
@@ -49,7 +49,11 @@ export function askRefund(tickets, call, done) {
   }
 
   const rows = tickets.map((ticket, i) =>
-    choice(boxes[i], `${ticket.passenger} · ${price(ticket.price)}`, `${ticket.number} · ${ticket.document}`),
+    choice(
+      boxes[i],
+      `${ticket.passenger} · ${price(ticket.price)}`,
+      `${ticket.document} · ${named(ticket.from)} → ${named(ticket.to)}`,
+    ),
   );
   confirmThat(t("refund.title"), send, h("p", { class: "muted" }, t("refund.text")), ...rows, summary);
   requote();
