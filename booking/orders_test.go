@@ -13,6 +13,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/stanchion/stanchion/booking"
+	"github.com/stanchion/stanchion/booking/internal/database"
+	"github.com/stanchion/stanchion/internal/testenv"
 )
 
 func TestGuestHoldsPaysAndRefunds(t *testing.T) {
@@ -69,6 +71,26 @@ func TestSameKeyGivesTheSameOrder(t *testing.T) {
 	b.order("409 not_on_sale", retyped)
 	b.about(first, "409 wrong_state", "POST /cancel", nil)
 	equal(t, "once the train has left", b.orderWithKey("201 expired", key, retyped).Order, first.Order)
+}
+
+func TestSlowCommitAnswersQueuedAndTheNumberGivesTheResult(t *testing.T) {
+	s := openSite(t, nil)
+	b := s.buyer()
+	body := form(b.train("G1", travelDay).Ride, "E12345678")
+	db := must(database.Open(t.Context(), database.Config{Dir: s.config.Data}))
+	defer db.Close()
+	blocker := must(db.BeginTx(t.Context(), nil)) // It holds SQLite's write lock.
+	first := b.expect("202 queued", "POST /api/orders", body, "Idempotency-Key", uuid.NewString())
+	second := b.expect("202 queued", "POST /api/orders", body, "Idempotency-Key", uuid.NewString())
+	b.about(first, "200 queued", "GET", nil)
+	equal(t, "before the commit", b.remaining(travelDay), "sleeper 2, second 5, first 1, standing 1")
+
+	equal(t, "letting go", blocker.Rollback(), nil)
+	testenv.Eventually(t, "both decisions", func() bool {
+		return b.send("GET /api/orders/"+second.Order, nil, "Order-Token", second.Token).State != "queued"
+	})
+	b.about(first, "200 held", "GET", nil)
+	equal(t, "the second", b.about(second, "200 rejected", "GET", nil).Reason, "passenger_conflict")
 }
 
 func TestBadOrdersNameTheField(t *testing.T) {

@@ -1,6 +1,9 @@
 package engine
 
-import "container/heap"
+import (
+	"container/heap"
+	"slices"
+)
 
 // deadline is when an unpaid order ends, in Unix milliseconds. It stays in the heap if the order ends sooner.
 type deadline struct {
@@ -25,3 +28,9 @@ func (h *deadlines) Pop() any {
 func (h *deadlines) add(d deadline)    { heap.Push(h, d) }
 func (h *deadlines) take() deadline    { return heap.Pop(h).(deadline) }
 func (h deadlines) due(now int64) bool { return len(h) > 0 && h[0].at <= now }
+
+// keep drops the deadlines of other orders, which a replay would otherwise leave for the writer to take one by one.
+func (h *deadlines) keep(order func(id uint64) bool) {
+	*h = slices.Clone(slices.DeleteFunc(*h, func(d deadline) bool { return !order(d.id) }))
+	heap.Init(h)
+}

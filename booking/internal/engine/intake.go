@@ -104,12 +104,14 @@ func (e *Engine) Repeat(key [16]byte, digest uint64, patience time.Duration) (*o
 }
 
 func (j *job) await(digest uint64, patience time.Duration) (*order.Order, error) {
-	timer := time.NewTimer(patience)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
-		return sameRequest(&j.placement.queued, digest)
-	case <-j.done:
+	case <-j.done: // Sold-out demand is answered by now, and needs no timer.
+	default:
+		select {
+		case <-j.done:
+		case <-time.After(patience):
+			return sameRequest(&j.placement.queued, digest)
+		}
 	}
 	if j.err != nil {
 		return nil, j.err

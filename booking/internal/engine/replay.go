@@ -35,5 +35,6 @@ func (e *Engine) replay(ctx context.Context) (err error) {
 			_, _ = e.book.apply(e.book.seq+1, entry) // It fails only on a gap.
 		}
 	}
+	e.book.deadlines.keep(func(id uint64) bool { return e.book.orders[id].Unpaid() })
 	return err
 }

@@ -23,8 +23,8 @@ func TestReplayHasEveryRowOfALongLedger(t *testing.T) {
 		r.restart()
 		r.expect("held", last)
 		r.expectFree("T1 A E", 1, 1, 2, 2)
-		if cancelled := r.book.states[order.Cancelled]; cancelled != replayBatch {
-			t.Fatalf("%d cancelled orders came back", cancelled)
+		if cancelled := r.book.states[order.Cancelled]; cancelled != replayBatch || len(r.book.deadlines) != 1 {
+			t.Fatalf("%d cancelled orders and %d deadlines came back", cancelled, len(r.book.deadlines))
 		}
 	})
 }
