@@ -19,11 +19,11 @@ const (
 var ridePattern = regexp.MustCompile(`"ride":"([^"]+)"`)
 
 // railway starts a booking backend on the built-in line, whose trains have one class with the given seats.
-func (r *rig) railway(data string, seats int) *server {
+func (r *rig) railway(cores, data string, seats int) *server {
 	fleet := r.write(data+".toml", fmt.Sprintf(`currency = "CNY"
 classes.second.per_km = 46
 trains = [{ cars = [{ class = "second", count = %d, rows = 20, layout = "ABC DF" }] }]`, seats/100))
-	return r.stanchion(serverCore, "booking", data,
+	return r.stanchion(cores, "booking", data,
 		"--no-gateway", "--fleet", fleet, "--now", firstDay+"T00:00:00Z", "--presale-days", "3660", "--hold", "12h")
 }
 
@@ -50,18 +50,19 @@ func wholeLine(s *server, count int) (rides []string) {
 func benchOrders(r *rig) {
 	perTurn := ordersOfTurn * int(r.turn.Seconds())
 	runs := max(1000, 2*r.rounds*perTurn/seatsOfTrain)
-	booking, postgres := r.railway("data", seatsOfTrain), r.postgresRailway(runs)
+	pinned, free, postgres := r.railway(serverCore, "pinned", seatsOfTrain), r.railway(bothCores, "free", seatsOfTrain), r.postgresRailway(runs)
 	defer postgres.remove()
-	crowd := &buyers{rig: r, rides: wholeLine(booking, runs), connections: 256}
+	crowd := &buyers{rig: r, rides: wholeLine(pinned, runs), connections: 256}
 	got := r.compare(
-		contender{"Stanchion over HTTP, SQLite, 256 connections", func() sample { return crowd.allBuy(booking, perTurn) }},
-		contender{"PostgreSQL, one statement an order, 32 clients", func() sample { return postgres.turn(serverCore) }},
-		contender{"The same, free to use both cores", func() sample { return postgres.turn(bothCores) }},
+		contender{"Stanchion on SQLite, 256 connections, one core", func() sample { return crowd.allBuy(pinned, perTurn) }},
+		contender{"PostgreSQL, one statement an order, 32 clients, one core", func() sample { return postgres.turn(serverCore) }},
+		contender{"Stanchion, also on the load's core", func() sample { return crowd.allBuy(free, perTurn) }},
+		contender{"PostgreSQL, also on the load's core", func() sample { return postgres.turn(bothCores) }},
 	)
-	best := got[1]
-	best.rate, best.cpu = max(best.rate, got[2].rate), min(best.cpu, got[2].cpu)
-	r.faster("Durable orders against PostgreSQL at its best", got[0], best, 2)
-	r.atLeast("Durable orders a second", got[0].rate, 20_000)
+	r.faster("Durable orders against PostgreSQL, one core", got[0], got[1], 2)
+	r.faster("Durable orders against PostgreSQL, two cores shared with the load", got[2], got[3], 2)
+	r.atLeast("Durable orders a second, one core", got[0].rate, 20_000)
+	r.atLeast("Durable orders a second, two cores shared with the load", got[2].rate, 20_000)
 }
 
 // benchSellOut sends ten buyers for every place of one train.
@@ -70,7 +71,7 @@ func benchSellOut(r *rig) {
 	round := 0
 	got := r.compare(contender{"100,000 buyers for 10,000 places, 1,000 connections", func() sample {
 		round++
-		booking := r.railway(fmt.Sprint("data", round), places)
+		booking := r.railway(serverCore, fmt.Sprint("data", round), places)
 		defer booking.stop()
 		turn, seats := (&buyers{rig: r, rides: wholeLine(booking, 1), connections: 1000}).buy(booking, wanted)
 		slices.Sort(seats)

@@ -8,8 +8,9 @@ import (
 )
 
 // benchLedger restarts after a crash with orders that were placed over HTTP, and are all still held.
+// A start has no load beside it, so it gets both cores.
 func benchLedger(r *rig) {
-	booking := r.railway("data", seatsOfTrain)
+	booking := r.railway(bothCores, "data", seatsOfTrain)
 	empty := booking.resident()
 	crowd := &buyers{rig: r, rides: wholeLine(booking, million/seatsOfTrain), connections: 256}
 	var seconds, bytes []float64
@@ -19,7 +20,7 @@ func benchLedger(r *rig) {
 		var starts []float64
 		for range r.rounds {
 			booking.stop()
-			booking = r.railway("data", seatsOfTrain)
+			booking = r.railway(bothCores, "data", seatsOfTrain)
 			starts = append(starts, booking.startup.Seconds())
 		}
 		if held := booking.metric(`stanchion_booking_orders{state="held"}`); held != float64(orders) {
