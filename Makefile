@@ -17,13 +17,12 @@ export CGO_ENABLED := $(RACE)
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 ifeq ($(RACE),1)
-# A few very large libraries are most of the compiler's work, so they are not optimised. Those that pass nothing of ours
-# between goroutines are not instrumented either.
-UNOPTIMISED := github.com/redis github.com/jackc/pgx/v5/pgtype
-UNINSTRUMENTED := modernc.org github.com/stripe github.com/chromedp/cdproto github.com/klauspost github.com/molecule-man
+# A few very large libraries are most of the compiler's work, so they are not optimised, nor their pointer arithmetic checked.
+# They must stay instrumented: the linker may take any package's copy of generic code, and an uninstrumented one causes false races.
+LARGE := modernc.org github.com/redis github.com/stripe github.com/chromedp github.com/klauspost github.com/molecule-man \
+	github.com/jackc/pgx/v5/pgtype google.golang.org/protobuf
 GOFLAGS += -race -tags=netgo,osusergo -gcflags=all=-dwarf=false \
-	$(foreach library,$(UNOPTIMISED),'-gcflags=$(library)/...=-dwarf=false -N -l') \
-	$(foreach library,$(UNINSTRUMENTED),'-gcflags=$(library)/...=-dwarf=false -race=false -N -l')
+	$(foreach library,$(LARGE),'-gcflags=$(library)/...=-dwarf=false -N -l -d=checkptr=0')
 endif
 
 .PHONY: build run test compile bench cluster soak lint lint-go lint-js format dist clean

@@ -101,6 +101,6 @@ func TestGoInstallFromAGitURLRunsTheDemo(t *testing.T) {
 		"GOPRIVATE="+modulePath, "GONOPROXY="+modulePath, "GOPROXY=file://"+downloads, "GOSUMDB=off",
 		"GOMODCACHE="+filepath.Join(gopath, "mod"), "GOBIN="+filepath.Join(gopath, "bin"),
 		"CGO_ENABLED="+cmp.Or(os.Getenv("RACE"), "0"), // As make does, whose compiled libraries it reuses.
-	), "go", "install", "-trimpath", "-modcacherw", "-ldflags=-s -w", "-gcflags="+modulePath+"/...=-dwarf=false -race=false -N -l", modulePath+"/cmd/stanchion@latest")
+	), "go", "install", "-trimpath", "-modcacherw", "-ldflags=-s -w", "-gcflags="+modulePath+"/...=-dwarf=false -N -l", modulePath+"/cmd/stanchion@latest")
 	checkInstalledDemo(t, filepath.Join(gopath, "bin"))
 }
