@@ -46,5 +46,6 @@ func (p *Problem) Write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", ContentType)
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(p.Status)
-	_ = json.NewEncoder(w).Encode(p) // It fails only when the client has gone.
+	body, _ := p.MarshalJSON()         // Its members are ours, and always encode.
+	_, _ = w.Write(append(body, '\n')) // It fails only when the client has gone.
 }
