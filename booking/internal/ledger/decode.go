@@ -34,7 +34,7 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 		}
 	case kindRun:
 		entry.Run = &RunStatus{Run: d.word(&r), Cancelled: r.flag()}
-		entry.Run.KeptCars = list(&r, func(car *int) { *car = int(r.uint()) })
+		entry.Run.KeptCars = list(&r, nil, func(car *int) { *car = int(r.uint()) })
 	case kindTakeover:
 		entry.Epoch, entry.Writer = r.uint(), r.text()
 	case kindNotified:
@@ -53,13 +53,23 @@ func readPersonal(row Row, o *order.Order) bool {
 		return false
 	}
 	r := open(row.Seq, row.Documents)
-	o.Personal.Documents = list(&r, func(hash *order.Hash) { copy(hash[:], r.bytes()) })
+	o.Personal.Documents = list(&r, nil, func(hash *order.Hash) { copy(hash[:], r.bytes()) })
 	o.Personal.Sealed = bytes.Clone(row.Personal)
 	return r.done() == nil
 }
 
+// usual is an order for one seat in one allocation, since much of a start goes to the allocator and the collector.
+type usual struct {
+	order   order.Order
+	rides   [1]*order.Ride
+	tickets [1]order.Ticket
+	seats   [1]order.Seat
+}
+
 func (d *Decoder) order(r *reader) *order.Order {
-	o := &order.Order{Number: order.Number{ID: r.uint(), Gene: uint32(r.uint())}}
+	block := new(usual)
+	o, spareSeats := &block.order, block.seats[:]
+	o.Number = order.Number{ID: r.uint(), Gene: uint32(r.uint())}
 	copy(o.Key[:], r.bytes())
 	o.Digest = r.uint()
 	o.State = order.State(d.word(r))
@@ -71,15 +81,16 @@ func (d *Decoder) order(r *reader) *order.Order {
 	o.Currency = d.word(r)
 	o.AllowSeatChange = r.flag()
 	o.Notify = r.flag()
-	o.Rides = list(r, func(ride **order.Ride) { *ride = d.ride(r) })
-	o.Tickets = list(r, func(ticket *order.Ticket) {
-		if d.ticket(r, ticket); ticket.Ride < 0 || ticket.Ride >= len(o.Rides) {
+	o.Rides = list(r, block.rides[:], func(ride **order.Ride) { *ride = d.ride(r) })
+	o.Tickets = list(r, block.tickets[:], func(ticket *order.Ticket) {
+		d.ticket(r, ticket, spareSeats)
+		if spareSeats = nil; ticket.Ride < 0 || ticket.Ride >= len(o.Rides) {
 			r.fail()
 		}
 	})
 	o.Checkout = order.Checkout{ID: r.text(), URL: r.text()}
-	o.Charges = list(r, func(charge *string) { *charge = r.text() })
-	o.Refunds = list(r, func(refund *order.Refund) {
+	o.Charges = list(r, nil, func(charge *string) { *charge = r.text() })
+	o.Refunds = list(r, nil, func(refund *order.Refund) {
 		*refund = order.Refund{Charge: r.text(), Amount: r.int(), Sent: r.flag()}
 	})
 	if row := r.uint(); row != 0 {
@@ -107,12 +118,12 @@ func (d *Decoder) ride(outer *reader) *order.Ride {
 	return ride
 }
 
-func (d *Decoder) ticket(r *reader, ticket *order.Ticket) {
+func (d *Decoder) ticket(r *reader, ticket *order.Ticket, spareSeats []order.Seat) {
 	*ticket = order.Ticket{
 		Ride: int(r.uint()), Passenger: int(r.uint()), Class: d.word(r), Letter: d.word(r), Berth: d.word(r),
 		Price: r.int(), Refunded: r.flag(), Fee: r.int(), Holder: r.int(),
 	}
-	ticket.Seats = list(r, func(seat *order.Seat) {
+	ticket.Seats = list(r, spareSeats, func(seat *order.Seat) {
 		*seat = order.Seat{Car: int(r.uint()), Label: d.word(r), Part: d.word(r), From: d.word(r), To: d.word(r)}
 	})
 }

@@ -91,13 +91,16 @@ func (r *reader) bytes() []byte {
 	return b
 }
 
-// list reads a count and that many items.
-func list[T any](r *reader, read func(*T)) []T {
+// list reads a count and that many items, into spare if that is their number.
+func list[T any](r *reader, spare []T, read func(*T)) []T {
 	n := r.count()
 	if n == 0 {
 		return nil
 	}
-	items := make([]T, n)
+	items := spare
+	if n != len(spare) {
+		items = make([]T, n)
+	}
 	for i := range items {
 		read(&items[i])
 	}

@@ -28,7 +28,7 @@ func (o *Order) Pay(payment Payment) (*Order, error) {
 	next := o.Clone()
 	next.Charges = append(next.Charges, payment.Charge)
 	if o.State == Held {
-		next.State = Paid
+		next.State, next.Checkout = Paid, Checkout{}
 	} else {
 		next.Refunds = append(next.Refunds, Refund{Charge: payment.Charge, Amount: payment.Amount})
 	}
@@ -77,7 +77,7 @@ func (o *Order) Refund(tickets []int, fees Fees, now time.Time) *Order {
 // End closes an unpaid order as Cancelled or Expired.
 func (o *Order) End(state State) *Order {
 	next := o.Clone()
-	next.State = state
+	next.State, next.Checkout.URL = state, "" // The page is still to be closed, by its id.
 	return next
 }
 
