@@ -170,7 +170,7 @@ func (b *faultBuyer) ask(o faultOrder, act, method, url, body string, header ...
 func (b *faultBuyer) audit(pass func() string) (unanswered int) {
 	b.session = ""
 	for _, o := range b.orders {
-		if !b.act(o, "show", "GET", "", "").settled() {
+		if !b.act(o, "audit", "GET", "", "").settled() {
 			unanswered++
 		}
 		b.pass = pass()

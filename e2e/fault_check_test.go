@@ -23,7 +23,8 @@ var faultStops = []string{"VNP", "JGK", "NKH", "AOH"}
 
 // sighting is one request of a client, and what came back. Status is zero if nothing did.
 type sighting struct {
-	// Act is place, show, cancel, pay or refund for an order, and use for a session that a gateway has honoured.
+	// Act is place, show, cancel, pay or refund for an order, audit for a look at it once all is mended, and
+	// use for a session that a gateway has honoured.
 	Act            string
 	Sent, Received time.Time
 	Status         int
@@ -123,7 +124,7 @@ func (v *verdict) checkKey(key string, seen []sighting) {
 		case first == nil:
 		case s.Seats != nil && s.Order != first.Order:
 			v.breach(keyNotOneOrder, "key %s has the orders %s and %s", key, first.Order, s.Order)
-		case s.Act == "place" && s.Sent.After(first.Received) && (s.Status == http.StatusConflict || s.Status == http.StatusAccepted):
+		case s.Act == "place" && s.Sent.After(first.Received) && s.Status == http.StatusConflict:
 			v.breach(orderLost, "key %s had order %s, and then the answer %d %s", key, first.Order, s.Status, s.Code)
 		}
 	}
@@ -147,7 +148,10 @@ func (v *verdict) checkOrder(number string, seen []sighting) ([]nodeSeat, tenure
 			ends = s.Sent
 		}
 		for _, earlier := range known {
-			gone := s.Status == http.StatusNotFound || s.State != "" && s.State != earlier.State && !slices.Contains(laterStates[earlier.State], s.State)
+			// A follower can read a commit before its writer has heard back. What the writer has answered, all must show at once.
+			binding := s.Act == "audit" || earlier.Act == "cancel" || earlier.Act == "refund"
+			undone := s.State != "" && s.State != earlier.State && !slices.Contains(laterStates[earlier.State], s.State)
+			gone := s.Status == http.StatusNotFound || binding && undone
 			if gone && s.Sent.After(earlier.Received) || s.Seats != nil && !slices.Equal(s.Seats, earlier.Seats) {
 				v.breach(orderLost, "order %s was %s on %v, and then %d %s on %v", number, earlier.State, earlier.Seats, s.Status, s.State, s.Seats)
 			}

@@ -29,6 +29,8 @@ const (
 	faultBuyers    = 9
 	// pastTheLease is long enough for a writer to be replaced.
 	pastTheLease = 3200 * time.Millisecond
+	// passLifetime is how long admission holds after Redis has lost writes.
+	passLifetime = time.Minute
 )
 
 // faultCluster is two gateways on Redis and three booking nodes on PostgreSQL, with buyers.
@@ -56,7 +58,7 @@ func (c *faultCluster) faults() []fault {
 	follower, gateway := followers[c.random.IntN(len(followers))], c.gateways[c.random.IntN(len(c.gateways))]
 	stored, nothing := c.random.IntN(2) == 0, func() {}
 	var commit *testenv.Caught
-	faults := []fault{
+	return []fault{
 		{"cut a commit", time.Second, func() { commit = c.cutCommit(writer, stored) }, func() {
 			if commit != nil {
 				commit.Deliver()
@@ -74,10 +76,6 @@ func (c *faultCluster) faults() []fault {
 		{"cut everyone off from Redis", time.Second, c.toRedis.Sever, c.toRedis.Mend},
 		{"freeze Redis", time.Second, c.redis.Freeze, func() { c.redis.Thaw() }},
 	}
-	if *soakTime > 0 { // It holds admission for a minute.
-		faults = append(faults, fault{"restart Redis empty", time.Second, c.redis.Kill, c.redis.Restart})
-	}
-	return faults
 }
 
 // cutCommit returns nil if the writer commits no hold just now.
@@ -104,8 +102,17 @@ func TestFaultRunKeepsEveryPromise(t *testing.T) {
 		return paid && c.site.history.check(faultWindows).sessions > faultWindows
 	})
 	started, count := time.Now(), 0
-	for count == 0 || time.Since(started) < *soakTime {
+	for round := 0; round == 0 || time.Since(started) < *soakTime; round++ {
+		if round%4 == 2 {
+			t.Log(time.Now().Format(time.TimeOnly), "restart Redis empty")
+			c.redis.Restart()
+			time.Sleep(passLifetime)
+			count++
+		}
 		for pair := range slices.Chunk(c.random.Perm(len(c.faults())), 2) {
+			if *soakTime > 0 { // Some faults hold admission for 15 s, which the short run does not wait for.
+				c.awaitAdmission()
+			}
 			c.suffer(pair)
 			count += len(pair)
 		}
@@ -186,6 +193,16 @@ func (c *faultCluster) suffer(chosen []int) {
 	mended, before := time.Now(), len(c.site.history.all())
 	testenv.Eventually(c.t, "a new order", func() bool {
 		return slices.ContainsFunc(c.site.history.all()[before:], func(s sighting) bool { return s.Status == http.StatusCreated && s.Sent.After(mended) })
+	})
+}
+
+func (c *faultCluster) awaitAdmission() {
+	before, known := c.site.history.all(), map[string]bool{}
+	for _, s := range before {
+		known[s.Session] = true
+	}
+	testenv.Eventually(c.t, "a new session", func() bool {
+		return slices.ContainsFunc(c.site.history.all()[len(before):], func(s sighting) bool { return !known[s.Session] })
 	})
 }
 
