@@ -177,7 +177,7 @@ func TestALateFormGetsOneGraceAndThenAMessage(t *testing.T) {
 	s.admin("PATCH", "/v1/rooms/main", `{"mode":"paused"}`)
 	testenv.Eventually(t, "the session times out", func() bool { return late.get("/").status == 429 })
 	form := []string{navigate, "Content-Type: application/x-www-form-urlencoded", "Referer: " + s.url + "/basket"}
-	if got := late.send("POST", "/pay", "seat=12A", form...).seen(); got.Method != "POST" || got.Body != "seat=12A" || got.Header.Get("Stanchion-Pass") == "" {
+	if got := late.send("POST", "/pay", "seat=12A", form...).seen(); got.Method != http.MethodPost || got.Body != "seat=12A" || got.Header.Get("Stanchion-Pass") == "" {
 		t.Errorf("the origin saw %+v", got)
 	}
 	page := late.send("POST", "/pay", "seat=12A", form...).expect(429).shows("late_form")

@@ -39,10 +39,12 @@ func (d *door) locate(s *standing, t *tokens, how touch) error {
 	}
 	if ticket, ok := d.Room.ReadTicket(t.ticket); ok {
 		contact := (*room.Room).Poll
-		if how == peeking {
+		switch how {
+		case peeking:
 			contact = (*room.Room).Peek
-		} else if how == visiting {
+		case visiting:
 			contact = (*room.Room).Visit
+		case polling:
 		}
 		s.Status = contact(d.Room, ticket)
 	}
