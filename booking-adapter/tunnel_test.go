@@ -40,8 +40,9 @@ func TestAWebSocketCarriesBothWaysUntilItsSessionEnds(t *testing.T) {
 	var ended atomic.Bool
 	uses := make(chan bool, 100)
 	r, visitor, site := openWebSocket(t, ForwarderConfig{}, Visit{Alive: func(used bool) bool {
+		alive := !ended.Load() // Before the test hears of this call, so that the end takes another.
 		uses <- used
-		return !ended.Load()
+		return alive
 	}})
 	expectBytes(t, visitor.reader, "\x81\x02hi")
 	visitor.send("\x82\x00")
