@@ -3,17 +3,14 @@ package e2e
 import (
 	"encoding/json"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/stanchion/stanchion/internal/redisurl"
-	"github.com/stanchion/stanchion/internal/testenv"
 )
 
 const clusterRoutes = "/_stanchion/rooms/main/"
@@ -94,6 +91,16 @@ func (p peer) join(state string, header ...string) clusterAnswer {
 	return p.want(p.ask("POST", "join", header...), http.StatusOK, `"state":"`+state)
 }
 
+// admit waits for a place's turn. It asks by joining again, which never counts as hammering.
+func (p peer) admit(place clusterAnswer) (inside clusterAnswer) {
+	p.t.Helper()
+	p.Await("an admission", func() bool {
+		inside = p.join("", "Stanchion-Ticket", place.Ticket)
+		return inside.State == "admitted"
+	})
+	return inside
+}
+
 func (p peer) poll(place clusterAnswer) clusterAnswer {
 	return p.try("POST", "poll", "Stanchion-Ticket", place.Ticket)
 }
@@ -152,47 +159,4 @@ func clusterMust(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// slowLink is the network between one gateway and Redis. While it is stalled, nothing that Redis sends arrives.
-type slowLink struct {
-	address string
-	stalled sync.RWMutex
-}
-
-func startSlowLink(t *testing.T, target string) *slowLink {
-	t.Helper()
-	listener, err := net.Listen("tcp", testenv.FreeAddress(t))
-	clusterMust(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	link := &slowLink{address: listener.Addr().String()}
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			go link.carry(near, target)
-		}
-	}()
-	return link
-}
-
-func (l *slowLink) carry(near net.Conn, target string) {
-	defer near.Close()
-	far, err := net.Dial("tcp", target)
-	if err != nil {
-		return
-	}
-	go func() {
-		_, _ = io.Copy(far, near)
-		_ = far.Close()
-	}()
-	buffer := make([]byte, 32<<10)
-	for n, err := far.Read(buffer); err == nil; n, err = far.Read(buffer) {
-		l.stalled.RLock()
-		_, _ = near.Write(buffer[:n]) // If it has closed, the copy above ends both.
-		l.stalled.RUnlock()
-	}
-}
-
-func (l *slowLink) stall() (resume func()) {
-	l.stalled.Lock()
-	return l.stalled.Unlock
 }

@@ -24,7 +24,7 @@ type pairWithLine struct {
 func startPairWithLine(t *testing.T, first, second string) *pairWithLine {
 	t.Helper()
 	l := &pairWithLine{peers: [2]peer{startPeer(t, nil, first), startPeer(t, nil, second)}}
-	l.inside = l.peers[0].join("admitted")
+	l.inside = l.peers[0].admit(l.peers[0].join(""))
 	l.peers[1].shop(l.inside)
 	l.grow()
 	return l
@@ -51,7 +51,7 @@ func (l *pairWithLine) checkOutage() {
 	}
 }
 
-// checkPresenceIsShared needs a poll at one gateway to be heard of at the other, after all presence has lapsed.
+// checkPresenceIsShared needs a visit to one gateway to be heard of at the other, after all presence has lapsed.
 func (l *pairWithLine) checkPresenceIsShared() {
 	a, b := l.peers[0], l.peers[1]
 	a.operate("DELETE", "/line", "")
@@ -74,10 +74,7 @@ func TestClusterOutlastsRedisFrozenDownAndEmptied(t *testing.T) {
 	line.grow()
 	a, b := line.peers[0], line.peers[1]
 	a.want(a.ask("POST", "leave", "Stanchion-Session", line.inside.Session), http.StatusNoContent, "")
-	b.Await("the next admission", func() bool {
-		line.inside = b.join("", "Stanchion-Ticket", line.waiting[0].Ticket)
-		return line.inside.State == "admitted"
-	})
+	line.inside = b.admit(line.waiting[0])
 	a.shop(line.inside)
 	line.waiting = line.waiting[1:]
 
@@ -153,8 +150,8 @@ func TestClusterFollowsAFailoverOfRedisCluster(t *testing.T) {
 func TestClusterGivesALostPlaceToOnePersonAndThePageRejoins(t *testing.T) {
 	t.Parallel()
 	store := testenv.StartRedis(t)
-	link := startSlowLink(t, store.Address)
-	line := startPairWithLine(t, store.URL, "redis://"+link.address)
+	link := testenv.StartRelay(t, store.Address)
+	line := startPairWithLine(t, store.URL, "redis://"+link.Address)
 	doomed, survivor := line.peers[0], line.peers[1]
 	var target atomic.Pointer[url.URL]
 	leadTo := func(p peer) { target.Store(&url.URL{Scheme: "http", Host: strings.TrimPrefix(p.URL, "http://")}) }
@@ -167,7 +164,7 @@ func TestClusterGivesALostPlaceToOnePersonAndThePageRejoins(t *testing.T) {
 	tab := watchTab(browser.Start(t), t)
 
 	// Only Redis and one gateway see two places, and both die.
-	resume := link.stall()
+	resume := link.Stall()
 	survivor.Await("its read to time out", func() bool { return survivor.join("", "Stanchion-Ticket", line.waiting[0].Ticket).Stalled })
 	lost := doomed.join("waiting")
 	tab.open(site.URL + "/sale")

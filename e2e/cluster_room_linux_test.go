@@ -43,8 +43,8 @@ func TestClusterIsOneRoomAtEveryGateway(t *testing.T) {
 		"--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no")
 	const user = ":p%40ss%2Fword@"
 	trusting := func(file string) []string { return []string{"SSL_CERT_FILE=" + file, "SSL_CERT_DIR=" + t.TempDir()} }
-	trust, url, link := trusting(certificate), "rediss://"+user+"127.0.0.1:"+port, startSlowLink(t, "127.0.0.1:"+port)
-	a, b := startPeer(t, trust, url), startPeer(t, trust, "rediss://"+user+link.address, "--windows", "50")
+	trust, url, link := trusting(certificate), "rediss://"+user+"127.0.0.1:"+port, testenv.StartRelay(t, "127.0.0.1:"+port)
+	a, b := startPeer(t, trust, url), startPeer(t, trust, "rediss://"+user+link.Address, "--windows", "50")
 
 	for _, c := range []struct {
 		env       []string
@@ -82,10 +82,10 @@ func TestClusterIsOneRoomAtEveryGateway(t *testing.T) {
 	checkOneSale(t, a, b)
 }
 
-func checkLaggingGatewayRefusesNothingFresh(a, b peer, link *slowLink) (waiting []clusterAnswer) {
+func checkLaggingGatewayRefusesNothingFresh(a, b peer, link *testenv.Relay) (waiting []clusterAnswer) {
 	b.catchUp()
-	resume := link.stall()
-	inside := a.join("admitted")
+	resume := link.Stall()
+	inside := a.admit(a.join(""))
 	a.shop(inside)
 	waiting = append(waiting, a.join("waiting"))
 	b.holds(waiting)
@@ -96,7 +96,7 @@ func checkLaggingGatewayRefusesNothingFresh(a, b peer, link *slowLink) (waiting 
 	b.shop(inside)
 	waiting = append(waiting, b.join("waiting"))
 
-	resume = link.stall()
+	resume = link.Stall()
 	staff := a.operate("POST", "/staff-links", `{"label": "Box office"}`)
 	time.AfterFunc(200*time.Millisecond, resume)
 	if answer := b.ask("GET", staff.Path); answer.Status >= http.StatusBadRequest || b.room().Staff != 1 {
@@ -108,8 +108,7 @@ func checkLaggingGatewayRefusesNothingFresh(a, b peer, link *slowLink) (waiting 
 func checkOneRate(a, b peer) {
 	a.operate("DELETE", "/line", "")
 	a.operate("PATCH", "", `{"windows": 50, "rate": 1}`)
-	first := a.join("")
-	a.Await("the one admission of this minute", func() bool { time.Sleep(600 * time.Millisecond); return a.poll(first).State == "admitted" })
+	a.admit(a.join(""))
 	b.join("waiting")
 }
 
@@ -146,7 +145,7 @@ func checkOneSale(t *testing.T, a, b peer) {
 	a.want(a.poll(place), http.StatusGone, "void")
 	b.operate("DELETE", "/sales/presale", "")
 
-	schedule("general", 49*time.Second, "") // Entries close 45 s before that.
+	schedule("general", 51*time.Second, "") // Entries close 45 s before that.
 	var entrants []clusterAnswer
 	for i := range 8 {
 		entrants = append(entrants, []peer{a, b}[i%2].join("early"))

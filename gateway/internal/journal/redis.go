@@ -34,7 +34,7 @@ type Peer interface {
 	Interrupted(cause error)
 	// Resumption returns the first entry of a new epoch. rewound says that Redis was seen to have lost writes.
 	Resumption(rewound bool) []byte
-	// News returns soft state for the others to Hear, or nothing. Both may be called at any time, and news may be lost.
+	// News returns soft state for the others to Hear, or nothing. Both may be called at any time, Hear by several at once. News may be lost.
 	News() []byte
 	Hear(news []byte)
 }

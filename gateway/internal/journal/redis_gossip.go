@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -19,13 +20,16 @@ func (r *Redis) gossip(ctx context.Context) {
 	}
 	subscription := r.Client.Subscribe(ctx, r.channel())
 	defer subscription.Close()
-	r.running.Go(func() {
-		for message := range subscription.Channel() {
-			if rest, ours := strings.CutPrefix(message.Payload, epoch()); ours && len(rest) > len(r.id) && !strings.HasPrefix(rest, r.id) {
-				r.peer.Hear([]byte(rest[len(r.id):]))
+	messages := subscription.Channel()
+	for range runtime.GOMAXPROCS(0) { // The news of a very long line is more than one core can hear.
+		r.running.Go(func() {
+			for message := range messages {
+				if rest, ours := strings.CutPrefix(message.Payload, epoch()); ours && len(rest) > len(r.id) && !strings.HasPrefix(rest, r.id) {
+					r.peer.Hear([]byte(rest[len(r.id):]))
+				}
 			}
-		}
-	})
+		})
+	}
 	for ; ctx.Err() == nil; pause(ctx, gossipEvery) {
 		if news := r.peer.News(); len(news) > 0 {
 			_ = r.publish(ctx, epoch()+r.id+string(news)) // The visitors will poll again.

@@ -2,11 +2,13 @@ package room
 
 import (
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/queue"
 )
 
 // follower is a second gateway on a world's journal. It applies the others' entries only when it is told to, or writes.
@@ -130,4 +132,25 @@ func TestDifferentSecretIsRefusedButARotationIsNot(t *testing.T) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
+}
+
+// BenchmarkHearingPolls hears what one of ten gateways tells every 100 ms, when each of a long line polls every 30 s.
+func BenchmarkHearingPolls(b *testing.B) {
+	const places, polls = 20_000_000, 20_000_000 / 300 / 10
+	w, random := newWorld(b, limits(1)), rand.New(rand.NewPCG(1, 2))
+	for range places {
+		w.state.line.Join(random.Uint32(), places)
+	}
+	var messages [200][]byte
+	for i := range messages {
+		for range polls {
+			w.state.line.Touch(random.Uint64N(places), w.now(), queue.Contact{NextPoll: 30_000})
+		}
+		messages[i] = w.machine.News()
+	}
+	for i := 0; b.Loop(); i++ {
+		w.machine.Hear(messages[i%len(messages)])
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/polls, "ns/poll")
+	b.ReportMetric(float64(len(messages[0]))/polls, "bytes/poll")
 }
