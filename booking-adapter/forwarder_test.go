@@ -32,7 +32,7 @@ func TestAnOriginIsASchemeAndAHost(t *testing.T) {
 func TestADeadOriginGives502(t *testing.T) {
 	r := newRig(t, ForwarderConfig{Origin: "http://" + testenv.FreeAddress(t)}, Visit{})
 	r.visitor(get).expectProblem(http.StatusBadGateway, "origin_down")
-	equal(t, (<-r.outcomes).Failed, true)
+	equal(t, receive(t, r.outcomes).Failed, true)
 }
 
 func TestAnAnswerThatIsNotHTTPGives502(t *testing.T) {
@@ -52,7 +52,7 @@ func TestASlowOriginGives504AndIsAskedOnce(t *testing.T) {
 	r, origin := newRawRig(t, ForwarderConfig{ResponseTimeout: timeout}, Visit{})
 	for _, request := range []string{get, post("Transfer-Encoding: chunked") + "0\n\n"} {
 		r.visitor(request).expectProblem(http.StatusGatewayTimeout, "origin_timeout")
-		if outcome := <-r.outcomes; !outcome.Failed || outcome.Latency < timeout {
+		if outcome := receive(t, r.outcomes); !outcome.Failed || outcome.Latency < timeout {
 			t.Errorf("got %+v", outcome)
 		}
 		origin.accept()
@@ -66,7 +66,7 @@ func TestOnlyAServerErrorCountsAsAFailure(t *testing.T) {
 		visitor := r.visitor(get)
 		origin.answer(fmt.Sprintf("HTTP/1.1 %d X\nConnection: close\nContent-Length: 0\n\n", status))
 		equal(t, visitor.response().StatusCode, status)
-		if outcome := <-r.outcomes; outcome.Failed != failed || outcome.Latency <= 0 || outcome.Err != nil {
+		if outcome := receive(t, r.outcomes); outcome.Failed != failed || outcome.Latency <= 0 || outcome.Err != nil {
 			t.Errorf("%d: got %+v", status, outcome)
 		}
 	}
@@ -127,7 +127,7 @@ func TestConnectionsAreBoundedWithAQuickRefusal(t *testing.T) {
 	first := r.visitor(get)
 	site := origin.answer("")
 	r.visitor(get).expectProblem(http.StatusServiceUnavailable, "unavailable")
-	equal(t, (<-r.outcomes).Failed, false)
+	equal(t, receive(t, r.outcomes).Failed, false)
 	_ = site.Close()
 	first.expectProblem(http.StatusBadGateway, "origin_down")
 	first.send(get)

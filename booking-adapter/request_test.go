@@ -83,7 +83,7 @@ func TestAHeadThatAnOriginCouldReadOtherwiseIsRefused(t *testing.T) {
 		"GET ftp://shop.test/ HTTP/1.1\nHost: shop.test\n\n",
 	} {
 		r.visitor(head).expectProblem(http.StatusBadRequest, "bad_request")
-		equal(t, (<-r.outcomes).Failed, false)
+		equal(t, receive(t, r.outcomes).Failed, false)
 	}
 	origin.expectNoConnection()
 }

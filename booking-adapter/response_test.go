@@ -33,7 +33,7 @@ func TestTheOriginsCommandIsHeardAndHidden(t *testing.T) {
 		visitor := r.visitor(get)
 		origin.answer("HTTP/1.1 200 OK\n" + header + "\nConnection: close\nContent-Length: 0\n\n")
 		equal(t, strings.Contains(visitor.head(), "Stanchion"), false)
-		equal(t, (<-r.outcomes).Finish, finish)
+		equal(t, receive(t, r.outcomes).Finish, finish)
 	}
 }
 

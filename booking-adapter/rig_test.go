@@ -195,6 +195,16 @@ func readAll(t testing.TB, reader io.Reader) string {
 	return string(text)
 }
 
+func receive[T any](t testing.TB, from <-chan T) (value T) {
+	t.Helper()
+	select {
+	case value = <-from:
+	case <-time.After(testenv.Patience):
+		t.Fatal("nothing arrived")
+	}
+	return value
+}
+
 func equal[T comparable](t testing.TB, got, want T) {
 	t.Helper()
 	if got != want {

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/stanchion/stanchion/internal/testenv"
 )
 
 const (
@@ -47,18 +49,14 @@ func TestAWebSocketCarriesBothWaysUntilItsSessionEnds(t *testing.T) {
 	expectBytes(t, visitor.reader, "\x81\x02hi")
 	visitor.send("\x82\x00")
 	expectBytes(t, site.reader, "\x82\x00")
-	for used := range uses {
-		if used {
-			break
-		}
-	}
+	testenv.Eventually(t, "the use is reported", func() bool { return receive(t, uses) })
 	site.send("\x89\x00")
 	expectBytes(t, visitor.reader, "\x89\x00")
 	equal(t, r.underWay.Load(), 1)
 	ended.Store(true)
 	visitor.expectClosed()
 	site.expectClosed()
-	equal(t, <-uses, false)
+	equal(t, receive(t, uses), false)
 	r.awaitDone()
 }
 
@@ -112,7 +110,7 @@ func TestEventsArriveOneByOneUntilTheSessionEnds(t *testing.T) {
 	events := visitor.response().Body
 	site.send("7\ndata: 1\n")
 	expectBytes(t, events, "data: 1")
-	<-asked // A pause far longer than any other body may make.
+	receive(t, asked) // A pause far longer than any other body may make.
 	site.send("7\ndata: 2\n")
 	expectBytes(t, events, "data: 2")
 	ended.Store(true)

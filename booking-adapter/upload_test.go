@@ -79,7 +79,7 @@ func TestAnOriginMayRefuseAnUploadWithoutReadingIt(t *testing.T) {
 	response := visitor.response()
 	equal(t, readAll(t, response.Body), "no")
 	equal(t, response.Close, true)
-	equal(t, (<-r.outcomes).Failed, false)
+	equal(t, receive(t, r.outcomes).Failed, false)
 }
 
 func TestABadUploadIsTheVisitorsFaultAndNeverLooksWhole(t *testing.T) {
@@ -107,7 +107,7 @@ func TestABadUploadIsTheVisitorsFaultAndNeverLooksWhole(t *testing.T) {
 				_ = visitor.Conn.(*net.TCPConn).CloseWrite()
 			}
 			visitor.expectProblem(c.status, c.code)
-			equal(t, (<-r.outcomes).Failed, false)
+			equal(t, receive(t, r.outcomes).Failed, false)
 			request, err := http.ReadRequest(origin.accept().reader)
 			if err == nil {
 				_, err = io.ReadAll(request.Body)
@@ -147,7 +147,7 @@ func TestAnOriginThatStopsReadingAnUploadTimesOut(t *testing.T) {
 	r, _ := newRawRig(t, ForwarderConfig{StallTimeout: time.Second}, Visit{})
 	visitor := r.visitor(post("Content-Length: 1000000000"))
 	go func() { _, _ = io.Copy(visitor, pattern{}) }()
-	outcome := <-r.outcomes
+	outcome := receive(t, r.outcomes)
 	equal(t, refusalFor(outcome.Err), errOriginSlow)
 	equal(t, outcome.Failed, true)
 }
