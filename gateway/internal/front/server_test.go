@@ -265,9 +265,9 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 
 func TestAnInlineAnswerAllocatesNothing(t *testing.T) {
 	server, _ := start(t, nil)
-	c, s := &conn{server: server}, scratches.New().(*scratch)
+	c, s := &conn{server: server}, clerks.New().(*clerk)
 	n := copy(s.in[:], "POST /quick HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\nCookie: a=b\r\nUser-Agent: c\r\nAccept: */*\r\n\r\n")
-	if allocations := testing.AllocsPerRun(100, func() { c.answer(s, n) }); allocations != 0 || !strings.HasSuffix(string(s.out), "quick") {
+	if allocations := testing.AllocsPerRun(100, func() { s.serve(c, n) }); allocations != 0 || !strings.HasSuffix(string(s.out), "quick") {
 		t.Errorf("%v allocations, and the answer %q", allocations, s.out)
 	}
 }

@@ -1,0 +1,103 @@
+package front
+
+import (
+	"bufio"
+	"bytes"
+	"iter"
+	"runtime"
+	"sync"
+
+	"github.com/valyala/fasthttp"
+)
+
+// inlineBytes is the largest request that is answered inline.
+const inlineBytes = 8 << 10
+
+// clerk is what one inline request needs: buffers, and a stack. A connection holds one only while it is being answered.
+// The handler runs as a coroutine, because on the connection's own goroutine it would leave a stack of 8 KB behind.
+type clerk struct {
+	*scratch
+	resume func() (step, bool)
+}
+
+// scratch is apart from clerk, so that the coroutine does not keep alive the clerk whose end stops it.
+type scratch struct {
+	turn   sync.Mutex // Orders the last request before the stop.
+	conn   *conn
+	length int
+	in     [inlineBytes]byte
+	out    []byte
+	source bytes.Reader
+	reader *bufio.Reader
+	ctx    fasthttp.RequestCtx
+}
+
+var clerks = sync.Pool{New: func() any {
+	s := &scratch{reader: bufio.NewReaderSize(nil, inlineBytes)}
+	s.ctx.Init2(nil, nil, false)
+	resume, stop := iter.Pull(func(yield func(step) bool) {
+		for more := true; more; {
+			more = yield(s.answer())
+		}
+	})
+	k := &clerk{s, resume}
+	runtime.AddCleanup(k, func(s *scratch) {
+		s.turn.Lock()
+		defer s.turn.Unlock()
+		stop()
+	}, s)
+	return k
+}}
+
+// serve puts the answer to the first length bytes of in into out, unless they need a loan.
+func (k *clerk) serve(c *conn, length int) step {
+	k.turn.Lock()
+	defer k.turn.Unlock()
+	k.conn, k.length = c, length
+	next, _ := k.resume()
+	return next
+}
+
+func (s *scratch) answer() step {
+	c, n, ctx := s.conn, s.length, &s.ctx
+	s.conn = nil
+	ctx.Response.Reset()
+	if !s.parse(n) || !c.server.handle(ctx, c, true) {
+		c.unread = bytes.Clone(s.in[:n])
+		return lend
+	}
+	c.used = true
+	return s.serialise()
+}
+
+// parse reports whether the bytes are exactly one HTTP/1.1 request with no body.
+func (s *scratch) parse(n int) bool {
+	if n == len(s.in) || !bytes.HasSuffix(s.in[:n], []byte("\r\n\r\n")) {
+		return false
+	}
+	s.source.Reset(s.in[:n])
+	s.reader.Reset(&s.source)
+	header := &s.ctx.Request.Header
+	if header.Read(s.reader) != nil || s.reader.Buffered() > 0 {
+		return false
+	}
+	length := header.ContentLength()
+	return (length == 0 || length == noLength) && header.IsHTTP11() && header.RequestURI()[0] == '/'
+}
+
+func (s *scratch) serialise() step {
+	request, response := &s.ctx.Request.Header, &s.ctx.Response
+	if request.ConnectionClose() {
+		response.SetConnectionClose()
+	}
+	response.Header.SetNoDefaultContentType(true)
+	response.Header.SetContentLength(len(response.Body()))
+	s.out = response.Header.AppendBytes(s.out[:0])
+	if !request.IsHead() {
+		s.out = append(s.out, response.Body()...)
+	}
+	if response.ConnectionClose() {
+		return hangUp
+	}
+	return stay
+}
