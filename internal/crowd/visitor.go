@@ -117,10 +117,12 @@ func (c *crowd) inLine(v *visitor, a Answer, now int64) (next int64) {
 			next, to = next+c.nap(), asleep
 		}
 	case hides:
-		if was == arriving {
+		switch was {
+		case arriving:
 			to = hidden
-		} else if was == hidden {
+		case hidden:
 			next = now + 2000 + c.random.Int64N(18_000)
+		default:
 		}
 	case faithful:
 	}

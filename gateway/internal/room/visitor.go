@@ -1,6 +1,7 @@
 package room
 
 import (
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -113,7 +114,7 @@ func (r *Room) Leave(t queue.Ticket) error {
 		if !waiting {
 			break
 		}
-		if err := r.drop(t, queue.Left); err != ErrConflict {
+		if err := r.drop(t, queue.Left); !errors.Is(err, ErrConflict) {
 			return err
 		}
 	}
@@ -121,7 +122,7 @@ func (r *Room) Leave(t queue.Ticket) error {
 }
 
 func ignore(err, harmless error) error {
-	if err == harmless {
+	if errors.Is(err, harmless) {
 		return nil
 	}
 	return err
