@@ -76,7 +76,6 @@ func thirdVisitorBuys(t *testing.T, office ticketOffice) {
 	third.tap(".offer[data-class=second]")
 	third.names(0, "Li Wei", "e1234 5678")
 	third.names(1, "Zoë <b>Roy</b>", "AB987654")
-	third.look("journey-passengers")
 	third.tap("#place")
 	third.has("held")
 	third.counts(".car .seat.own", 2)

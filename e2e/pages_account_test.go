@@ -50,7 +50,6 @@ func accountLifetime(t *testing.T, office ticketOffice) {
 	s.pays()
 	s.reads(".ticket .place", "berth.upper")
 	s.reads(".ticket .place", "class.standing")
-	s.look("mixed-tickets")
 	s.visit("/orders/?show=unpaid")
 	s.reads("main", "orders.none")
 	s.tap("a[href$='show=paid']")
@@ -78,7 +77,6 @@ func accountLifetime(t *testing.T, office ticketOffice) {
 	s.types("login", "li@example.com")
 	s.tap("[type=submit]")
 	s.reads(".outcome", "reset.sent")
-	s.look("forgot")
 	select {
 	case link := <-office.resetLinks:
 		s.visit(link)

@@ -22,7 +22,6 @@ func seatChangeThenWaitlist(t *testing.T, office ticketOffice) {
 	s.has("held")
 	s.counts(".ticket .place", 2)
 	s.sees(".ticket", "→")
-	s.look("seat-change-held")
 
 	s.visit("/plan")
 	s.reads(".offer", "offer.sold_out")
@@ -39,7 +38,6 @@ func seatChangeThenWaitlist(t *testing.T, office ticketOffice) {
 	s.has("held")
 	s.tap("#cancel")
 	s.reads("dialog", "order.cancel")
-	s.look("cancel")
 	s.tap("dialog .danger")
 	s.has("cancelled")
 	s.look("cancelled")

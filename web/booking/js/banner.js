@@ -1,5 +1,7 @@
 // Shows the line above every page: the wait, the visitor's turn, and a warning before the session ends.
 
+import { Problem } from "./api.js";
+import { confirmThat } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import { countdown } from "./format.js";
 import { button } from "./forms.js";
@@ -8,11 +10,12 @@ import { bannerSlot } from "./shell.js";
 import { language, t, term } from "./text.js";
 
 const warningMs = 60_000;
+const leave = () => leaveLine().catch(() => Promise.reject(new Problem({ code: "offline" })));
 const actions = {
   none: null,
   join: button(t("line.join"), joinLine, { class: "primary" }),
   keep: button(t("line.keep"), keepWindow, { class: "primary" }),
-  leave: button(t("line.leave"), () => leaveLine().catch(draw), { class: "link" }),
+  leave: button(t("line.leave"), () => confirmThat(t("line.leave"), leave, h("p", {}, t("line.leave_text"))), { class: "link" }),
 };
 // Only the headline is announced: the detail changes every second.
 const headline = h("strong", { role: "status" });

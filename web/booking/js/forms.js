@@ -73,7 +73,7 @@ export function form(send, ...children) {
     const controls = [...element.querySelectorAll("input")];
     const missing = controls.filter((control) => control.required && !control.value.trim());
     for (const control of controls) mark(control, missing.includes(control) ? t("form.required") : "");
-    if (missing.length) return missing[0].focus();
+    if (missing.length) return point(missing[0]);
 
     element.ariaBusy = "true";
     try {
@@ -82,12 +82,21 @@ export function form(send, ...children) {
     } catch (error) {
       const problem = /** @type {Problem} */ (error);
       const control = element.elements.namedItem(problem.field);
-      if (control instanceof HTMLElement && mark(control, problem.message)) control.focus();
+      if (control instanceof HTMLElement && mark(control, problem.message)) point(control);
       else fill(outcome, notice("bad", problem.message));
     }
     element.ariaBusy = null;
     if (outcome.firstChild) outcome.scrollIntoView({ block: "nearest" });
   }
+}
+
+/**
+ * Moves to a control, with its error clear of the bars that stick to the screen's edges.
+ * @param {HTMLElement} control
+ */
+function point(control) {
+  control.focus();
+  control.parentElement?.scrollIntoView({ block: "nearest" });
 }
 
 /**
