@@ -2,6 +2,7 @@ package booking_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -43,4 +44,18 @@ func TestRidesOnDifferentDaysOfOneRunShareItsSeats(t *testing.T) {
 		fromJasper := b.expect("200", "GET /api/trains?from=21&to=8&date="+date, nil).Trains[0]
 		equal(t, "seats left from Jasper on "+date, fromJasper.Classes[0].Remaining, fromToronto.Classes[0].Remaining-sold)
 	}
+}
+
+func TestTicketIsShownAsSoldWhenTheTimetableLosesItsTrain(t *testing.T) {
+	s := openSite(t, nil)
+	b := s.buyer()
+	sold := b.train("G1", travelDay)
+	o := b.payInSandbox(b.order("201 held", form(sold.Ride, "E10000001")))
+	s.config.Timetable = testenv.Feed(t, "gtfs-sample")
+	s.restart()
+	shown := b.about(o, "200 paid", "GET", nil).Tickets[0]
+	equal(t, "the ticket", fmt.Sprint(shown.From.Name, ", ", shown.To.ID, ", ", shown.Seats), "Beijing South, AOH, [{1A }]")
+	equal(t, "its departure", shown.Departs.Format(time.RFC3339), sold.Departs.Format(time.RFC3339))
+	_, displaced := s.admin("GET /v1/displaced", testSecret, "")
+	equal(t, displaced, strings.Contains(displaced, o.Order), true)
 }

@@ -109,6 +109,8 @@ type ticket struct {
 	ID, State, Passenger, Document, Class string
 	Price                                 money
 	Seats                                 []struct{ Seat, Berth string }
+	From, To                              struct{ ID, Name string }
+	Departs                               time.Time
 }
 
 type train struct {

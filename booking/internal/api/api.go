@@ -57,9 +57,8 @@ type Config struct {
 
 type api struct {
 	Config
-	conflicts conflicts
-	// translated holds the JSON of the timetable's stations that have names in other languages.
-	translated sync.Map
+	conflicts       conflicts
+	encodedStations sync.Map
 }
 
 // Mount adds the routes to mux.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -47,11 +48,18 @@ func separate(b []byte) []byte {
 	return append(b, ',')
 }
 
-// appendText leaves all but the plainest text to encoding/json.
+// plain marks the bytes that encoding/json writes as they are, wherever they stand.
+var plain = func() (marks [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		marks[c] = !strings.ContainsRune(`"\<>&`, c)
+	}
+	return marks
+}()
+
 func appendText(b []byte, before, text string) []byte {
 	b = append(b, before...)
-	for _, r := range text {
-		if r < ' ' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError {
+	for i := range len(text) {
+		if !plain[text[i]] {
 			escaped, _ := json.Marshal(text) // A string cannot fail.
 			return append(b, escaped...)
 		}
@@ -72,15 +80,12 @@ func appendMoney(b []byte, before string, amount int64, currency string) []byte 
 	return append(appendText(b, `,"currency":`, currency), '}')
 }
 
+// appendStation takes only the timetable's own stations, each of which it encodes once.
 func (a *api) appendStation(b []byte, before string, station *timetable.Station) []byte {
-	b = append(b, before...)
-	if len(station.Names) == 0 {
-		return append(appendText(appendText(b, `{"id":`, station.ID), `,"name":`, station.Name), '}')
-	}
-	encoded, ok := a.translated.Load(station)
+	encoded, ok := a.encodedStations.Load(station)
 	if !ok {
 		text, _ := json.Marshal(station) // Strings cannot fail.
-		encoded, _ = a.translated.LoadOrStore(station, text)
+		encoded, _ = a.encodedStations.LoadOrStore(station, text)
 	}
-	return append(b, encoded.([]byte)...)
+	return append(append(b, before...), encoded.([]byte)...)
 }

@@ -67,7 +67,7 @@ func (a *api) appendTrains(b []byte, rides []timetable.Ride) []byte {
 		}
 		b = ride.AppendID(append(separate(b), `{"ride":"`...))
 		departs := ride.Departs()
-		b = a.appendCalls(appendText(b, `","number":`, ride.Number()), ride.Origin(), ride.Destination(), departs, ride.Arrives())
+		b = a.appendCalls(appendText(b, `","number":`, ride.Number()), ride, departs)
 		sale, opens := a.sale(ride.Run, departs, now)
 		if b = appendText(b, `,"sale":`, sale); sale == saleNotYet {
 			b = appendTime(b, `,"opens_at":`, opens)

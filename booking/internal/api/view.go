@@ -54,10 +54,11 @@ func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party) [
 	b = appendText(appendText(b, `,"ride":`, ride.ID), `,"number":`, ride.Number)
 	// A passenger needs the times that the train keeps now. The ledger's serve when the timetable has lost the ride.
 	if now, exact, _ := a.Timetable.Locate(ride.ID); exact {
-		b = a.appendCalls(b, now.Origin(), now.Destination(), now.Departs(), now.Arrives())
+		b = a.appendCalls(b, now, now.Departs())
 	} else {
-		from, to := &timetable.Station{ID: ride.From.Station, Name: ride.From.Name}, &timetable.Station{ID: ride.To.Station, Name: ride.To.Name}
-		b = a.appendCalls(b, from, to, ride.From.Time, ride.To.Time)
+		b = appendText(appendText(b, `,"from":{"id":`, ride.From.Station), `,"name":`, ride.From.Name)
+		b = appendText(appendText(b, `},"to":{"id":`, ride.To.Station), `,"name":`, ride.To.Name)
+		b = appendTime(appendTime(b, `},"departs":`, ride.From.Time), `,"arrives":`, ride.To.Time)
 	}
 	b = appendMoney(b, `,"price":`, ticket.Price, o.Currency)
 	b = appendText(b, `,"passenger":`, document.MaskName(passenger.Name))
@@ -76,9 +77,9 @@ func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party) [
 	return append(b, "]}"...)
 }
 
-func (a *api) appendCalls(b []byte, from, to *timetable.Station, departs, arrives time.Time) []byte {
-	b = a.appendStation(a.appendStation(b, `,"from":`, from), `,"to":`, to)
-	return appendTime(appendTime(b, `,"departs":`, departs), `,"arrives":`, arrives)
+func (a *api) appendCalls(b []byte, ride timetable.Ride, departs time.Time) []byte {
+	b = a.appendStation(a.appendStation(b, `,"from":`, ride.Origin()), `,"to":`, ride.Destination())
+	return appendTime(appendTime(b, `,"departs":`, departs), `,"arrives":`, ride.Arrives())
 }
 
 // parseTicket reads a ticket's id: its order's number, and its position counted from 1.
