@@ -50,7 +50,8 @@ func TestTicketIsShownAsSoldWhenTheTimetableLosesItsTrain(t *testing.T) {
 	s := openSite(t, nil)
 	b := s.buyer()
 	sold := b.train("G1", travelDay)
-	o := b.payInSandbox(b.order("201 held", form(sold.Ride, "E10000001")))
+	o := b.order("201 held", form(sold.Ride, "E10000001"))
+	b.payInSandbox(o)
 	s.config.Timetable = testenv.Feed(t, "gtfs-sample")
 	s.restart()
 	shown := b.about(o, "200 paid", "GET", nil).Tickets[0]
