@@ -60,9 +60,6 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 			return nil, err
 		}
 	}
-	if address, ok := b.public.Addr().(*net.TCPAddr); ok && address.IP.IsUnspecified() && config.Postgres != "" && config.Advertise == "" {
-		return nil, setting.Errorf("advertise", "this node listens on every address: say at which one other nodes reach it, such as http://10.0.0.5:%d", address.Port)
-	}
 	if b.admin, err = b.listen(ctx, "admin_listen", config.AdminListen); err != nil {
 		return nil, err
 	}

@@ -90,6 +90,8 @@ func (c Config) Check() error {
 		return setting.Errorf("min_connection", "give a duration of zero or more, such as 20m")
 	case c.Advertise != "" && c.Postgres == "":
 		return setting.Errorf("advertise", "only nodes that share a database reach each other: add --postgres, or remove --advertise")
+	case c.Advertise == "" && c.Postgres != "" && isWildcard(c.Listen):
+		return setting.Errorf("advertise", "this node listens on every address: say at which one other nodes reach it, such as http://10.0.0.5:8090")
 	case c.Advertise != "" && !isOrigin(c.Advertise):
 		return setting.Errorf("advertise", "give a scheme, a host and a port, and no path, such as http://10.0.0.5:8090")
 	case c.PublicURL != "" && !isOrigin(c.PublicURL):
@@ -105,6 +107,11 @@ func (c Config) Check() error {
 	_, termsErr := c.terms()
 	_, clockErr := c.clock()
 	return errors.Join(termsErr, clockErr)
+}
+
+func isWildcard(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	return err == nil && (host == "" || net.ParseIP(host).IsUnspecified())
 }
 
 func isOrigin(address string) bool {

@@ -317,6 +317,7 @@ func TestBookingNodeRefusesSettingsThatCannotWork(t *testing.T) {
 	for want, flags := range map[string][]string{
 		"add --postgres":                {"--advertise", "http://127.0.0.1:8090"},
 		"such as http://10.0.0.5:8090":  {"--postgres", nowhere, "--advertise", "127.0.0.1:8090"},
+		"listens on every address":      {"--postgres", nowhere, "--listen", ":0"},
 		"must start with redis://":      {"--redis", "127.0.0.1:6379"},
 		"cannot reach PostgreSQL":       {"--postgres", nowhere},
 		"STANCHION_DATA_KEY is not set": {"--postgres", nowhere},

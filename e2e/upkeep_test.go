@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +99,7 @@ func upkeepSays(t *testing.T, env []string, wantCode int, want string, args ...s
 }
 
 func TestSQLiteIsBackedUpAndRekeyedWhileSelling(t *testing.T) {
+	t.Parallel()
 	generated := []string{"STANCHION_DATA_KEY="}
 	live := startWithEnv(t, generated, "booking", "--no-gateway")
 	m := newMember(t, live)
@@ -130,6 +132,7 @@ func TestSQLiteIsBackedUpAndRekeyedWhileSelling(t *testing.T) {
 }
 
 func TestInstallationMovesToPostgresAndIsRestoredThere(t *testing.T) {
+	t.Parallel()
 	postgres := testenv.StartPostgres(t)
 	first, second := postgres.NewDatabase(t), postgres.NewDatabase(t)
 	single := start(t, "booking", "--no-gateway")
@@ -137,6 +140,7 @@ func TestInstallationMovesToPostgresAndIsRestoredThere(t *testing.T) {
 	number := m.buy("E12345678")
 	upkeepSays(t, nil, 1, "in use", "migrate", "--data", single.Data, "--postgres", first)
 	single.Kill()
+	upkeepSays(t, nil, 1, "stanchion migrate", append(slices.Clone(single.args), "--postgres", first)...)
 	upkeepSays(t, nil, 0, "Moved", "migrate", "--data", single.Data, "--postgres", first)
 	upkeepSays(t, nil, 1, "moved to PostgreSQL", single.args...)
 
@@ -161,6 +165,7 @@ func TestInstallationMovesToPostgresAndIsRestoredThere(t *testing.T) {
 }
 
 func TestBuyerIsToldAndThenForgotten(t *testing.T) {
+	t.Parallel()
 	messages := make(chan string, 16)
 	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
