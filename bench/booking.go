@@ -1,8 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"time"
@@ -83,20 +85,38 @@ func benchSellOut(r *rig) {
 	r.atMost("100,000 buyers told their result, every place sold once, s", wanted/got[0].rate, 5)
 }
 
-// benchSearch asks for a busy route, whose answer has about 19 trains and 11 KB, with seats sold on every train.
+// benchSearch asks for every route between the busiest stations, and then only for a busy one, whose answer has about
+// 18 trains and 11 KB. Every train found has seats sold.
 func benchSearch(r *rig) {
 	if r.feeds == "" {
 		fmt.Println("\nSkipped: give -feeds a folder that holds sncf-tgv.zip.")
 		return
 	}
 	booking := r.stanchion(serverCore, "booking", "data", "--no-gateway", "--timetable", r.feeds+"/sncf-tgv.zip", "--now", "2025-01-10T08:00:00Z")
-	var queries, rides []string
-	for day := 11; day < 25; day++ {
-		queries = append(queries, fmt.Sprint("from=StopArea:OCE87686006&to=StopArea:OCE87751008&date=2025-01-", day))
-		rides = append(rides, search(booking, queries[len(queries)-1])...)
+	var busiest struct{ Stations []struct{ ID string } }
+	check(json.Unmarshal([]byte(fetch(http.MethodGet, booking.url+"/api/stations", "Accept", "application/json")), &busiest))
+	var routes, days []string
+	for _, from := range busiest.Stations {
+		for _, to := range busiest.Stations {
+			routes = append(routes, url.Values{"from": {from.ID}, "to": {to.ID}, "date": {"2025-01-14"}}.Encode())
+		}
 	}
-	fmt.Printf("\nParis to Marseille on %d days has %d trains.\n", len(queries), len(rides))
-	(&buyers{rig: r, rides: rides, connections: 64}).allBuy(booking, 50*len(rides))
-	got := r.compare(r.driven("Train search", r.replay("GET /api/trains?{} HTTP/1.1\r\nHost: bench\r\n\r\n", queries...), booking))
-	r.atLeast("Train searches a second on one core", got[0].rate, 20_000)
+	for day := 11; day < 25; day++ {
+		days = append(days, fmt.Sprint("from=StopArea:OCE87686006&to=StopArea:OCE87751008&date=2025-01-", day))
+	}
+	crowd := &buyers{rig: r, connections: 64}
+	searching := func(name string, queries []string) contender {
+		crowd.rides = nil
+		queries = slices.DeleteFunc(queries, func(query string) bool {
+			found := search(booking, query)
+			crowd.rides = append(crowd.rides, found...)
+			return len(found) == 0
+		})
+		crowd.allBuy(booking, 3*len(crowd.rides))
+		name = fmt.Sprintf("%s: %d searches, of %.1f trains on average", name, len(queries), float64(len(crowd.rides))/float64(len(queries)))
+		return r.driven(name, r.replay("GET /api/trains?{} HTTP/1.1\r\nHost: bench\r\n\r\n", queries...), booking)
+	}
+	got := r.compare(searching("Direct routes between the 20 busiest stations", routes), searching("Paris to Marseille", days))
+	r.atLeast("Train searches a second on one core, between the busiest stations", got[0].rate, 20_000)
+	r.atLeast("Train searches a second on one core, Paris to Marseille", got[1].rate, 20_000)
 }

@@ -106,6 +106,10 @@ func noRoute(mux *http.ServeMux) http.HandlerFunc {
 }
 
 func (a *api) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	if errors.Is(err, order.SoldOut) {
+		writeSoldOut(w)
+		return
+	}
 	refusal, known := Refusal(err)
 	if !known && r.Context().Err() == nil {
 		a.Log.Error("a booking request failed", "route", r.Pattern, "error", err)

@@ -33,6 +33,18 @@ var (
 	errNotYours    = problem.New(http.StatusForbidden, "not_yours", "Send this order's token in Order-Token, or log in to the account that placed it.")
 )
 
+var (
+	problemType    = []string{problem.ContentType}
+	soldOutBody, _ = refusals[order.SoldOut].MarshalJSON() // Its members always encode.
+)
+
+// writeSoldOut sends the answer that most buyers of a popular train get, which is why it is encoded once.
+func writeSoldOut(w http.ResponseWriter) {
+	w.Header()["Content-Type"], w.Header()["Cache-Control"] = problemType, noStore
+	w.WriteHeader(refusals[order.SoldOut].Status)
+	_, _ = w.Write(soldOutBody) // It fails only when the client has gone.
+}
+
 // Refusal turns any error into what a client is told. One that is not known is a fault, and worth a line in the log.
 func Refusal(err error) (refusal *problem.Problem, known bool) {
 	if p, ok := errors.AsType[*problem.Problem](err); ok {
