@@ -2,11 +2,13 @@ package queue
 
 import (
 	"math/bits"
-	"slices"
 	"sync"
 )
 
-const chunkPlaces = 2048
+const (
+	chunkPlaces = 2048
+	groupPlaces = 256
+)
 
 // The sets of places that a line counts.
 const (
@@ -19,17 +21,31 @@ const (
 type counts [sets]int32
 
 // chunk is a run of places, at 10.6 bytes each. It holds no pointer, so the collector never scans it.
+// A poll in a long line is paid for in cache misses, so it reads little: the first 64 bytes, one group's members and one cell.
 type chunk struct {
-	lock      sync.Mutex // Guards the soft state: everything but places and the live set.
-	hasNews   bool
-	members   [chunkPlaces / 64][sets]uint64
-	news      [chunkPlaces / 64]uint64 // Places heard from since the last call of News.
-	places    [chunkPlaces]uint32      // A tag, then a State.
-	deadlines [chunkPlaces]uint16      // With contacts, a packed contact.
-	contacts  [chunkPlaces]uint32
+	lock    sync.Mutex // Guards the soft state: everything but places and the live set.
+	hasNews bool
+	groups  [chunkPlaces / groupPlaces][sets]int16 // The sets' sizes in each group.
+	members [chunkPlaces / 64][sets]uint64
+	news    [chunkPlaces / 64]uint64 // Places heard from since the last call of News.
+	cells   [chunkPlaces]cell
 }
 
-func (c *chunk) state(i int) State { return State(c.places[i] & (1<<stateBits - 1)) }
+// cell has its 32-bit values in halves, which keeps it to 10 bytes.
+type cell struct {
+	place    halves // A tag, then a State.
+	contact  halves // With deadline, a packed contact.
+	deadline uint16
+}
+
+type halves [2]uint16
+
+func (h *halves) get() uint32  { return uint32(h[0]) | uint32(h[1])<<16 }
+func (h *halves) set(n uint32) { h[0], h[1] = uint16(n), uint16(n>>16) }
+
+func (c *chunk) state(i int) State { return State(c.cells[i].place.get() & (1<<stateBits - 1)) }
+
+func (c *chunk) tag(i int) uint32 { return c.cells[i].place.get() >> stateBits }
 
 func (c *chunk) has(set, i int) bool { return c.members[i/64][set]>>(i%64)&1 == 1 }
 
@@ -39,16 +55,22 @@ func (c *chunk) put(set, i int, member bool) int32 {
 		return 0
 	}
 	c.members[i/64][set] ^= 1 << (i % 64)
+	var change int16 = -1
 	if member {
-		return 1
+		change = 1
 	}
-	return -1
+	c.groups[i/groupPlaces][set] += change
+	return int32(change)
 }
 
 // before counts the members of each set among the first n places.
 func (c *chunk) before(n int) counts {
 	var a, b, e int
-	for w := range c.members[:n/64] {
+	for g := range n / groupPlaces {
+		group := &c.groups[g]
+		a, b, e = a+int(group[live]), b+int(group[present]), e+int(group[expected])
+	}
+	for w := n / groupPlaces * (groupPlaces / 64); w < n/64; w++ {
 		word := &c.members[w]
 		a, b, e = a+bits.OnesCount64(word[live]), b+bits.OnesCount64(word[present]), e+bits.OnesCount64(word[expected])
 	}
@@ -85,7 +107,7 @@ func (l *Line) reindex() {
 // retireIfDead notes that a chunk will never hold a live place again, and frees the one that has been dead longest.
 func (l *Line) retireIfDead(slot int) {
 	number := l.first + uint64(slot)
-	if (number+1)*chunkPlaces > l.tail || slices.ContainsFunc(l.chunks[slot].members[:], func(w [sets]uint64) bool { return w[live] != 0 }) {
+	if (number+1)*chunkPlaces > l.tail || l.chunks[slot].before(chunkPlaces)[live] > 0 {
 		return
 	}
 	l.inUse--

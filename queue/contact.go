@@ -30,19 +30,21 @@ type contact struct {
 }
 
 func (c *chunk) contact(i int) contact {
-	d, n := c.deadlines[i], c.contacts[i]
+	d, n := c.cells[i].deadline, c.cells[i].contact.get()
 	return contact{until: d % beatCycle, calls: d / beatCycle, burst: uint16(n % beatCycle), repeat: n>>11&1 == 1, seen: n >> 12}
 }
 
 func (c *chunk) store(i int, k contact) {
-	c.deadlines[i], c.contacts[i] = k.calls*beatCycle+k.until, k.seen<<12|uint32(k.burst)
+	n := k.seen<<12 | uint32(k.burst)
 	if k.repeat {
-		c.contacts[i] |= 1 << 11
+		n |= 1 << 11
 	}
+	c.cells[i].deadline = k.calls*beatCycle + k.until
+	c.cells[i].contact.set(n)
 }
 
 func (c *chunk) renew(i int, keepClock uint32) {
-	c.contacts[i] = keepClock<<12 | c.contacts[i]&(1<<12-1)
+	c.cells[i].contact.set(keepClock<<12 | c.cells[i].contact.get()&(1<<12-1))
 }
 
 // beatAt rounds a time up to a beat.

@@ -7,14 +7,14 @@ func NewDrawnLine() *Line { return &Line{keepsAll: true} }
 // Draw reorders the first len(ranks) places of a drawn line: number n gets ranks[n]. Later places stay behind them.
 // It must be given a permutation, once, before any place is called. The line keeps the slice, and forgets who is present.
 func (l *Line) Draw(ranks []uint32) {
-	entries := make([]uint32, len(ranks))
+	entries := make([]halves, len(ranks))
 	for number := range entries {
 		_, c, i := l.locate(uint64(number))
-		entries[number] = c.places[i]
+		entries[number] = c.cells[i].place
 	}
 	for number, rank := range ranks {
 		_, c, i := l.locate(uint64(rank))
-		c.places[i] = entries[number]
+		c.cells[i].place = entries[number]
 	}
 	l.ranks = ranks
 	l.rebuild()
@@ -34,5 +34,5 @@ func (l *Line) Tag(number uint64) uint32 {
 	if c == nil {
 		return 0
 	}
-	return c.places[i] >> stateBits
+	return c.tag(i)
 }

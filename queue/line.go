@@ -65,10 +65,10 @@ func (l *Line) Join(tag uint32, capacity int) (Ticket, bool) {
 	}
 	l.tail++
 	slot, c, i := l.locate(l.tail - 1)
-	c.places[i] = tag << stateBits
+	c.cells[i].place.set(tag << stateBits)
 	l.index.add(slot, counts{live: c.put(live, i, true)})
 	l.live++
-	return Ticket{Number: l.tail - 1, Tag: c.places[i] >> stateBits}, true
+	return Ticket{Number: l.tail - 1, Tag: c.tag(i)}, true
 }
 
 // Set moves the live place at rank to another state, and reports whether it did.
@@ -80,7 +80,7 @@ func (l *Line) Set(rank uint64, to State) bool {
 	if c.state(i) == Admitted {
 		l.admitted--
 	}
-	c.places[i] = c.places[i]>>stateBits<<stateBits | uint32(to)
+	c.cells[i].place.set(c.tag(i)<<stateBits | uint32(to))
 	l.withdraw(rank)
 	l.uncountDue(c, i)
 	change := counts{present: c.put(present, i, false), expected: c.put(expected, i, false)}

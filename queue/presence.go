@@ -39,7 +39,7 @@ func (l *Line) Find(t Ticket) (Standing, bool) {
 	if c == nil {
 		return Standing{State: Expired, Rank: rank}, true
 	}
-	if c.places[i]>>stateBits != t.Tag {
+	if c.tag(i) != t.Tag {
 		return Standing{}, false
 	}
 	s := Standing{State: c.state(i), Rank: rank}

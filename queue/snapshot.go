@@ -25,8 +25,8 @@ func (l *Line) Save(w io.Writer) error {
 		buffer = append(buffer[:0], 0)
 		if c != nil {
 			buffer[0] = 1
-			for _, place := range &c.places {
-				buffer = binary.LittleEndian.AppendUint32(buffer, place)
+			for i := range c.cells {
+				buffer = binary.LittleEndian.AppendUint32(buffer, c.cells[i].place.get())
 			}
 		}
 		if _, err := w.Write(buffer); err != nil {
@@ -67,8 +67,8 @@ func Load(r io.Reader) (*Line, error) {
 				return nil, err
 			}
 			c = new(chunk)
-			for i := range c.places {
-				c.places[i] = binary.LittleEndian.Uint32(buffer[4*i:])
+			for i := range c.cells {
+				c.cells[i].place.set(binary.LittleEndian.Uint32(buffer[4*i:]))
 			}
 		} else if h.KeepsAll || number == h.Tail/chunkPlaces {
 			return nil, fmt.Errorf("chunk %d of the line is missing", number)
@@ -90,8 +90,11 @@ func (l *Line) rebuild() {
 		if c == nil {
 			continue
 		}
-		*c = chunk{places: c.places}
+		clear(c.groups[:])
+		clear(c.members[:])
+		clear(c.news[:])
 		for i := 0; i < chunkPlaces && l.rankAt(slot, i) < l.tail; i++ {
+			c.cells[i] = cell{place: c.cells[i].place}
 			if !c.state(i).live() {
 				continue
 			}

@@ -90,7 +90,7 @@ func (l *Line) lapse(slot int, now uint16) {
 	for w := range c.members {
 		for word := c.members[w][present] | c.members[w][expected]; word != 0; word &= word - 1 {
 			i := w*64 + bits.TrailingZeros64(word)
-			if !passed(c.deadlines[i]%beatCycle, now) {
+			if !passed(c.cells[i].deadline%beatCycle, now) {
 				continue
 			}
 			if !c.has(present, i) {
