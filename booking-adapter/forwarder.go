@@ -154,7 +154,7 @@ func (x *exchange) run(pool *pool) error {
 func (x *exchange) send(request []byte, started time.Time) error {
 	err := x.origin.SetDeadline(started.Add(x.config.ResponseTimeout))
 	if err == nil {
-		_, err = x.origin.Write(request)
+		err = x.origin.ask(request)
 	}
 	if err == nil {
 		err = x.origin.readHead()

@@ -45,6 +45,7 @@ type originConn struct {
 	net.Conn
 	pool      *pool
 	socket    *net.TCPConn
+	raw       syscall.RawConn
 	reader    *bufio.Reader
 	head      fasthttp.ResponseHeader
 	idleSince time.Time
@@ -95,6 +96,7 @@ func (p *pool) dial() (*originConn, error) {
 		return nil, err
 	}
 	conn := &originConn{Conn: socket, pool: p, socket: socket.(*net.TCPConn)}
+	conn.raw, _ = conn.socket.SyscallConn() // It fails only for a nil socket.
 	if p.tls != nil {
 		secured := tls.Client(socket, p.tls)
 		if err := secured.HandshakeContext(ctx); err != nil {
@@ -185,6 +187,18 @@ func silent(socket syscall.Conn) bool {
 		_, _, readErr = syscall.Recvfrom(int(fd), one[:], syscall.MSG_PEEK)
 	})
 	return err == nil && errors.Is(readErr, syscall.EAGAIN)
+}
+
+// ask sends a request and waits until the answer begins. That saves the read that would find nothing yet.
+func (c *originConn) ask(request []byte) (err error) {
+	sent := false
+	waitErr := c.raw.Read(func(uintptr) (done bool) {
+		if done, sent = sent, true; !done {
+			_, err = c.Write(request)
+		}
+		return done || err != nil
+	})
+	return cmp.Or(err, waitErr)
 }
 
 // readHead reads up to the final response's headers, skipping 100 Continue and 103 Early Hints.

@@ -84,7 +84,7 @@ func New(config Config) *Edge {
 func (e *Edge) Drain() { e.draining.Store(true) }
 
 // Serve is a front.Handler.
-func (e *Edge) Serve(ctx *fasthttp.RequestCtx, peer front.Peer, inline bool) (answered bool) {
+func (e *Edge) Serve(ctx *fasthttp.RequestCtx, peer front.Peer) {
 	var r request
 	r.read(ctx, peer, e.proxies)
 	if rest, ours := bytes.CutPrefix(r.Path, []byte(roomsPrefix)); ours {
@@ -92,9 +92,8 @@ func (e *Edge) Serve(ctx *fasthttp.RequestCtx, peer front.Peer, inline bool) (an
 	} else if bytes.HasPrefix(r.Path, []byte(ownPrefix)) {
 		e.serveGateway(&r)
 	} else {
-		return e.serveSite(&r, inline)
+		e.serveSite(&r)
 	}
-	return true
 }
 
 func (e *Edge) serveGateway(r *request) {

@@ -70,9 +70,9 @@ func parse(t testing.TB, head string) *fasthttp.RequestCtx {
 	return ctx
 }
 
-func (f *fixture) serve(ctx *fasthttp.RequestCtx) bool {
+func (f *fixture) serve(ctx *fasthttp.RequestCtx) {
 	ctx.Response.Reset()
-	return f.edge.Serve(ctx, front.Peer{Address: netip.AddrFrom4([4]byte{10, 0, 0, 1})}, true)
+	f.edge.Serve(ctx, front.Peer{Address: netip.AddrFrom4([4]byte{10, 0, 0, 1})})
 }
 
 const pollLine = "POST /_stanchion/rooms/main/poll HTTP/1.1\n"
@@ -172,11 +172,12 @@ func FuzzAStrangerNeverGetsIn(f *testing.F) {
 		if r.asksToPreflight || r.sendsForm() || bytes.Contains(r.Path, []byte("/assets/")) {
 			return
 		}
-		answered, header := full.serve(ctx), &ctx.Response.Header
-		if !answered || header.Peek(adapter.PassHeader) != nil || header.Peek(sessionHeader) != nil || header.Peek(fasthttp.HeaderLocation) != nil ||
+		full.serve(ctx)
+		header := &ctx.Response.Header
+		if header.Peek(adapter.PassHeader) != nil || header.Peek(sessionHeader) != nil || header.Peek(fasthttp.HeaderLocation) != nil ||
 			string(r.Path) == "/_stanchion/auth" && header.StatusCode() < fasthttp.StatusBadRequest ||
 			!bytes.Contains(header.Peek(fasthttp.HeaderCacheControl), []byte("no-store")) {
-			t.Fatalf("answered: %v\n%s", answered, header)
+			t.Fatalf("the answer is\n%s", header)
 		}
 	})
 }

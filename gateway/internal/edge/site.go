@@ -13,32 +13,25 @@ import (
 )
 
 // serveSite answers a request that is meant for the origin.
-func (e *Edge) serveSite(r *request, inline bool) (answered bool) {
+func (e *Edge) serveSite(r *request) {
 	d, exempt := e.doorFor(r)
 	if d == nil {
-		return true
+		return
 	} else if d.Forwarder == nil {
 		noOrigin.send(r)
-		return true
-	}
-	if inline && (exempt || r.sendsForm() || d.Room.Quiet()) {
-		return false
+		return
 	}
 	var s standing
 	t := d.cookies.read(r)
 	err := d.recognise(r, &s, &t, exempt)
-	if !inline && !exempt && err == nil {
+	if !exempt && err == nil {
 		d.admitNewcomer(r, &s, &t)
 	}
-	switch {
-	case s.State != room.Admitted && !exempt:
-		d.turnAway(r, &s, &t, err)
-	case inline:
-		return false
-	default:
+	if s.State == room.Admitted || exempt {
 		d.forward(r, &s)
+	} else {
+		d.turnAway(r, &s, &t, err)
 	}
-	return true
 }
 
 // doorFor finds the request's room. Without one, it has answered.
@@ -68,7 +61,7 @@ func (e *Edge) doorFor(r *request) (d *door, exempt bool) {
 	return d, verdict == route.Exempt || r.isPreflight() && r.isBare()
 }
 
-// recognise looks for the visitor's session. Only a navigation to a guarded page also looks at their place. It can be repeated.
+// recognise looks for the visitor's session. Only a navigation to a guarded page also looks at their place.
 func (d *door) recognise(r *request, s *standing, t *tokens, exempt bool) error {
 	if !exempt && r.navigates() {
 		return d.locate(s, t, visiting)

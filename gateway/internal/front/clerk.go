@@ -34,7 +34,6 @@ type scratch struct {
 
 var clerks = sync.Pool{New: func() any {
 	s := &scratch{reader: bufio.NewReaderSize(nil, inlineBytes)}
-	s.ctx.Init2(nil, nil, false)
 	resume, stop := iter.Pull(func(yield func(step) bool) {
 		for more := true; more; {
 			more = yield(s.answer())
@@ -49,7 +48,7 @@ var clerks = sync.Pool{New: func() any {
 	return k
 }}
 
-// serve puts the answer to the first length bytes of in into out, unless they need a loan.
+// serve puts the answer to the first length bytes of in into out, unless they need a loan. A stream it sends itself.
 func (k *clerk) serve(c *conn, length int) step {
 	k.turn.Lock()
 	defer k.turn.Unlock()
@@ -61,16 +60,33 @@ func (k *clerk) serve(c *conn, length int) step {
 func (s *scratch) answer() step {
 	c, n, ctx := s.conn, s.length, &s.ctx
 	s.conn = nil
-	ctx.Response.Reset()
-	if !s.parse(n) || !c.server.handle(ctx, c, true) {
+	if !s.parse(n) {
 		c.unread = bytes.Clone(s.in[:n])
 		return lend
 	}
-	c.used = true
-	return s.serialise()
+	c.used, s.out = true, s.out[:0]
+	ctx.Init2(c.forFastHTTP(), nil, false)
+	ctx.Response.Reset()
+	c.server.handle(ctx, c)
+	if ctx.Request.Header.ConnectionClose() {
+		ctx.SetConnectionClose()
+	}
+	ctx.Response.Header.SetNoDefaultContentType(true)
+	if ctx.Response.IsBodyStream() {
+		to := bufio.NewWriter(c)
+		if ctx.Response.Write(to) != nil || to.Flush() != nil {
+			return hangUp
+		}
+	} else {
+		s.serialise()
+	}
+	if ctx.Response.ConnectionClose() {
+		return hangUp
+	}
+	return stay
 }
 
-// parse reports whether the bytes are exactly one HTTP/1.1 request with no body.
+// parse reports whether the bytes are exactly one HTTP/1.1 request with no body and no upgrade.
 func (s *scratch) parse(n int) bool {
 	if n == len(s.in) || !bytes.HasSuffix(s.in[:n], []byte("\r\n\r\n")) {
 		return false
@@ -82,22 +98,17 @@ func (s *scratch) parse(n int) bool {
 		return false
 	}
 	length := header.ContentLength()
-	return (length == 0 || length == noLength) && header.IsHTTP11() && header.RequestURI()[0] == '/'
+	return (length == 0 || length == noLength) && header.IsHTTP11() && header.RequestURI()[0] == '/' &&
+		len(header.PeekAll(fasthttp.HeaderUpgrade)) == 0
 }
 
-func (s *scratch) serialise() step {
-	request, response := &s.ctx.Request.Header, &s.ctx.Response
-	if request.ConnectionClose() {
-		response.SetConnectionClose()
+func (s *scratch) serialise() {
+	response := &s.ctx.Response
+	if !response.SkipBody {
+		response.Header.SetContentLength(len(response.Body()))
 	}
-	response.Header.SetNoDefaultContentType(true)
-	response.Header.SetContentLength(len(response.Body()))
-	s.out = response.Header.AppendBytes(s.out[:0])
-	if !request.IsHead() {
+	s.out = response.Header.AppendBytes(s.out)
+	if !s.ctx.IsHead() {
 		s.out = append(s.out, response.Body()...)
 	}
-	if response.ConnectionClose() {
-		return hangUp
-	}
-	return stay
 }

@@ -57,6 +57,13 @@ func (c tlsConn) ConnectionState() tls.ConnectionState {
 	return c.Conn.(*tls.Conn).ConnectionState()
 }
 
+func (c *conn) forFastHTTP() net.Conn {
+	if c.peer.TLS {
+		return tlsConn{c}
+	}
+	return c
+}
+
 func borrowed(c net.Conn) *conn {
 	if encrypted, ok := c.(tlsConn); ok {
 		return encrypted.conn
@@ -81,11 +88,7 @@ func (c *conn) lend() bool {
 	c.phase.Store(inHead)
 	c.lock.Unlock()
 	c.headStart = time.Now()
-	var loan net.Conn = c
-	if c.peer.TLS {
-		loan = tlsConn{c}
-	}
-	_ = c.server.full.ServeConn(loan) // Its errors are the client's, and have been answered.
+	_ = c.server.full.ServeConn(c.forFastHTTP()) // Its errors are the client's, and have been answered.
 	return c.phase.CompareAndSwap(returned, resting)
 }
 

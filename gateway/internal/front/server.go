@@ -2,7 +2,7 @@
 //
 // A waiting room holds a great many connections that are idle between polls, and a fasthttp.Server that streams
 // uploads keeps a full read buffer for each. So a connection rests here, with no buffer. A request that arrives whole
-// and has no body is parsed by fasthttp and answered on the spot. For any other, the connection is lent to the
+// and has no body or upgrade is parsed by fasthttp and answered inline. For any other, the connection is lent to the
 // fasthttp.Server, which gives it back when it falls idle.
 package front
 
@@ -41,9 +41,9 @@ type Peer struct {
 	TLS     bool
 }
 
-// Handler answers a request. When inline is true, only ctx.Request.Header and a plain ctx.Response work. A handler that
-// needs more returns false, having changed nothing, and is called again with inline false.
-type Handler func(ctx *fasthttp.RequestCtx, peer Peer, inline bool) (answered bool)
+// Handler answers a request. It reads the target from ctx.Request.Header, not ctx.URI. It may hijack only a request that
+// has an Upgrade header or is HTTP/1.0.
+type Handler func(ctx *fasthttp.RequestCtx, peer Peer)
 
 // Config has no defaults: every limit must be set.
 type Config struct {
@@ -151,19 +151,18 @@ func (s *Server) wakeResting() (open int) {
 	return open
 }
 
-func (s *Server) handle(ctx *fasthttp.RequestCtx, c *conn, inline bool) (answered bool) {
+func (s *Server) handle(ctx *fasthttp.RequestCtx, c *conn) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			s.config.Log.Error("panic while answering a request", "panic", fault, "stack", string(debug.Stack()))
 			ctx.Response.Reset()
 			writeProblem(ctx, problem.New(fasthttp.StatusInternalServerError, "internal", "The gateway failed to answer. Try again."))
-			answered = true
 		}
 		if s.draining.Load() && !ctx.Hijacked() {
 			ctx.SetConnectionClose()
 		}
 	}()
-	return s.config.Handler(ctx, c.peer, inline)
+	s.config.Handler(ctx, c.peer)
 }
 
 func (s *Server) serveLent(ctx *fasthttp.RequestCtx) {
@@ -173,7 +172,7 @@ func (s *Server) serveLent(ctx *fasthttp.RequestCtx) {
 	if ctx.Request.Header.ContentLength() > 0 || ctx.Request.Header.ContentLength() == chunked {
 		_ = c.SetReadDeadline(time.Now().Add(s.config.HeaderTimeout)) // The forwarder renews it for as long as an upload moves.
 	}
-	s.handle(ctx, c, false)
+	s.handle(ctx, c)
 	if ctx.Hijacked() && ctx.Response.StatusCode() == fasthttp.StatusSwitchingProtocols {
 		c.phase.Store(tunnelling)
 	}

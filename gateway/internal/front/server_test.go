@@ -18,20 +18,24 @@ import (
 
 const patient = time.Minute
 
-// echo answers /quick inline, and anything else, with its body, on loan.
-func echo(ctx *fasthttp.RequestCtx, _ Peer, inline bool) bool {
+// echo answers with the target and the body. /lent checks that it is on loan.
+func echo(ctx *fasthttp.RequestCtx, _ Peer) {
 	switch target := string(ctx.Request.Header.RequestURI()); {
 	case target == "/panic":
 		panic("planted")
 	case target == "/quick":
 		ctx.SetBodyString("quick")
-	case inline:
-		return false
+	case target == "/stream":
+		ctx.SetBodyStream(strings.NewReader("streamed"), chunked)
+	case target == "/lent" && borrowed(ctx.Conn()).phase.Load() == resting:
+		ctx.SetBodyString("inline")
 	default:
 		ctx.SetBodyString(target + string(ctx.PostBody()))
 	}
-	return true
 }
+
+// lent is a request that needs a loan.
+const lent = "GET /lent HTTP/1.1\r\nHost: a\r\nUpgrade:\r\nupgrade: any\r\n\r\n"
 
 func start(t *testing.T, change func(*Config)) (*Server, *net.TCPListener) {
 	t.Helper()
@@ -121,7 +125,8 @@ func TestAConnectionSurvivesEveryLoan(t *testing.T) {
 	server, listener := start(t, nil)
 	c := dial(t, listener)
 	for _, step := range []struct{ request, answer string }{
-		{get("/lent"), "/lent"},
+		{lent, "/lent"},
+		{get("/stream"), "streamed"},
 		{"POST /body HTTP/1.1\r\nHost: a\r\nContent-Length: 3\r\n\r\nabc", "/bodyabc"},
 		{"POST /chunks HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n0\r\n\r\n", "/chunksabc"},
 		{"GET /large HTTP/1.1\r\nHost: a\r\nCookie: " + strings.Repeat("x", 32<<10-30) + "\r\n\r\n", "/large"},
@@ -165,10 +170,9 @@ func TestADrippingUploadIsCut(t *testing.T) {
 	failed := make(chan error, 1)
 	_, listener := start(t, func(c *Config) {
 		c.StallTimeout = 100 * time.Millisecond
-		c.Handler = func(ctx *fasthttp.RequestCtx, _ Peer, _ bool) bool {
+		c.Handler = func(ctx *fasthttp.RequestCtx, _ Peer) {
 			_, err := io.Copy(io.Discard, ctx.RequestBodyStream())
 			failed <- err
-			return true
 		}
 	})
 	c := dial(t, listener)
@@ -196,12 +200,12 @@ func TestTheConnectionLimitRefusesAndRecovers(t *testing.T) {
 func TestDrainFinishesRequestsAndClosesIdleConnections(t *testing.T) {
 	entered, release := make(chan struct{}), make(chan struct{})
 	server, listener := start(t, func(c *Config) {
-		c.Handler = func(ctx *fasthttp.RequestCtx, peer Peer, inline bool) bool {
-			if !inline {
+		c.Handler = func(ctx *fasthttp.RequestCtx, peer Peer) {
+			if string(ctx.Request.Header.RequestURI()) == "/slow" {
 				close(entered)
 				<-release
 			}
-			return echo(ctx, peer, inline)
+			echo(ctx, peer)
 		}
 	})
 	idle, busy := dial(t, listener), dial(t, listener)
@@ -225,15 +229,12 @@ func TestDrainWaitsForAHijackedDownloadButNotForAWebSocket(t *testing.T) {
 	for status, want := range map[int]int{fasthttp.StatusOK: 1, fasthttp.StatusSwitchingProtocols: 0} {
 		entered := make(chan struct{})
 		server, listener := start(t, func(c *Config) {
-			c.Handler = func(ctx *fasthttp.RequestCtx, _ Peer, inline bool) bool {
-				if !inline {
-					ctx.SetStatusCode(status)
-					ctx.Hijack(func(net.Conn) { close(entered); <-t.Context().Done() })
-				}
-				return !inline
+			c.Handler = func(ctx *fasthttp.RequestCtx, _ Peer) {
+				ctx.SetStatusCode(status)
+				ctx.Hijack(func(net.Conn) { close(entered); <-t.Context().Done() })
 			}
 		})
-		_, _ = io.WriteString(dial(t, listener), get("/"))
+		_, _ = io.WriteString(dial(t, listener), lent)
 		<-entered
 		over, cancel := context.WithCancel(t.Context())
 		cancel()
@@ -255,7 +256,7 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 	}
 	before := heap()
 	for range connections {
-		dial(t, listener).expect(get("/lent"), 200, "/lent")
+		dial(t, listener).expect(lent, 200, "/lent")
 	}
 	eventually(t, "all are given back", server.allResting)
 	if each := (heap() - before) / connections; each > 4<<10 {
