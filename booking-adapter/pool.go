@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/stanchion/stanchion/internal/socket"
 )
 
 const (
@@ -49,6 +51,11 @@ type originConn struct {
 	reader    *bufio.Reader
 	head      fasthttp.ResponseHeader
 	idleSince time.Time
+
+	// For ask, which would otherwise allocate.
+	sendOnce func(fd uintptr) bool
+	unsent   []byte
+	sendErr  error
 }
 
 func newPool(origin *url.URL, config ForwarderConfig) *pool {
@@ -91,14 +98,15 @@ func (p *pool) take(now time.Time) (*originConn, error) {
 func (p *pool) dial() (*originConn, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
 	defer cancel()
-	socket, err := new(net.Dialer).DialContext(ctx, "tcp", p.address)
+	plain, err := new(net.Dialer).DialContext(ctx, "tcp", p.address)
 	if err != nil {
 		return nil, err
 	}
-	conn := &originConn{Conn: socket, pool: p, socket: socket.(*net.TCPConn)}
+	conn := &originConn{Conn: plain, pool: p, socket: plain.(*net.TCPConn)}
 	conn.raw, _ = conn.socket.SyscallConn() // It fails only for a nil socket.
+	conn.sendOnce = conn.sendThenWait
 	if p.tls != nil {
-		secured := tls.Client(socket, p.tls)
+		secured := tls.Client(plain, p.tls)
 		if err := secured.HandshakeContext(ctx); err != nil {
 			conn.cut()
 			return nil, fmt.Errorf("TLS with %s: %w", p.address, err)
@@ -176,29 +184,30 @@ func (c *originConn) release(reusable bool) {
 func (c *originConn) cut() { _ = c.socket.Close() }
 
 // silent reports whether the other end has neither closed a connection nor sent anything on it.
-func silent(socket syscall.Conn) bool {
-	raw, err := socket.SyscallConn()
-	if err != nil {
-		return false
-	}
-	var readErr error
-	err = raw.Control(func(fd uintptr) {
-		var one [1]byte
-		_, _, readErr = syscall.Recvfrom(int(fd), one[:], syscall.MSG_PEEK)
-	})
-	return err == nil && errors.Is(readErr, syscall.EAGAIN)
+func silent(conn syscall.Conn) (is bool) {
+	raw, err := conn.SyscallConn()
+	return err == nil && raw.Control(func(fd uintptr) { is = socket.Silent(fd) }) == nil && is
 }
 
 // ask sends a request and waits until the answer begins. That saves the read that would find nothing yet.
-func (c *originConn) ask(request []byte) (err error) {
-	sent := false
-	waitErr := c.raw.Read(func(uintptr) (done bool) {
-		if done, sent = sent, true; !done {
-			_, err = c.Write(request)
-		}
-		return done || err != nil
-	})
-	return cmp.Or(err, waitErr)
+func (c *originConn) ask(request []byte) error {
+	c.unsent, c.sendErr = request, nil
+	err := c.raw.Read(c.sendOnce)
+	return cmp.Or(c.sendErr, err)
+}
+
+func (c *originConn) sendThenWait(fd uintptr) (done bool) {
+	request := c.unsent
+	if c.unsent = nil; request == nil {
+		return true
+	}
+	if c.pool.tls == nil {
+		request = request[socket.Send(fd, request):]
+	}
+	if len(request) > 0 {
+		_, c.sendErr = c.Write(request)
+	}
+	return c.sendErr != nil
 }
 
 // readHead reads up to the final response's headers, skipping 100 Continue and 103 Early Hints.

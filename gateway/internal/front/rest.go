@@ -5,6 +5,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/stanchion/stanchion/internal/socket"
 )
 
 // step is what a resting connection does next.
@@ -51,25 +53,25 @@ func (c *conn) servePlain() (next step, err error) {
 		return hangUp, err
 	}
 	err = raw.Read(func(fd uintptr) (done bool) {
-		next = c.serveReady(int(fd))
+		next = c.serveReady(fd)
 		return next != stay
 	})
 	return next, err
 }
 
-func (c *conn) serveReady(fd int) step {
+func (c *conn) serveReady(fd uintptr) step {
 	s := clerks.Get().(*clerk)
 	defer clerks.Put(s)
-	n, err := syscall.Read(fd, s.in[:])
-	if n <= 0 {
+	n, err := socket.Receive(fd, s.in[:])
+	if n == 0 {
 		return afterEmptyRead(err)
 	}
 	next := s.serve(c, n)
 	if next == lend {
 		return lend
 	}
-	if sent, _ := syscall.Write(fd, s.out); sent < len(s.out) {
-		if _, err := c.Write(s.out[max(sent, 0):]); err != nil {
+	if sent := socket.Send(fd, s.out); sent < len(s.out) {
+		if _, err := c.Write(s.out[sent:]); err != nil {
 			return hangUp
 		}
 	}
