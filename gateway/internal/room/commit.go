@@ -11,8 +11,12 @@ import (
 	"sync/atomic"
 )
 
-// maxBatchBytes bounds what waits for the journal. Past it, writes are refused.
-const maxBatchBytes = 16 << 20
+const (
+	// maxBatchBytes bounds what waits for the journal. Past it, writes are refused.
+	maxBatchBytes = 16 << 20
+	// maxYields bounds how often a batch waits for the requests that are ready to run.
+	maxYields = 8
+)
 
 // committer gathers records into batches. The caller who starts a batch commits it, once the one before is done,
 // and all who come meanwhile share its write.
@@ -73,10 +77,7 @@ func (r *Room) commit(b *batch) {
 	defer close(b.done)
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	runtime.Gosched() // Requests that are ready to run can still share this write.
-	c.lock.Lock()
-	c.open = nil
-	c.lock.Unlock()
+	c.seal(b)
 
 	binary.LittleEndian.PutUint64(b.entry, b.id)
 	binary.LittleEndian.PutUint64(b.entry[8:], uint64(r.now()))
@@ -87,6 +88,19 @@ func (r *Room) commit(b *batch) {
 	} else if c.inFlight.CompareAndSwap(b, nil) { // It was never applied here: it came inside another gateway's snapshot.
 		b.err = ErrUnavailable
 	}
+}
+
+// seal closes a batch once no request that is ready to run still joins it. With one core, nothing else runs during the write.
+func (c *committer) seal(b *batch) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	for seen, yields := -1, 0; seen < b.records && yields < maxYields; yields++ {
+		seen = b.records
+		c.lock.Unlock()
+		runtime.Gosched()
+		c.lock.Lock()
+	}
+	c.open = nil
 }
 
 func (r *Room) setDown(err error) {
