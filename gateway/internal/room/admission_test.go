@@ -293,3 +293,14 @@ func TestPollAndRefusalsNeitherAllocateNorWrite(t *testing.T) {
 		t.Fatalf("%v allocations, %d writes", allocations, len(w.entries)-writes)
 	}
 }
+
+func TestJuniorWhoIsAnsweredFirstPassesNobodyInTheirBatch(t *testing.T) {
+	w := newWorld(t, limits(2))
+	batch, err := w.JoinMany(5)
+	w.must(err)
+	for i, ticket := range slices.Backward(batch) {
+		if status := w.Poll(ticket); (status.State == Admitted) != (i < 2) {
+			t.Errorf("place %d is %s", i, status.State)
+		}
+	}
+}

@@ -61,7 +61,7 @@ func (s *state) mayJoin(who Joiner) error {
 		return ErrClosed
 	case who.Identity != "" && s.sale != nil && s.Voided[voidKey(s.sale.ID, who.Identity)]:
 		return ErrVoided
-	case s.Holders[who.Identity] != nil && s.Holders[who.Identity].Finished && s.sale != nil:
+	case s.Served[who.Identity]:
 		return ErrFinished
 	case who.Key != "" && (s.Keys[who.Key] > s.Now || who.KeyExpires.UnixMilli() <= s.Now):
 		return ErrKeySpent

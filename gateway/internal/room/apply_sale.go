@@ -122,6 +122,7 @@ func (s *state) step(sale *Sale) {
 
 func (s *state) endLine(sale *Sale) {
 	s.newLine(false)
+	clear(s.Served)
 	if sale.SetsMode {
 		s.Settings.Mode = ModeClosed
 	}

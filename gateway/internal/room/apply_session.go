@@ -115,6 +115,9 @@ func (s *state) changeSession(r *record) result {
 func (s *state) end(live *session.Session, why Reason) {
 	s.sessions.End(live)
 	s.observer.ended(live, why, s.Now, s.Settings.Windows)
+	if why == ReasonFinished && live.Identity != "" && s.sale != nil && live.Place.Line >= s.sale.Line {
+		s.Served[live.Identity] = true
+	}
 	if live.Place.Line != s.Line {
 		return
 	}
@@ -128,9 +131,6 @@ func (s *state) end(live *session.Session, why Reason) {
 		to = queue.Void
 	case ReasonFinished:
 		to = queue.Finished
-		if h := s.Holders[live.Identity]; h != nil {
-			h.Finished = true
-		}
 	default:
 	}
 	s.line.Set(s.line.Rank(live.Place.Number), to)

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/stanchion/stanchion/queue"
 )
 
 const (
@@ -128,6 +130,7 @@ func (m machine) Apply(entry []byte) error {
 	s := m.state
 	s.advance(int64(binary.LittleEndian.Uint64(entry[8:])))
 	m.keepUp()
+	now := m.now()
 	if ours != nil {
 		ours.results = make([]result, 0, ours.records)
 	}
@@ -136,10 +139,13 @@ func (m machine) Apply(entry []byte) error {
 		if err != nil {
 			return err
 		}
-		if outcome := s.apply(&rec); ours != nil {
+		outcome := s.apply(&rec)
+		if ours != nil {
 			ours.results = append(ours.results, outcome)
-		} else if rec.kind == kindJoined && outcome.err == nil && m.opened.Load() {
-			m.heardJoin(outcome.ticket)
+		}
+		// A joiner is present at once, or a junior who is answered first would pass them. Old news is no presence.
+		if rec.kind == kindJoined && outcome.err == nil && (ours != nil || m.opened.Load() && now-outcome.ticket.Joined < firstPollMillis) {
+			s.line.Touch(s.line.Rank(outcome.ticket.Number), now, queue.Contact{NextPoll: firstPollMillis, Joining: true, Hearsay: true})
 		}
 		rest = after
 	}

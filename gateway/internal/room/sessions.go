@@ -120,7 +120,11 @@ func (r *Room) Grace(token []byte) (Session, bool) {
 	r.lock.RLock()
 	defer r.lock.RUnlock()
 	past := r.policy.past.get(id)
-	if past == nil || now-past.at > graceMillis || !slices.Contains(timeouts[:], past.why) || past.graced.Swap(true) {
+	if past == nil || now-past.at > graceMillis || !slices.Contains(timeouts[:], past.why) {
+		return Session{}, false
+	}
+	placeWaitsAgain := past.why == ReasonUnused && past.session.Place != session.Place{} // It would have a second turn.
+	if placeWaitsAgain || past.graced.Swap(true) {
 		return Session{}, false
 	}
 	return r.viewLocked(past.session, false, now), true

@@ -125,3 +125,40 @@ func TestClockSetBackDoesNotRunTheRoomBackwards(t *testing.T) {
 		t.Fatalf("the session is %q", w.reason(live))
 	}
 }
+
+func TestUnusedSessionGetsNoGraceBecauseItsPlaceWaitsAgain(t *testing.T) {
+	w := newWorld(t, limits(1))
+	ticket := w.ghost()
+	unused := w.expect(w.Poll(ticket), Admitted).Session
+	w.wait(16 * time.Second)
+	if _, graced := w.Grace(w.AppendToken(nil, unused)); graced || w.reason(unused) != ReasonUnused {
+		t.Errorf("graced: %v, after ending as %q", graced, w.reason(unused))
+	}
+}
+
+func TestInviteHasOneTurnASaleThoughTheLineIsCleared(t *testing.T) {
+	w := newWorld(t, limits(2))
+	sale := func(id string) {
+		w.must(w.Schedule(Plan{ID: id, EntriesOpen: w.clock, EntriesClose: w.clock, Opens: w.clock, Ends: w.clock.Add(time.Hour), NeedsIdentity: true}))
+	}
+	enter := func(identity string) Session {
+		_, status, err := w.Join(Joiner{Identity: identity}, true)
+		w.must(err)
+		return w.expect(status, Admitted).Session
+	}
+	sale("first")
+	before, during := enter("before"), enter("during")
+	w.must(w.End(before.ID, ReasonFinished))
+	w.must(w.Clear())
+	w.must(w.End(during.ID, ReasonFinished))
+	w.compact()
+	w.restart()
+	for _, identity := range []string{"before", "during"} {
+		if _, _, err := w.Join(Joiner{Identity: identity}, true); !errors.Is(err, ErrFinished) {
+			t.Errorf("%s joined again: %v", identity, err)
+		}
+	}
+	w.must(w.Cancel("first"))
+	sale("second")
+	enter("before")
+}

@@ -106,10 +106,3 @@ func (m machine) Hear(news []byte) {
 		}
 	}
 }
-
-// heardJoin makes a place that another gateway has just given out present at once, so that nobody passes it here.
-func (r *Room) heardJoin(t queue.Ticket) {
-	if now := r.now(); now-t.Joined < firstPollMillis {
-		r.state.line.Touch(r.state.line.Rank(t.Number), now, queue.Contact{NextPoll: firstPollMillis, Joining: true, Hearsay: true})
-	}
-}

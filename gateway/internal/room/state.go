@@ -24,6 +24,7 @@ type facts struct {
 
 	Sales   []Sale             // By time.
 	Holders map[string]*holder // By identity, in the current line.
+	Served  map[string]bool    // Identities that have finished in the current sale. Clearing the line keeps them.
 	Voided  map[string]bool    // By voidKey.
 	Keys    map[string]int64   // Spent one-use keys, and when each expires.
 	Notes   map[string][]byte
@@ -31,9 +32,8 @@ type facts struct {
 
 // holder is the place of one identity.
 type holder struct {
-	Ticket   queue.Ticket
-	Kind     string
-	Finished bool
+	Ticket queue.Ticket
+	Kind   string
 }
 
 // state is all that the journal determines.
@@ -60,7 +60,7 @@ func newState(observer *policy) *state {
 	return &state{
 		facts: facts{
 			Settings: Settings{Mode: ModeOpen}, Line: 1,
-			Holders: map[string]*holder{}, Voided: map[string]bool{}, Keys: map[string]int64{}, Notes: map[string][]byte{},
+			Holders: map[string]*holder{}, Served: map[string]bool{}, Voided: map[string]bool{}, Keys: map[string]int64{}, Notes: map[string][]byte{},
 		},
 		line: new(queue.Line), identities: map[uint64]string{}, observer: observer,
 	}

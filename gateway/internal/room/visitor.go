@@ -69,7 +69,7 @@ func (r *Room) Join(who Joiner, admit bool) (queue.Ticket, Status, error) {
 	return ticket, r.contact(ticket, approach{present: true, admits: admit, joining: !held}), nil
 }
 
-// JoinMany gives n places in one write, to visitors who are not yet present. Benchmarks fill a line with it.
+// JoinMany gives n places in one write. Benchmarks fill a line with it.
 func (r *Room) JoinMany(n int) ([]queue.Ticket, error) {
 	records, tickets := make([]record, n), make([]queue.Ticket, n)
 	for i := range records {
@@ -181,7 +181,7 @@ func (r *Room) assess(status *Status, t queue.Ticket, how approach) (action, uin
 	}
 	status.State, status.Ahead, status.Stalled = Waiting, standing.Ahead, r.stalled(now)
 	status.Wait = r.wait(pace, standing, now)
-	status.Receipt = s.sale != nil && !s.sale.DrawnAt.IsZero() && t.Number < uint64(s.sale.Entries)
+	status.Receipt = s.sale != nil && !s.sale.DrawnAt.IsZero() && t.Line == s.sale.Line && t.Number < uint64(s.sale.Entries)
 	jitter := uint16((t.Number + uint64(now)) * 0x9e3779b97f4a7c15 >> 48)
 	ready := pace
 	ready.Free = s.vacant(now) // While admission is held, those who will be first stay close.
