@@ -85,8 +85,9 @@ func benchPolls(r *rig) {
 	floodedBefore := flooded.resident()
 	got := r.compare(
 		contender{"Stanchion poll, 1 million waiting", func() sample {
-			before := gateway.metric(allocations)
-			defer func() { allocated += gateway.metric(allocations) - before }()
+			earlier, before := gateway.metric(allocations), gateway.metric(allocations)
+			reading := before - earlier // What reading the metric allocates.
+			defer func() { allocated += gateway.metric(allocations) - before - reading }()
 			return r.drive(polls, gateway)
 		}},
 		r.driven("nginx, static file", baseline, r.nginxServingFile()),
@@ -105,7 +106,7 @@ func benchPolls(r *rig) {
 	r.faster("Polls against nginx `return 200`", poll, got[2], 0.8)
 	r.faster("Polls against Redis `ZRANK`", poll, got[3], 4)
 	r.atMost("Poll p99, ms", poll.p99, 3)
-	r.atMost("Allocations a poll, the process's other work included", allocated/poll.requests, 0.01)
+	r.atMost("Allocations in 100 polls, connections and timers included", 100*allocated/poll.requests, 1)
 	r.faster("Polls on Redis against the file journal", got[4], poll, 0.9)
 	r.faster("Durable joins against polls", got[5], poll, 0.5)
 	r.atMost("CPU time of a forged ticket, in polls", got[6].cpu/poll.cpu, 1)

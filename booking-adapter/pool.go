@@ -207,7 +207,7 @@ func (c *originConn) sendThenWait(fd uintptr) (done bool) {
 	if len(request) > 0 {
 		_, c.sendErr = c.Write(request)
 	}
-	return c.sendErr != nil
+	return c.sendErr != nil || c.idleSince.IsZero() // A new connection may hold an early answer, of which no wait would hear.
 }
 
 // readHead reads up to the final response's headers, skipping 100 Continue and 103 Early Hints.

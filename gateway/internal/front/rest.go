@@ -94,10 +94,10 @@ func (c *conn) serveEncrypted() (next step, err error) {
 		s := clerks.Get().(*clerk)
 		s.in[0] = first[0]
 		n, _ := c.readBy(s.in[1:], time.Now()) // Only what has arrived already.
-		_ = c.SetReadDeadline(time.Now().Add(c.server.config.IdleTimeout))
 		if next = s.serve(c, 1+n); next != lend {
 			_, err = c.Write(s.out)
 		}
+		_ = c.SetReadDeadline(time.Now().Add(c.server.config.IdleTimeout))
 		c.used = false // The deadline is fresh.
 		clerks.Put(s)
 	}
