@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -47,10 +50,12 @@ func TestTypingADocumentListsNoJourneys(t *testing.T) {
 	equal(t, "by the number alone", mine(), 0)
 
 	own := typist.payInSandbox(typist.order("201 held", form(friend.train("G1", "2026-03-08").Ride, "E12345678")))
-	typist.expect("204", "POST /api/tickets/claim", object{"ticket": own.Tickets[0].ID})
+	typist.expect("204", "POST /api/tickets/claim", object{"claim_code": own.Tickets[0].ClaimCode})
 	equal(t, "after buying one", mine(), 1)
-	typist.expect("404 unknown_ticket", "POST /api/tickets/claim", object{"ticket": gift.Tickets[1].ID})
-	typist.expect("204", "POST /api/tickets/claim", object{"ticket": gift.Tickets[0].ID})
+	for _, guess := range []string{"", gift.Tickets[0].ID, gift.Tickets[1].ClaimCode} {
+		typist.expect("404 unknown_ticket", "POST /api/tickets/claim", object{"claim_code": guess})
+	}
+	typist.expect("204", "POST /api/tickets/claim", object{"claim_code": strings.ToLower(strings.ReplaceAll(gift.Tickets[0].ClaimCode, "-", " "))})
 	equal(t, "after claiming a gift", mine(), 2)
 
 	status, body := s.admin("PUT /v1/accounts/typist/document", testSecret, `{"document": "E12345678"}`)
@@ -64,14 +69,41 @@ func TestProbingForConflictsIsThrottled(t *testing.T) {
 	busy, free := traveller.train("G1", travelDay).Ride, traveller.train("G1", "2026-03-07").Ride
 	traveller.order("201 held", form(busy, "E12345678"))
 	for range 10 {
-		prober.order("409 passenger_conflict", form(busy, "E12345678"))
+		key := uuid.NewString()
+		prober.orderWithKey("409 passenger_conflict", key, form(busy, "E12345678"))
+		prober.orderWithKey("409 passenger_conflict", key, form(busy, "E12345678")) // A retry counts no further.
 	}
 	prober.order("429 throttled", form(busy, "E12345678"))
 	prober.order("429 throttled", form(free, "E12345678"))
 	traveller.order("201 held", form(free, "E12345678"))
 }
 
-func TestInvitedPersonMustTravel(t *testing.T) {
+func TestConcurrentOrdersAreThrottledOnlyForConflicts(t *testing.T) {
+	s := openSite(t, nil)
+	b := s.member("prober", "E22345678")
+	ride := b.train("G1", travelDay).Ride
+	s.buyer().order("201 held", form(ride, "E12345678"))
+	throttled := func(document func(int) string) int32 {
+		var count atomic.Int32
+		var buyers sync.WaitGroup
+		for i := range 40 {
+			body := form(ride, document(i))
+			body["waitlist"] = true // So that seat tokens turn none away.
+			buyers.Go(func() {
+				if b.send("POST /api/orders", body, "Idempotency-Key", uuid.NewString()).Code == "throttled" {
+					count.Add(1)
+				}
+			})
+		}
+		buyers.Wait()
+		return count.Load()
+	}
+	equal(t, "honest orders throttled", throttled(func(i int) string { return fmt.Sprint("E", 30000000+i) }), 0)
+	b = s.member("another", "E42345678") // The first is at its limit of unpaid orders.
+	equal(t, "probes throttled", throttled(func(int) string { return "E12345678" }), 30)
+}
+
+func TestPassBindsItsPersonAndItsLimits(t *testing.T) {
 	signer := session.NewPassSigner([]string{testSecret})
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(signer.Keys()) }))
 	defer gateway.Close()
@@ -87,4 +119,12 @@ func TestInvitedPersonMustTravel(t *testing.T) {
 	admit("email", "li@example.com")
 	b.order("201 held", form(ride, "E32345678"))
 	b.order("409 too_many_unpaid", form(ride, "E42345678"))
+
+	admit("email", "wang@example.com")
+	first, second := b.member("first", "E52345678"), b.member("second", "E62345678")
+	first.header, second.header = b.header, b.header
+	for range 10 {
+		first.order("409 passenger_conflict", form(ride, "E12345678"))
+	}
+	second.order("429 throttled", form(ride, "E12345678")) // A new account in the same session gets no more tries.
 }

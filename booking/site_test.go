@@ -107,6 +107,7 @@ type money struct {
 
 type ticket struct {
 	ID, State, Passenger, Document, Class string
+	ClaimCode                             string `json:"claim_code"`
 	Price                                 money
 	Seats                                 []struct{ Seat, Berth string }
 	From, To                              struct{ ID, Name string }

@@ -58,14 +58,20 @@ func accountLifetime(t *testing.T, office ticketOffice) {
 	s.tap("a[href$='show=tickets']")
 	s.counts(".car .seat.own", 1)
 
-	// A ticket that someone else bought shows only once its number has been handed on.
+	// A ticket that someone else bought shows only once its claim code has been handed on.
 	gift := office.holdFor(t, "G55555678", "2026-03-08", "VNP", "AOH", "")
 	var checkout struct {
 		URL string `json:"pay_url"`
 	}
 	askJSON(t, "POST", office.URL+"/api/orders/"+gift.Order+"/pay", map[string]string{"Order-Token": gift.Token}, nil, &checkout)
 	askJSON(t, "POST", checkout.URL, nil, nil, nil)
-	s.types("ticket", gift.Order+"-1")
+	var paid struct {
+		Tickets []struct {
+			Code string `json:"claim_code"`
+		}
+	}
+	askJSON(t, "GET", office.URL+"/api/orders/"+gift.Order, map[string]string{"Order-Token": gift.Token}, nil, &paid)
+	s.types("claim_code", paid.Tickets[0].Code)
 	s.tap("main [type=submit]")
 	s.counts(".car .seat.own", 2)
 	s.look("my-tickets")

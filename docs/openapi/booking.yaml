@@ -222,13 +222,13 @@ paths:
       summary: Add a ticket that someone else bought for the account's document
       description: |
         Anyone can type a document number. So until the railway has verified it (`document_proved`), a ticket that another
-        bought is listed only once its id, which the buyer hands on, is given here. Problems: 404 `unknown_ticket`.
+        bought is listed only once its `claim_code`, which the buyer hands on, is given here. Problems: 404 `unknown_ticket`.
       security: [{ account: [] }]
       requestBody:
         required: true
         content:
           application/json:
-            schema: { type: object, required: [ticket], properties: { ticket: { type: string } } }
+            schema: { type: object, required: [claim_code], properties: { claim_code: { type: string, description: "Case, spaces and hyphens are ignored." } } }
       responses:
         "204": { description: Added }
         default: { $ref: "#/components/responses/Problem" }
@@ -536,6 +536,7 @@ components:
       properties:
         id: { type: string }
         state: { type: string, examples: [waitlisted, held, paid, cancelled, expired, refunded] }
+        claim_code: { type: string, description: "Only while paid. With it the passenger adds the ticket to their own account." }
         ride: { type: string }
         number: { type: string }
         from: { $ref: "#/components/schemas/Station" }

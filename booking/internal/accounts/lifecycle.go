@@ -113,8 +113,7 @@ func (a *Accounts) remove(c *call) (any, error) {
 		}
 		return errors.Join(
 			a.store.swapDocument(ctx, tx, current.Document, ""),
-			a.config.Outbox.Forget(ctx, tx, current.Email),
-			a.config.Outbox.Forget(ctx, tx, current.Phone),
+			a.config.Outbox.Forget(ctx, tx, current.ID),
 			a.store.delete(ctx, tx, current),
 		)
 	})

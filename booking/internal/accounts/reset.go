@@ -42,7 +42,7 @@ func (a *Accounts) sendReset(c *call) (any, error) {
 	return nil, a.store.db.Transact(ctx, func(tx *sql.Tx) error {
 		_, err := a.store.change(ctx, tx, found, func(current *account) error {
 			message := outbox.Message{
-				ID: "reset-" + rand.Text(), Kind: outbox.PasswordReset, To: current.Email,
+				ID: "reset-" + rand.Text(), Kind: outbox.PasswordReset, To: current.Email, Account: current.ID,
 				Language: c.Header.Get("Accept-Language"), Deadline: a.now().Add(resetLifetime),
 			}
 			if message.To == "" {

@@ -63,7 +63,7 @@ type api struct {
 
 // Mount adds the routes to mux.
 func Mount(mux *http.ServeMux, config Config) {
-	a := &api{Config: config}
+	a := &api{Config: config, conflicts: conflicts{windows: map[uint64]conflictCount{}}}
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
 		"GET /api/config":                 a.terms,
 		"GET /api/stations":               a.stations,

@@ -3,9 +3,12 @@ package api
 import (
 	"maps"
 	"net/http"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
 
+	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/internal/problem"
 )
@@ -13,58 +16,123 @@ import (
 const (
 	maxConflicts   = 10
 	conflictWindow = 15 * time.Minute
+	// longestTurn is how long an order waits for the outcome of its buyer's earlier ones.
+	longestTurn = 5 * time.Second
 )
 
 var errThrottled = problem.New(http.StatusTooManyRequests, "throttled", "Too many of your orders named a passenger who has a ticket already. Try again later.")
 
 // conflicts limits how often a buyer is told passenger_conflict, which shows that a document travels at some time.
 // Past the limit every order of theirs is refused, since refusing only the conflicts would show as much.
-// It grows by no more than the ledger's rejected orders of one window.
+// An undecided order may yet be a conflict, so it reserves one. Orders for which none is left wait for its outcome.
+// It grows by no more than the undecided orders, and the ledger's rejected orders of one window.
 type conflicts struct {
-	mutex   sync.RWMutex
+	mutex   sync.Mutex
 	windows map[uint64]conflictCount
 	swept   time.Time
 }
 
 type conflictCount struct {
-	count int
-	ends  time.Time
+	// orders are the ids of the conflicts, so that a retry does not count again.
+	orders   []uint64
+	reserved int
+	ends     time.Time
+	// settled is made by an order that waits, and closed when a reservation ends.
+	settled chan struct{}
 }
 
-func (a *api) countConflict(p *purchase, o *order.Order) {
-	if o.Reason == order.PassengerConflict {
-		a.conflicts.add(a.buyers(p), a.Now())
+// reserve lets an order go on to the engine. Unless it fails, settle must follow.
+func (a *api) reserve(w http.ResponseWriter, buyers []uint64) error {
+	var timeout <-chan time.Time
+	for {
+		wait, settled := a.conflicts.reserve(buyers, a.Now())
+		switch {
+		case wait > 0:
+			w.Header().Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
+			return errThrottled
+		case settled == nil:
+			return nil
+		case timeout == nil:
+			timeout = time.After(longestTurn)
+		}
+		select {
+		case <-settled:
+		case <-timeout:
+			return engine.ErrBusy
+		}
 	}
 }
 
-func (c *conflicts) add(buyers []uint64, now time.Time) {
+// settle ends the reservation of an order that Place has answered with o, which may be nil.
+func (a *api) settle(p *purchase, o *order.Order) {
+	if o == nil || o.State != order.Queued {
+		a.conflicts.settle(p.buyers, o, a.Now())
+		return
+	}
+	go func() {
+		decided, _ := a.Engine.Repeat(p.key, p.digest, longestQueue)
+		a.conflicts.settle(p.buyers, decided, a.Now())
+	}()
+}
+
+// reserve takes one conflict from each of buyers, or else says how long they are throttled, or what to wait for.
+func (c *conflicts) reserve(buyers []uint64, now time.Time) (wait time.Duration, settled <-chan struct{}) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.windows == nil {
-		c.windows = map[uint64]conflictCount{}
+	for _, buyer := range buyers {
+		switch w := c.current(buyer, now); {
+		case len(w.orders) >= maxConflicts:
+			wait = max(wait, w.ends.Sub(now))
+		case len(w.orders)+w.reserved >= maxConflicts:
+			if w.settled == nil {
+				w.settled = make(chan struct{})
+			}
+			c.windows[buyer], settled = w, w.settled
+		}
 	}
-	if now.Sub(c.swept) > time.Minute {
-		maps.DeleteFunc(c.windows, func(_ uint64, w conflictCount) bool { return !now.Before(w.ends) })
-		c.swept = now
+	if wait > 0 || settled != nil {
+		return wait, settled
 	}
 	for _, buyer := range buyers {
 		w := c.windows[buyer]
-		if !now.Before(w.ends) {
-			w = conflictCount{ends: now.Add(conflictWindow)}
-		}
-		w.count++
+		w.reserved++
 		c.windows[buyer] = w
+	}
+	return 0, nil
+}
+
+func (c *conflicts) settle(buyers []uint64, o *order.Order, now time.Time) {
+	conflict := o != nil && o.Reason == order.PassengerConflict
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, buyer := range buyers {
+		w := c.current(buyer, now)
+		if w.reserved--; conflict && !slices.Contains(w.orders, o.Number.ID) {
+			if w.orders = append(w.orders, o.Number.ID); len(w.orders) == 1 {
+				w.ends = now.Add(conflictWindow)
+			}
+		}
+		if w.settled != nil {
+			close(w.settled)
+			w.settled = nil
+		}
+		if len(w.orders)+w.reserved == 0 {
+			delete(c.windows, buyer)
+		} else {
+			c.windows[buyer] = w
+		}
+	}
+	if conflict && now.Sub(c.swept) > time.Minute {
+		maps.DeleteFunc(c.windows, func(_ uint64, w conflictCount) bool { return w.reserved == 0 && !now.Before(w.ends) })
+		c.swept = now
 	}
 }
 
-// wait is how long it is until all of buyers may order again.
-func (c *conflicts) wait(buyers []uint64, now time.Time) (wait time.Duration) {
-	c.mutex.RLock()
-	defer c.mutex.RUnlock()
-	for _, buyer := range buyers {
-		if w := c.windows[buyer]; w.count >= maxConflicts {
-			wait = max(wait, w.ends.Sub(now))
-		}
+// current leaves out the conflicts of a window that has ended.
+func (c *conflicts) current(buyer uint64, now time.Time) conflictCount {
+	w := c.windows[buyer]
+	if !now.Before(w.ends) {
+		w.orders = nil
 	}
-	return wait
+	return w
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"crypto/subtle"
 	"fmt"
 	"net/http"
 	"slices"
@@ -18,7 +19,7 @@ const (
 	maxPage     = 100
 )
 
-var errUnknownTicket = problem.New(http.StatusNotFound, "unknown_ticket", "No paid ticket with that id is for this account's document.")
+var errUnknownTicket = problem.New(http.StatusNotFound, "unknown_ticket", "No paid ticket with that claim code is for this account's document.")
 
 func (a *api) member(r *http.Request) (accounts.Holder, error) {
 	holder, err := a.Who(r)
@@ -92,7 +93,18 @@ func (a *api) myTickets(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-// claim adds one ticket, whose id its buyer has handed on. It proves nothing about other tickets, since anyone can
+// claimCode is the key to one ticket. Its id would not do, since that follows from the order's number.
+func (a *api) claimCode(number order.Number, index int) string {
+	hash := a.Vault.Hash("claim code", number.String()+"-"+strconv.Itoa(index))
+	return fmt.Sprintf("%X-%X-%X-%X", hash[:2], hash[2:4], hash[4:6], hash[6:8])
+}
+
+// bareCode drops what people type differently in a claim code: its case, hyphens and spaces.
+func bareCode(code string) []byte {
+	return []byte(strings.Join(strings.Fields(strings.ReplaceAll(strings.ToUpper(code), "-", " ")), ""))
+}
+
+// claim adds one ticket, whose code its buyer has handed on. It proves nothing about other tickets, since anyone can
 // buy a ticket in a stranger's name.
 func (a *api) claim(w http.ResponseWriter, r *http.Request) error {
 	holder, err := a.member(r)
@@ -100,14 +112,15 @@ func (a *api) claim(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var form struct {
-		Ticket string `json:"ticket"`
+		Code string `json:"claim_code"`
 	}
 	if err := readJSON(w, r, "invalid_claim", &form); err != nil {
 		return err
 	}
-	number, index, ok := parseTicket(form.Ticket)
+	code := bareCode(form.Code)
 	for _, ticket := range a.Engine.TicketsOf(order.Hash(holder.Document)) {
-		if ok && ticket.Order.Number == number && ticket.Index == index && ticket.Order.TicketState(index) == order.Paid {
+		number, index := ticket.Order.Number, ticket.Index
+		if ticket.Order.TicketState(index) == order.Paid && subtle.ConstantTimeCompare(code, bareCode(a.claimCode(number, index))) == 1 {
 			if err := a.Engine.Claim(r.Context(), number, index, holder.Account); err != nil {
 				return err
 			}

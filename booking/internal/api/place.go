@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,6 +35,7 @@ type purchase struct {
 	digest uint64
 	// documents has a hash for each passenger.
 	documents []order.Hash
+	buyers    []uint64
 }
 
 // place reads top to bottom as the way of an order: pass, key, checks, engine, answer.
@@ -49,6 +49,7 @@ func (a *api) place(w http.ResponseWriter, r *http.Request) error {
 	if refusal := a.check(w, p, &request); refusal == nil {
 		a.complete(request.Order, p, r)
 		o, err = a.Engine.Place(r.Context(), request, patience)
+		a.settle(p, o)
 	} else if o, err = a.Engine.Repeat(p.key, p.digest, patience); o == nil && err == nil {
 		return refusal // A retry gets its first answer, even if it would no longer pass the checks.
 	}
@@ -58,15 +59,9 @@ func (a *api) place(w http.ResponseWriter, r *http.Request) error {
 	status := http.StatusCreated
 	switch o.State {
 	case order.Rejected:
-		a.countConflict(p, o)
 		return o.Reason
 	case order.Queued:
 		status = http.StatusAccepted
-		go func() {
-			if decided, _ := a.Engine.Repeat(p.key, p.digest, longestQueue); decided != nil {
-				a.countConflict(p, decided)
-			}
-		}()
 	}
 	w.Header()["Location"] = []string{"/api/orders/" + o.Number.String()}
 	return a.writeOrder(w, status, o, Token(a.Vault, o.Number))
@@ -99,6 +94,7 @@ func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase,
 }
 
 // check runs the checks that need no seat counts, in order, and fills in the request's rides and tickets.
+// An order that passes them has a reservation to settle.
 func (a *api) check(w http.ResponseWriter, p *purchase, request *engine.Request) error {
 	if err := a.findRides(p, request); err != nil {
 		return err
@@ -114,22 +110,23 @@ func (a *api) check(w http.ResponseWriter, p *purchase, request *engine.Request)
 	}) {
 		return errIdentity
 	}
-	if wait := a.conflicts.wait(a.buyers(p), a.Now()); wait > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
-		return errThrottled
-	}
-	return nil
+	p.buyers = a.buyers(p)
+	return a.reserve(w, p.buyers)
 }
 
-// buyers are whom the limits count against: the account, or else the session, or else the passengers.
-func (a *api) buyers(p *purchase) []uint64 {
-	switch {
-	case p.holder.Account != 0:
-		return []uint64{uint64(p.holder.Account)}
-	case p.pass.SessionID != "":
-		return []uint64{short(a.Vault.Hash("session", p.pass.SessionID))}
+// buyers are whom conflicts count against: the account and the session, or with neither, the passengers.
+// Unpaid orders count against the first.
+func (a *api) buyers(p *purchase) (buyers []uint64) {
+	if p.holder.Account != 0 {
+		buyers = append(buyers, uint64(p.holder.Account))
 	}
-	buyers := make([]uint64, len(p.documents))
+	if p.pass.SessionID != "" {
+		buyers = append(buyers, short(a.Vault.Hash("session", p.pass.SessionID)))
+	}
+	if buyers != nil {
+		return buyers
+	}
+	buyers = make([]uint64, len(p.documents))
 	for i, document := range p.documents {
 		buyers[i] = short(document)
 	}
@@ -139,7 +136,7 @@ func (a *api) buyers(p *purchase) []uint64 {
 func (a *api) complete(o *order.Order, p *purchase, r *http.Request) {
 	o.Number.Gene = uint32(cmp.Or(uint64(p.holder.Account), p.digest^short(p.key)) % order.Genes)
 	o.Key, o.Digest = p.key, p.digest
-	o.Account, o.Buyer, o.Session = p.holder.Account, a.buyers(p)[0], p.pass.SessionID
+	o.Account, o.Buyer, o.Session = p.holder.Account, p.buyers[0], p.pass.SessionID
 	o.AllowSeatChange = p.AllowSeatChange
 	party := order.Party{Contact: cmp.Or(p.Contact, p.holder.Contact)}
 	if o.Notify = party.Contact != "" && a.Reaches(party.Contact); o.Notify {

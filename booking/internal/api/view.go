@@ -51,6 +51,9 @@ func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party) [
 	ride, passenger := o.Rides[ticket.Ride], party.Passengers[ticket.Passenger]
 	b = appendInt(o.Number.Append(append(b, `{"id":"`...)), "-", i+1)
 	b = appendText(b, `","state":`, string(o.TicketState(i)))
+	if o.TicketState(i) == order.Paid {
+		b = appendText(b, `,"claim_code":`, a.claimCode(o.Number, i))
+	}
 	b = appendText(appendText(b, `,"ride":`, ride.ID), `,"number":`, ride.Number)
 	// A passenger needs the times that the train keeps now. The ledger's serve when the timetable has lost the ride.
 	if now, exact, _ := a.Timetable.Locate(ride.ID); exact {

@@ -124,7 +124,7 @@ func TestPostgres(t *testing.T) {
 		if err := source.Close(); err != nil {
 			t.Fatal(err)
 		}
-		exec(t, target, `INSERT INTO outbox VALUES ('earlier', NULL, NULL, 0, 0, 0)`)
+		exec(t, target, `INSERT INTO outbox VALUES ('earlier', 0, NULL, 0, 0, 0)`)
 		_, err := database.Move(t.Context(), config)
 		refused(t, err, "already has rows")
 		exec(t, target, `DELETE FROM outbox`) // Any row left by the refused move would refuse the next.

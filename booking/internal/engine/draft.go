@@ -143,8 +143,34 @@ func (d *draft) put(o *order.Order) {
 			continue
 		}
 		_ = d.book.move(d.train(at.Run), &o.Tickets[i], o.Occupies(i)) // What Choose gave fits.
-		if !o.Occupies(i) && !slices.Contains(d.freed, at.Run) {
-			d.freed = append(d.freed, at.Run)
+		if !o.Occupies(i) {
+			d.markFreed(at.Run)
+		}
+	}
+	if before != nil {
+		d.freePassengers(before, o)
+	}
+}
+
+func (d *draft) markFreed(key timetable.Run) {
+	if !slices.Contains(d.freed, key) {
+		d.freed = append(d.freed, key)
+	}
+}
+
+// freePassengers marks the runs that a passenger waits for once they lose a ticket, for which they may have been passed over.
+func (d *draft) freePassengers(before, o *order.Order) {
+	for i := range before.Tickets {
+		document, known := before.Document(i)
+		if !known || !before.Occupies(i) || o.Occupies(i) && o.Personal != nil {
+			continue
+		}
+		for _, id := range slices.Concat(d.book.byDocument[document], d.byDocument[document]) {
+			if other := d.order(id); other.State == order.Waitlisted {
+				for _, ride := range other.Rides {
+					d.markFreed(d.book.locate(ride.ID).Run)
+				}
+			}
 		}
 	}
 }

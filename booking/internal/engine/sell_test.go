@@ -158,6 +158,22 @@ func TestFreedSeatsGoToTheEarliestWaitingOrderThatFits(t *testing.T) {
 	})
 }
 
+func TestPassedOverOrderIsOfferedOnceItsPassengerIsFree(t *testing.T) {
+	for _, free := range []func(*rig, *order.Order){
+		func(*rig, *order.Order) { time.Sleep(10 * time.Minute) },
+		(*rig).cancel,
+		func(r *rig, o *order.Order) { must(r.Refund(r.t.Context(), r.pay(o).Number, []int{0}, o.Total())) },
+	} {
+		withRig(t, "A", func(_ *testing.T, r *rig) {
+			seat, waiting, other := r.buy("held", "T1 A E", "x"), r.wait("T1 A E", "ann"), r.buy("held", "T2 A E", "ann")
+			r.cancel(seat)
+			r.expect("waitlisted", waiting)
+			free(r, other)
+			r.expect("held", waiting)
+		})
+	}
+}
+
 func TestSeatsFreedTogetherGoToTheEarliestParty(t *testing.T) {
 	withRig(t, "AB", func(_ *testing.T, r *rig) {
 		r.buy("held", "T1 A E", "x")

@@ -51,7 +51,8 @@ func (x *Errands) notify(ctx context.Context, e *engine.Engine) error {
 func (x *Errands) message(notice engine.Notice, party order.Party) outbox.Message {
 	o := notice.Order
 	message := outbox.Message{
-		Kind: kinds[notice.Kind], To: party.Contact, Language: party.Language, Order: o.Number.String(), Link: x.config.Link(o.Number),
+		Kind: kinds[notice.Kind], To: party.Contact, Account: o.Account, Language: party.Language,
+		Order: o.Number.String(), Link: x.config.Link(o.Number),
 	}
 	if notice.Kind == order.Cancellation && o.Reason == order.RunCancelled {
 		message.Kind = outbox.RunCancelled

@@ -129,7 +129,7 @@ func (o *Outbox) settle(ctx context.Context, claims []*claim) error {
 				if c.err != nil {
 					slog.Error("a message is given up", "id", c.id, "attempts", c.attempts, "error", c.err)
 				}
-				_, err = tx.ExecContext(ctx, `UPDATE outbox SET personal = NULL, recipient = NULL WHERE id = $1`, c.id)
+				_, err = tx.ExecContext(ctx, `UPDATE outbox SET personal = NULL, account = 0 WHERE id = $1`, c.id)
 			}
 			if err != nil {
 				return err

@@ -30,6 +30,8 @@ type Message struct {
 	Lines    []string  `json:"lines,omitempty"` // Facts that need no translation, such as one ticket each.
 	Link     string    `json:"link,omitempty"`
 	Deadline time.Time `json:"deadline,omitzero"` // Shown in its own time zone.
+	// Account owns the message, whatever its address, which nobody has verified. It is zero for a guest, and is never sent.
+	Account int64 `json:"-"`
 }
 
 type wording struct {

@@ -101,8 +101,8 @@ func (o *Outbox) AddWithin(ctx context.Context, tx *sql.Tx, messages ...Message)
 		if message.Kind == PasswordReset || message.Kind == WaitlistOffer {
 			due = 0 // These expire, so they go ahead of a sale's confirmations.
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO outbox (id, recipient, personal, added, due, attempts) VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING`,
-			message.ID, o.recipient(message.To), o.vault.Seal(plain), now, due)
+		_, err = tx.ExecContext(ctx, `INSERT INTO outbox (id, account, personal, added, due, attempts) VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING`,
+			message.ID, message.Account, o.vault.Seal(plain), now, due)
 		if err != nil {
 			return err
 		}
@@ -114,9 +114,9 @@ func (o *Outbox) AddWithin(ctx context.Context, tx *sql.Tx, messages ...Message)
 	return nil
 }
 
-// Forget erases the messages that are still waiting for an address, as a part of the caller's transaction.
-func (o *Outbox) Forget(ctx context.Context, tx *sql.Tx, to string) error {
-	_, err := tx.ExecContext(ctx, `UPDATE outbox SET personal = NULL, recipient = NULL WHERE personal IS NOT NULL AND recipient = $1`, o.recipient(to))
+// Forget erases an account's messages that are still waiting, as a part of the caller's transaction.
+func (o *Outbox) Forget(ctx context.Context, tx *sql.Tx, account int64) error {
+	_, err := tx.ExecContext(ctx, `UPDATE outbox SET personal = NULL, account = 0 WHERE personal IS NOT NULL AND account = $1`, account)
 	return err
 }
 
@@ -136,9 +136,4 @@ func (o *Outbox) Gauge() prometheus.Collector {
 func (o *Outbox) waiting(ctx context.Context) (count int, err error) {
 	err = o.db.Read.QueryRowContext(ctx, `SELECT count(*) FROM outbox WHERE personal IS NOT NULL`).Scan(&count)
 	return count, err
-}
-
-func (o *Outbox) recipient(to string) []byte {
-	hash := o.vault.Hash("recipient", to)
-	return hash[:]
 }

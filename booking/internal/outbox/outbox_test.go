@@ -182,13 +182,15 @@ func shared(r *receiver) {
 
 func erased(r *receiver) {
 	box := r.node()
-	r.must(box.Add(r.Context(), offer, Message{ID: "other", Kind: Cancelled, To: "wang@example.com"}))
+	own, elsewhere := offer, Message{ID: "elsewhere", Kind: Cancelled, To: "wang@example.com", Account: 7}
+	own.Account = 7
+	r.must(box.Add(r.Context(), own, elsewhere, Message{ID: "other", Kind: Cancelled, To: offer.To}))
 	var stored []byte
 	r.must(r.db.QueryRowContext(r.Context(), `SELECT personal FROM outbox WHERE id = $1`, offer.ID).Scan(&stored))
 	if bytes.Contains(stored, []byte(offer.To)) {
 		r.Error("the address is stored in the clear")
 	}
-	r.must(r.db.Transact(r.Context(), func(tx *sql.Tx) error { return box.Forget(r.Context(), tx, offer.To) }))
+	r.must(r.db.Transact(r.Context(), func(tx *sql.Tx) error { return box.Forget(r.Context(), tx, own.Account) }))
 	r.after(0, 1, 0)
 	if got := <-r.got; got["id"] != "other" {
 		r.Errorf("sent %v", got)

@@ -21,6 +21,7 @@ const SandboxPath = "/sandbox/"
 
 const (
 	sandboxPages    = SandboxPath + "pay/"
+	sandboxCharges  = "sandbox_"
 	signatureHeader = "Sandbox-Signature"
 	callbackTimeout = 10 * time.Second
 )
@@ -57,7 +58,7 @@ func (s *Sandbox) Checkout(_ context.Context, checkout Checkout) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	charge := "sandbox_" + rand.Text()
+	charge := sandboxCharges + rand.Text()
 	page, err := json.Marshal(sandboxPage{
 		Event{Order: checkout.Order, Charge: charge, Amount: checkout.Amount, Currency: checkout.Currency},
 		checkout.Description, checkout.ReturnURL,
@@ -69,8 +70,13 @@ func (s *Sandbox) Checkout(_ context.Context, checkout Checkout) (Page, error) {
 // Expire leaves the page open, so that a late payment and its refund can be tried.
 func (s *Sandbox) Expire(context.Context, string) error { return nil }
 
-// Refund succeeds, since no money was taken.
-func (s *Sandbox) Refund(context.Context, Refund) error { return nil }
+// Refund succeeds for the sandbox's own charges, which took no money. Any other stays owed.
+func (s *Sandbox) Refund(_ context.Context, refund Refund) error {
+	if !strings.HasPrefix(refund.Charge, sandboxCharges) {
+		return fmt.Errorf("the sandbox cannot refund the charge %s: set --payments to the provider that took it", refund.Charge)
+	}
+	return nil
+}
 
 // Verify reads a callback that this sandbox sent.
 func (s *Sandbox) Verify(header http.Header, body []byte) (event Event, err error) {

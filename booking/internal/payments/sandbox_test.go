@@ -74,6 +74,17 @@ func TestSandboxPaysOnlyByItsSignedCallback(t *testing.T) {
 	}
 }
 
+func TestSandboxRefundsOnlyItsOwnCharges(t *testing.T) {
+	sandbox := NewSandbox(SandboxConfig{Key: []byte("key")})
+	page, _ := sandbox.Checkout(t.Context(), sale)
+	if err := sandbox.Refund(t.Context(), Refund{Charge: page.ID}); err != nil {
+		t.Error(err)
+	}
+	if err := sandbox.Refund(t.Context(), Refund{Charge: "pi_1"}); err == nil || !strings.Contains(err.Error(), "--payments") {
+		t.Errorf("refunding a charge of Stripe's gave %v", err)
+	}
+}
+
 func TestMoneyHasItsCurrencysDecimals(t *testing.T) {
 	for code, want := range map[string]string{"CAD": "CAD 123.45", "JPY": "JPY 12345", "KWD": "KWD 12.345", "ZZZ": "ZZZ 123.45"} {
 		if got := formatMoney(12345, code); got != want {

@@ -1,6 +1,7 @@
 package timetable
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
@@ -98,14 +99,28 @@ func (t *Timetable) Run(key string) (Run, bool) {
 		}
 		if score := trip.likeness(&wanted); score > bestScore {
 			best, bestScore, tied = trip, score, false
-		} else if score == bestScore {
-			tied = true
+		} else if score == bestScore && best != nil {
+			if tied = true; trip.nearer(&best.identity, wanted.start) {
+				best = trip
+			}
 		}
 	}
-	if best == nil || tied {
+	// A train that had its number to itself is one of those that now share it. Losing it would put its sold seats on sale.
+	if wasAlone := wanted.start != "" && wanted.tripID == ""; best == nil || tied && !wasAlone {
 		return Run{}, false
 	}
 	return Run{best, date}, true
+}
+
+// nearer reports whether id leaves nearer to start than other does. Of two as near, it prefers the earlier.
+func (id *identity) nearer(other *identity, start string) bool {
+	a, b := secondsOf(id.start)-secondsOf(start), secondsOf(other.start)-secondsOf(start)
+	return cmp.Or(max(a, -a)-max(b, -b), a-b, strings.Compare(id.tripID, other.tripID)) < 0
+}
+
+func secondsOf(start string) int {
+	digits, _ := strconv.Atoi(start) // Anything else counts as midnight.
+	return digits/10000*3600 + digits/100%100*60 + digits%100
 }
 
 // likeness is 0 for a different train, and higher the more two identities with one slug agree.

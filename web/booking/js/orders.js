@@ -104,8 +104,8 @@ async function myTickets(account) {
     fill(list, tickets.length ? ticketsView(tickets) : h("p", { class: "card empty" }, t("mine.none")));
   }
   /** @param {Record<string, string>} values */
-  async function claim({ ticket }) {
-    await api("POST", "tickets/claim", { body: { ticket: ticket.trim() } });
+  async function claim({ claim_code }) {
+    await api("POST", "tickets/claim", { body: { claim_code } });
     await load();
     return notice("good", t("mine.added"));
   }
@@ -114,7 +114,7 @@ async function myTickets(account) {
     claim,
     h("h2", {}, t("mine.claim")),
     h("p", { class: "muted" }, t("mine.claim_text")),
-    h("div", { class: "journey" }, field(t("mine.ticket"), input("ticket", { required: true, autocomplete: "off" }))),
+    h("div", { class: "journey" }, field(t("mine.code"), input("claim_code", { required: true, autocomplete: "off" }))),
     h("div", { class: "actions" }, submit(t("mine.add"))),
   );
   return h("div", { class: "stack" }, list, !account.document_proved && h("section", { class: "card" }, ask));

@@ -8,7 +8,7 @@
 /** @typedef {Ride & {sale: string, opens_at?: string, classes: Offer[]}} Train */
 /** @typedef {{car: number, class: string, layout: string, seats: {seat: string, row: number, letter: string, berth?: string}[]}} Car */
 /** @typedef {{car: number, seat: string, berth?: string, from: string, to: string}} Seat */
-/** @typedef {Ride & {id: string, state: string, price: Money, passenger: string, document: string, class: string, seats: Seat[]}} Ticket */
+/** @typedef {Ride & {id: string, state: string, claim_code?: string, price: Money, passenger: string, document: string, class: string, seats: Seat[]}} Ticket */
 /** @typedef {{name: string, document: string, document_type: string, class: string, seat_letter?: string, berth?: string}} Passenger */
 /** @typedef {{id?: string, name: string, document: string, document_type: string}} SavedPassenger */
 

@@ -2,7 +2,7 @@
 -- A message that has left keeps its row for a while, without its content, so that adding it again does nothing.
 CREATE TABLE outbox (
     id        TEXT PRIMARY KEY,
-    recipient BYTEA,
+    account   BIGINT NOT NULL,
     personal  BYTEA,
     added     BIGINT NOT NULL,
     due       BIGINT NOT NULL,
