@@ -268,7 +268,9 @@ func TestAnInlineAnswerAllocatesNothing(t *testing.T) {
 	server, _ := start(t, nil)
 	c, s := &conn{server: server}, clerks.New().(*clerk)
 	n := copy(s.in[:], "POST /quick HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\nCookie: a=b\r\nUser-Agent: c\r\nAccept: */*\r\n\r\n")
-	if allocations := testing.AllocsPerRun(100, func() { s.serve(c, n) }); allocations != 0 || !strings.HasSuffix(string(s.out), "quick") {
-		t.Errorf("%v allocations, and the answer %q", allocations, s.out)
+	// The count is the whole process's, in which the connections of earlier tests may still be closing.
+	eventually(t, "a hundred answers allocate nothing", func() bool { return testing.AllocsPerRun(100, func() { s.serve(c, n) }) == 0 })
+	if !strings.HasSuffix(string(s.out), "quick") {
+		t.Errorf("the answer is %q", s.out)
 	}
 }
