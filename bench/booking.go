@@ -71,9 +71,9 @@ func benchOrders(r *rig) {
 func benchSellOut(r *rig) {
 	const places, wanted = 10_000, 100_000
 	round := 0
-	got := r.compare(contender{"100,000 buyers for 10,000 places, 1,000 connections", func() sample {
+	sellOut := func(cores string) sample {
 		round++
-		booking := r.railway(serverCore, fmt.Sprint("data", round), places)
+		booking := r.railway(cores, fmt.Sprint("data", round), places)
 		defer booking.stop()
 		turn, seats := (&buyers{rig: r, rides: wholeLine(booking, 1), connections: 1000}).buy(booking, wanted)
 		slices.Sort(seats)
@@ -81,12 +81,17 @@ func benchSellOut(r *rig) {
 			failf("%d buyers got %d different seats, of %d", sold, different, places)
 		}
 		return turn
-	}})
-	r.atMost("100,000 buyers told their result, every place sold once, s", wanted/got[0].rate, 5)
+	}
+	got := r.compare(
+		contender{"100,000 buyers for 10,000 places, 1,000 connections, one core", func() sample { return sellOut(serverCore) }},
+		contender{"The same, also on the load's core", func() sample { return sellOut(bothCores) }},
+	)
+	r.atMost("100,000 buyers told their result, one core, s", wanted/got[0].rate, 5)
+	r.atMost("100,000 buyers told their result, two cores shared with the load, s", wanted/got[1].rate, 5)
 }
 
 // benchSearch asks for every route between the busiest stations, and then only for a busy one, whose answer has about
-// 18 trains and 11 KB. Every train found has seats sold.
+// 18 trains and 11 KB. Every train of those has seats sold. Last it asks for more than the server can remember.
 func benchSearch(r *rig) {
 	if r.feeds == "" {
 		fmt.Println("\nSkipped: give -feeds a folder that holds sncf-tgv.zip.")
@@ -95,28 +100,42 @@ func benchSearch(r *rig) {
 	booking := r.stanchion(serverCore, "booking", "data", "--no-gateway", "--timetable", r.feeds+"/sncf-tgv.zip", "--now", "2025-01-10T08:00:00Z")
 	var busiest struct{ Stations []struct{ ID string } }
 	check(json.Unmarshal([]byte(fetch(http.MethodGet, booking.url+"/api/stations", "Accept", "application/json")), &busiest))
-	var routes, days []string
+	var routes, days, unrepeated []string
 	for _, from := range busiest.Stations {
 		for _, to := range busiest.Stations {
-			routes = append(routes, url.Values{"from": {from.ID}, "to": {to.ID}, "date": {"2025-01-14"}}.Encode())
+			on := func(day int) string {
+				date := time.Date(2025, 1, day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+				return url.Values{"from": {from.ID}, "to": {to.ID}, "date": {date}}.Encode()
+			}
+			routes = append(routes, on(14))
+			for day := 11; day < 131; day++ {
+				unrepeated = append(unrepeated, on(day))
+			}
 		}
 	}
 	for day := 11; day < 25; day++ {
 		days = append(days, fmt.Sprint("from=StopArea:OCE87686006&to=StopArea:OCE87751008&date=2025-01-", day))
 	}
 	crowd := &buyers{rig: r, connections: 64}
-	searching := func(name string, queries []string) contender {
+	searching := func(name string, queries []string, soldOfTrain int) contender {
 		crowd.rides = nil
 		queries = slices.DeleteFunc(queries, func(query string) bool {
 			found := search(booking, query)
 			crowd.rides = append(crowd.rides, found...)
 			return len(found) == 0
 		})
-		crowd.allBuy(booking, 3*len(crowd.rides))
+		if soldOfTrain > 0 {
+			crowd.allBuy(booking, soldOfTrain*len(crowd.rides))
+		}
 		name = fmt.Sprintf("%s: %d searches, of %.1f trains on average", name, len(queries), float64(len(crowd.rides))/float64(len(queries)))
 		return r.driven(name, r.replay("GET /api/trains?{} HTTP/1.1\r\nHost: bench\r\n\r\n", queries...), booking)
 	}
-	got := r.compare(searching("Direct routes between the 20 busiest stations", routes), searching("Paris to Marseille", days))
+	got := r.compare(
+		searching("Direct routes between the 20 busiest stations", routes, 3),
+		searching("Paris to Marseille", days, 3),
+		searching("Those routes on 120 days, more than the server remembers", unrepeated, 0),
+	)
 	r.atLeast("Train searches a second on one core, between the busiest stations", got[0].rate, 20_000)
 	r.atLeast("Train searches a second on one core, Paris to Marseille", got[1].rate, 20_000)
+	r.atLeast("Train searches a second on one core, too varied to remember", got[2].rate, 20_000)
 }

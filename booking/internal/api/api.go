@@ -59,6 +59,7 @@ type api struct {
 	Config
 	conflicts       conflicts
 	encodedStations sync.Map
+	searched        searched
 }
 
 // Mount adds the routes to mux.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
@@ -23,7 +22,7 @@ func (a *api) trains(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) { return a.appendTrains(b, a.Timetable.Search(from, to, date)), nil })
+	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) { return a.appendTrains(b, a.direct(from, to, date)), nil })
 }
 
 func (a *api) transfers(w http.ResponseWriter, r *http.Request) error {
@@ -34,8 +33,8 @@ func (a *api) transfers(w http.ResponseWriter, r *http.Request) error {
 	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
 		b = append(b, `{"transfers":[`...)
 		for _, rides := range a.Timetable.Connections(from, to, date, timetable.ConnectionOptions{MinChange: a.MinConnection}) {
-			if a.Fleet.Formation(rides[0].Number()) != nil && a.Fleet.Formation(rides[1].Number()) != nil {
-				b = a.appendTrains(separate(b), rides[:])
+			if trains := a.list(rides[:]); len(trains) == len(rides) {
+				b = a.appendTrains(separate(b), trains)
 			}
 		}
 		return append(b, "]}"...), nil
@@ -57,46 +56,25 @@ func (a *api) journey(query url.Values) (from, to *timetable.Station, date timet
 	return from, to, date, nil
 }
 
-func (a *api) appendTrains(b []byte, rides []timetable.Ride) []byte {
+// appendTrains adds what changes to each listing: the state of its sale, and its seat counts.
+func (a *api) appendTrains(b []byte, trains []listing) []byte {
 	now := a.Now()
 	b = append(b, `{"trains":[`...)
-	for _, ride := range rides {
-		formation := a.Fleet.Formation(ride.Number())
-		if formation == nil {
-			continue
-		}
-		b = ride.AppendID(append(separate(b), `{"ride":"`...))
-		departs := ride.Departs()
-		b = a.appendCalls(appendText(b, `","number":`, ride.Number()), ride, departs)
-		sale, opens := a.sale(ride.Run, departs, now)
-		if b = appendText(b, `,"sale":`, sale); sale == saleNotYet {
+	for i := range trains {
+		train := &trains[i]
+		sale, opens := a.sale(train.ride.Run, train.departs, now)
+		if b = appendText(append(separate(b), train.start...), `,"sale":`, sale); sale == saleNotYet {
 			b = appendTime(b, `,"opens_at":`, opens)
 		}
 		b = append(b, `,"classes":[`...)
-		for _, class := range formation.Classes {
-			b = a.appendClass(separate(b), ride, formation, class)
+		for _, offer := range train.offers {
+			whole, withChange := a.Engine.Remaining(train.ride, offer.class)
+			b = appendInt(append(separate(b), offer.start...), `,"remaining":`, whole)
+			b = append(appendInt(b, `,"remaining_with_seat_change":`, withChange), '}')
 		}
 		b = append(b, "]}"...)
 	}
 	return append(b, "]}"...)
-}
-
-func (a *api) appendClass(b []byte, ride timetable.Ride, formation *fleet.Formation, class *fleet.Class) []byte {
-	whole, withChange := a.Engine.Remaining(ride, class)
-	price := class.Price(ride)
-	b = appendText(b, `{"class":`, class.Name)
-	if len(class.Seats) > 0 {
-		car := findCar(formation, class.Seats[0].Car)
-		if b = appendText(b, `,"letters":`, car.Layout); len(car.Levels) > 0 {
-			b = append(b, `,"berths":[`...)
-			for _, level := range car.Levels {
-				b = appendText(separate(b), "", level)
-			}
-			b = append(b, ']')
-		}
-	}
-	b = appendInt(appendInt(b, `,"remaining":`, whole), `,"remaining_with_seat_change":`, withChange)
-	return append(appendMoney(b, `,"price":`, price.Amount, price.Currency), '}')
 }
 
 func (a *api) sale(run timetable.Run, departs, now time.Time) (state string, opens time.Time) {

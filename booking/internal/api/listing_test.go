@@ -1,0 +1,20 @@
+package api
+
+import (
+	"testing"
+
+	"github.com/stanchion/stanchion/booking/internal/timetable"
+)
+
+func TestSearchesAreKeptWithinABound(t *testing.T) {
+	var s searched
+	found := 0
+	for date := range timetable.Date(3 * maxListings) {
+		for range 2 {
+			s.get(query{date: date}, func() []listing { found++; return nil })
+		}
+	}
+	if found != 3*maxListings || len(s.listings) > maxListings+1 {
+		t.Errorf("%d searches were made, and %d are kept", found, len(s.listings))
+	}
+}
