@@ -165,6 +165,13 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	tab.await(previewed, "队列已暂停")
 	tab.await(previewed, markup)
 
+	tab.do(chromedp.EmulateViewport(320, 640))
+	for _, view := range []string{"live", "settings", "sales", "incidents", "staff", "history", "preview"} {
+		visit(view)
+		tab.is(`document.documentElement.scrollWidth <= 320`)
+		tab.is(`[...document.querySelectorAll("#mode button")].every(button => button.scrollWidth <= button.clientWidth)`)
+	}
+
 	v.Kill()
 	tab.see("#trouble", "The gateway does not answer")
 }
