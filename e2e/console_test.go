@@ -169,8 +169,9 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	for _, view := range []string{"live", "settings", "sales", "incidents", "staff", "history", "preview"} {
 		visit(view)
 		tab.is(`document.documentElement.scrollWidth <= 320`)
-		tab.is(`[...document.querySelectorAll("#mode button")].every(button => button.scrollWidth <= button.clientWidth)`)
 	}
+	visit("live")
+	tab.is(`[...document.querySelectorAll("#mode button")].every(button => button.checkVisibility() && button.scrollWidth <= button.clientWidth)`)
 
 	v.Kill()
 	tab.see("#trouble", "The gateway does not answer")
