@@ -25,6 +25,12 @@ type demoCommand struct {
 
 	Gateway gateway.Config  `embed:""`
 	Railway booking.Railway `embed:""`
+
+	// The demo decides these flags of `booking` itself. Variables and files do not set them, so a real backend's config can be tried.
+	GatewayURL string `name:"gateway" hidden:"" env:"-"`
+	NoGateway  bool   `hidden:"" env:"-"`
+	Room       string `hidden:"" env:"-" default:"main"`
+	Payments   string `hidden:"" env:"-" default:"sandbox"`
 }
 
 func (*demoCommand) Help() string {
@@ -84,6 +90,14 @@ func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
 		err = setting.Errorf("origin", "the demo guards its own booking site: run `stanchion gateway` to guard yours")
 	case len(config.Rooms) > 0:
 		err = setting.Errorf("rooms", "the demo has one room of its own: move its settings to the top of the file")
+	case c.GatewayURL != "":
+		err = setting.Errorf("gateway", "the demo has its own gateway: run `stanchion booking` to use yours")
+	case c.NoGateway:
+		err = setting.Errorf("no_gateway", "the demo has its own gateway: run `stanchion booking` to sell without one")
+	case c.Room != demoRoom:
+		err = setting.Errorf("room", "the demo's room is %s: run `stanchion booking` to use another", demoRoom)
+	case c.Payments != "sandbox":
+		err = setting.Errorf("payments", "the demo has only the sandbox: run `stanchion booking` to take real payments")
 	case c.Crowd < 0 || c.Crowd > maxCrowd:
 		err = setting.Errorf("crowd", "must be from 0 to %d, not %d: `stanchion rehearse` tries larger crowds", maxCrowd, c.Crowd)
 	}
