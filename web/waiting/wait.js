@@ -40,7 +40,8 @@ const write = (slot, text) =>
   });
 
 /** @type {(key: string, values?: Record<string, number | string>) => string} */
-const phrase = (key, values = {}) => page.phrases[key].replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString(lang));
+const phrase = (key, values = {}) =>
+  page.phrases[key].replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString(lang));
 
 /** Returns the state to show: the room's mode may matter more than the visitor's own state. */
 function situation() {
@@ -92,7 +93,9 @@ function progress(ahead) {
   } catch {
     // Storage is blocked, so the bar starts again on a reload.
   }
-  each("progress[value]", (bar) => bar.setAttribute("value", String(95 - Math.floor((92 * ahead) / Math.max(from, 1)))));
+  each("progress[value]", (bar) =>
+    bar.setAttribute("value", String(95 - Math.floor((92 * ahead) / Math.max(from, 1)))),
+  );
 }
 
 function forgetProgress() {

@@ -31,7 +31,12 @@ export async function open() {
       { class: "card stack" },
       h("h2", {}, t("account.details")),
       h("dl", { class: "facts" }, facts),
-      h("div", { class: "actions" }, action("edit", t("account.edit"), edit), action("logout", t("account.logout"), logOut)),
+      h(
+        "div",
+        { class: "actions" },
+        action("edit", t("account.edit"), edit),
+        action("logout", t("account.logout"), logOut),
+      ),
     ),
     await savedPassengers(),
     h(

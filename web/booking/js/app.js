@@ -15,13 +15,21 @@ const routes = [
 
 /** @type {(title: string, text: string, action: HTMLElement) => void} */
 const explain = (title, text, action) =>
-  show({ title, narrow: true }, h("section", { class: "card stack" }, h("p", {}, text), h("div", { class: "actions" }, action)));
+  show(
+    { title, narrow: true },
+    h("section", { class: "card stack" }, h("p", {}, text), h("div", { class: "actions" }, action)),
+  );
 
 drawShell();
 const load = routes.find(([path]) => path.test(location.pathname))?.[1];
 try {
   if (load) await Promise.all([load().then((page) => page.open()), import("./banner.js")]);
-  else explain(t("missing.title"), t("missing.text"), h("a", { class: "button primary", href: "/plan" }, t("search.title")));
+  else
+    explain(
+      t("missing.title"),
+      t("missing.text"),
+      h("a", { class: "button primary", href: "/plan" }, t("search.title")),
+    );
 } catch (error) {
   const { code, message } = /** @type {import("./api.js").Problem} */ (error);
   const remedy = /^(not_yours|login_required)$/.test(code)

@@ -15,7 +15,9 @@ const actions = {
   none: null,
   join: button(t("line.join"), joinLine, { class: "primary" }),
   keep: button(t("line.keep"), keepWindow, { class: "primary" }),
-  leave: button(t("line.leave"), () => confirmThat(t("line.leave"), leave, h("p", {}, t("line.leave_text"))), { class: "link" }),
+  leave: button(t("line.leave"), () => confirmThat(t("line.leave"), leave, h("p", {}, t("line.leave_text"))), {
+    class: "link",
+  }),
 };
 // Only the headline is announced: the detail changes every second.
 const headline = h("strong", { role: "status" });
@@ -36,10 +38,20 @@ function atWindow() {
   const total = msUntil(line.status.expires_at);
   longestIdleMs = Math.max(longestIdleMs, idle);
   if (idle < total && idle < Math.min(warningMs, longestIdleMs / 2)) {
-    return { kind: "idle", headline: t("line.idle"), detail: t("line.ends_in", { time: countdown(idle) }), action: "keep" };
+    return {
+      kind: "idle",
+      headline: t("line.idle"),
+      detail: t("line.ends_in", { time: countdown(idle) }),
+      action: "keep",
+    };
   }
   if (total < warningMs) {
-    return { kind: "ending", headline: t("line.ending"), detail: t("line.ends_in", { time: countdown(total) }), action: "none" };
+    return {
+      kind: "ending",
+      headline: t("line.ending"),
+      detail: t("line.ends_in", { time: countdown(total) }),
+      action: "none",
+    };
   }
   return { kind: "admitted", headline: t("line.admitted"), detail: t("line.admitted_detail"), action: "none" };
 }

@@ -30,7 +30,14 @@ export async function carMap(ride, number, own) {
       if (letter === " ") return [];
       const y = across(index) + cell / 2;
       const marked = mine.some((seat) => seat.row === row && seat.letter === letter);
-      const square = svg("rect", { class: marked ? "seat own" : "seat", x: x - 12.5, y: y - 12.5, width: 25, height: 25, rx: 6 });
+      const square = svg("rect", {
+        class: marked ? "seat own" : "seat",
+        x: x - 12.5,
+        y: y - 12.5,
+        width: 25,
+        height: 25,
+        rx: 6,
+      });
       return marked ? [square, svg("text", { class: "own", x, y }, letter)] : [square];
     });
     return [...seats, svg("text", { x, y: height + 12 }, String(row))];

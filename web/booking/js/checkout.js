@@ -40,7 +40,9 @@ export function showCheckout(draft, back) {
   function changed() {
     Object.assign(draft, { contact: contact.value, allow_seat_change: seatChange.checked, waitlist: waitlist.checked });
     saveDraft(draft);
-    const prices = draft.passengers.map((person) => offers.find((offer) => offer.class === person.class)?.price.amount ?? 0);
+    const prices = draft.passengers.map(
+      (person) => offers.find((offer) => offer.class === person.class)?.price.amount ?? 0,
+    );
     total.textContent = price({ ...offers[0].price, amount: prices.reduce((sum, amount) => sum + amount) });
   }
 
@@ -64,7 +66,9 @@ export function showCheckout(draft, back) {
   /** @param {SavedPassenger} person who takes an empty row, if they are a saved passenger and there is one */
   function addPassenger({ name, document, document_type }) {
     const { passengers } = draft;
-    const row = document ? passengers.findIndex((other) => other.document === document || !(other.name || other.document)) : -1;
+    const row = document
+      ? passengers.findIndex((other) => other.document === document || !(other.name || other.document))
+      : -1;
     const index = row < 0 ? passengers.length : row;
     if (index >= config.max_party) return;
     passengers[index] = { ...(passengers[index] ?? { class: passengers[0].class }), name, document, document_type };
@@ -111,7 +115,12 @@ export function showCheckout(draft, back) {
       choice(seatChange, t("checkout.seat_change"), t("checkout.seat_change_hint")),
       choice(waitlist, t("checkout.waitlist"), t("checkout.waitlist_hint")),
     ),
-    h("div", { class: "card spread summary" }, h("p", {}, h("span", { class: "hint" }, t("order.total")), total), placeButton),
+    h(
+      "div",
+      { class: "card spread summary" },
+      h("p", {}, h("span", { class: "hint" }, t("order.total")), total),
+      placeButton,
+    ),
   );
   element.addEventListener("input", changed);
   placeButton.id = "place";

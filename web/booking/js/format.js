@@ -23,7 +23,12 @@ const dayMs = 86_400_000;
 
 /** @param {string} time a time or a date */
 export const day = (time) =>
-  new Date(midnight(time)).toLocaleDateString(language, { weekday: "short", month: "short", day: "numeric", timeZone: "UTC" });
+  new Date(midnight(time)).toLocaleDateString(language, {
+    weekday: "short",
+    month: "short",
+    day: "numeric",
+    timeZone: "UTC",
+  });
 
 /** @type {(from: string, to: string) => number} */
 export const daysBetween = (from, to) => (midnight(to) - midnight(from)) / dayMs;

@@ -106,7 +106,11 @@ function actions({ state, tickets = [] }) {
   const pending = state === "held" || state === "waitlisted";
   if (!pending && !paid.length) return [h("a", { class: "button primary", href: "/plan" }, t("search.title"))];
   const cancel = () =>
-    confirmThat(t("order.cancel"), async () => draw(await call("POST", "/cancel")), h("p", {}, t(`order.cancel_${state}`)));
+    confirmThat(
+      t("order.cancel"),
+      async () => draw(await call("POST", "/cancel")),
+      h("p", {}, t(`order.cancel_${state}`)),
+    );
   const refund = () => askRefund(paid, (method, request) => call(method, "/refund", request), draw);
   return [
     token && button(t("order.link"), showLink, { id: "link" }),
@@ -115,7 +119,11 @@ function actions({ state, tickets = [] }) {
 }
 
 function showLink() {
-  const link = input("link", { readonly: true, value: `${location.origin}/orders/${id}#${token}`, onfocus: () => link.select() });
+  const link = input("link", {
+    readonly: true,
+    value: `${location.origin}/orders/${id}#${token}`,
+    onfocus: () => link.select(),
+  });
   openDialog(t("order.link"), field(t("order.link_label"), link, t("order.link_hint")));
   link.focus();
 }

@@ -30,9 +30,11 @@ export async function open() {
     ),
   );
   const state = new Map(Object.entries(filters)).get(chosen) ?? "";
-  const body = chosen === "tickets" ? myTickets(account) : paged((after) => api("GET", "orders", { query: { state, after } }));
+  const body =
+    chosen === "tickets" ? myTickets(account) : paged((after) => api("GET", "orders", { query: { state, after } }));
   // Orders placed before logging in do not belong to the account.
-  const asGuest = chosen === "all" && keptOrders().length ? [h("h2", {}, t("orders.device")), await paged(keptPage)] : [];
+  const asGuest =
+    chosen === "all" && keptOrders().length ? [h("h2", {}, t("orders.device")), await paged(keptPage)] : [];
   show({ title: t("orders.title") }, h("div", { class: "actions" }, tabs), await body, ...asGuest);
 }
 
@@ -82,7 +84,9 @@ function orderRow({ order, state, total, tickets = [] }) {
   const title = first ? `${named(first.from)} → ${named(last.to)}` : t("order.number", { order });
   const facts =
     first &&
-    [`${day(first.departs)} ${clock(first.departs)}`, first.number, t("orders.count", { count: tickets.length })].join(" · ");
+    [`${day(first.departs)} ${clock(first.departs)}`, first.number, t("orders.count", { count: tickets.length })].join(
+      " · ",
+    );
   return h(
     "li",
     {},

@@ -50,7 +50,12 @@ export function passengerView(passenger, index, offers, remove) {
   return h(
     "div",
     { class: "passenger stack", role: "group", "aria-label": title, oninput },
-    h("div", { class: "spread" }, h("h2", {}, title), remove && button(t("passenger.remove"), remove, { class: "link" })),
+    h(
+      "div",
+      { class: "spread" },
+      h("h2", {}, title),
+      remove && button(t("passenger.remove"), remove, { class: "link" }),
+    ),
     h(
       "div",
       { class: "fields" },

@@ -18,7 +18,11 @@ export const profileFields = (account) =>
 
 /** @type {(label: string, required?: boolean) => HTMLElement} */
 export const newPassword = (label, required = true) =>
-  field(label, input("password", { type: "password", required, autocomplete: "new-password" }), t("account.password_hint"));
+  field(
+    label,
+    input("password", { type: "password", required, autocomplete: "new-password" }),
+    t("account.password_hint"),
+  );
 
 /** @type {(name: string, label: string) => HTMLElement} */
 export const knownPassword = (name, label) =>

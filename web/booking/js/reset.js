@@ -26,5 +26,8 @@ async function reset(token, password) {
   await api("POST", "password/reset", { body: { token, password } });
   history.replaceState(null, "", location.pathname);
   const login = h("a", { class: "button primary", href: "/account/" }, t("login.title"));
-  show({ title: t("reset.done"), narrow: true }, h("section", { class: "card stack" }, h("p", {}, t("reset.done_text")), login));
+  show(
+    { title: t("reset.done"), narrow: true },
+    h("section", { class: "card stack" }, h("p", {}, t("reset.done_text")), login),
+  );
 }

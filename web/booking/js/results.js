@@ -48,7 +48,8 @@ function saleNote({ sale, opens_at: opens }) {
 
 /** @param {Offer} offer */
 function availability({ remaining, remaining_with_seat_change: withChange }) {
-  if (remaining) return h("small", { class: remaining < fewSeats ? "warn" : "good" }, t("offer.left", { count: remaining }));
+  if (remaining)
+    return h("small", { class: remaining < fewSeats ? "warn" : "good" }, t("offer.left", { count: remaining }));
   if (withChange) return h("small", { class: "warn" }, t("offer.seat_change", { count: withChange }));
   return h("small", {}, t("offer.sold_out"));
 }

@@ -18,7 +18,10 @@ export const stopsOf = async (ride) => (await api("GET", "stops", { query: { rid
  */
 export function rideView(ride, since = ride.departs) {
   /** @type {(time: string, station: Station) => HTMLElement[]} */
-  const end = (time, station) => [h("p", { class: "when" }, timeView(time, since)), h("p", { class: "station" }, named(station))];
+  const end = (time, station) => [
+    h("p", { class: "when" }, timeView(time, since)),
+    h("p", { class: "station" }, named(station)),
+  ];
   const stops = button(t("ride.train", { number: ride.number }), () => showStops(ride), {
     class: "link",
     title: t("ride.stops_title", { number: ride.number }),
@@ -53,7 +56,8 @@ function timeView(time, since) {
  */
 export function journeyView(rides) {
   const [first, second] = rides;
-  const change = second && t("ride.change", { station: named(first.to), time: duration(first.arrives, second.departs) });
+  const change =
+    second && t("ride.change", { station: named(first.to), time: duration(first.arrives, second.departs) });
   return h(
     "div",
     { class: "stack journey" },
@@ -67,7 +71,8 @@ async function showStops(ride) {
   const body = h("div", { tabindex: 0, role: "group", "aria-label": ride.number }, t("loading"));
   openDialog(t("ride.stops_title", { number: ride.number }), body);
   /** @type {(label: string, time?: string) => HTMLElement} */
-  const cell = (label, time) => h("span", {}, time && [h("span", { class: "sr-only" }, label), timeView(time, ride.departs)]);
+  const cell = (label, time) =>
+    h("span", {}, time && [h("span", { class: "sr-only" }, label), timeView(time, ride.departs)]);
   try {
     const rows = (await stopsOf(ride.ride)).map((stop, i, all) =>
       h(

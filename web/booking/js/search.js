@@ -24,7 +24,9 @@ export function showSearch(choose, reminder) {
   const from = new StationField("from", t("search.from"), t("search.station"));
   const to = new StationField("to", t("search.to"), t("search.station"));
   const value =
-    last && last.date >= config.first_date ? last.date : addDays(config.first_date, config.last_date > config.first_date ? 1 : 0);
+    last && last.date >= config.first_date
+      ? last.date
+      : addDays(config.first_date, config.last_date > config.first_date ? 1 : 0);
   const date = input("date", { type: "date", required: true, min: config.first_date, value });
   const summary = h("p", { class: "sr-only", role: "status" });
   const results = h("section", { class: "stack", id: "results" });
@@ -116,7 +118,13 @@ export function showSearch(choose, reminder) {
     field(t("search.date"), date),
     submit(t("search.submit")),
   );
-  show({ title: t("search.title") }, reminder, h("div", { class: "card", role: "search" }, form(send, fields)), summary, results);
+  show(
+    { title: t("search.title") },
+    reminder,
+    h("div", { class: "card", role: "search" }, form(send, fields)),
+    summary,
+    results,
+  );
   if (last) {
     from.station = last.from;
     to.station = last.to;

@@ -55,7 +55,12 @@ function ticketView(ticket) {
     "div",
     { class: live(ticket) || ticket.state === "waitlisted" ? "ticket" : "ticket over" },
     h("p", {}, h("strong", {}, ticket.passenger), h("span", { class: "hint" }, ticket.document)),
-    h("div", { class: "places" }, places, h("p", { class: seats.length ? "hint" : "place" }, term("class", ticket.class))),
+    h(
+      "div",
+      { class: "places" },
+      places,
+      h("p", { class: seats.length ? "hint" : "place" }, term("class", ticket.class)),
+    ),
     h("p", { class: "fare" }, h("span", {}, price(ticket.price)), stateBadge(ticket.state)),
     ticket.state === "paid" && h("p", { class: "hint id" }, t("ticket.id", { id: ticket.id })),
     ticket.claim_code && h("p", { class: "hint id" }, t("ticket.code", { code: ticket.claim_code })),

@@ -21,7 +21,10 @@ function plain(detail) {
 
 export async function enter() {
   const sales = await listSales();
-  setOptions(sale, [["", "The whole room"], ...sales.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]))]);
+  setOptions(sale, [
+    ["", "The whole room"],
+    ...sales.map(({ id, name }) => /** @type {[string, string]} */ ([id, name])),
+  ]);
   /** @type {import("./api.js").History} */
   const { minutes, changes } = await inRoom("GET", `/history?${query()}`);
   showTable("#change-list", {
@@ -31,12 +34,29 @@ export async function enter() {
     rows: changes
       .slice(-shownRows)
       .reverse()
-      .map(({ at, by, action, detail }) => [moment(at), label(by), label(action), element("span", "prose", plain(detail))]),
+      .map(({ at, by, action, detail }) => [
+        moment(at),
+        label(by),
+        label(action),
+        element("span", "prose", plain(detail)),
+      ]),
   });
   showTable("#minute-list", {
     name: "Minutes",
     empty: "No minute has been recorded yet.",
-    headings: ["Minute", "Mode", "Waiting", "Present", "Active", "Windows", "Joined", "Admitted", "Wait", "Latency", "Errors"],
+    headings: [
+      "Minute",
+      "Mode",
+      "Waiting",
+      "Present",
+      "Active",
+      "Windows",
+      "Joined",
+      "Admitted",
+      "Wait",
+      "Latency",
+      "Errors",
+    ],
     rows: minutes
       .slice(-shownRows)
       .reverse()

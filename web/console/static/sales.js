@@ -13,7 +13,9 @@ function rules({ draw, drand, invite_only, work_bits }) {
 
 /** @param {Sale} sale */
 const recordButton = ({ id, draw }) =>
-  draw ? rowButton("Draw record", `of ${id}`, () => download(`/sales/${encodeURIComponent(id)}/draw`, `${id}-draw.json`)) : "";
+  draw
+    ? rowButton("Draw record", `of ${id}`, () => download(`/sales/${encodeURIComponent(id)}/draw`, `${id}-draw.json`))
+    : "";
 
 /** @param {Sale} sale */
 function cancelButton({ id, name, state }) {

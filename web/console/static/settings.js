@@ -48,6 +48,8 @@ function save(form, result, change) {
 }
 
 save(message, "The message is saved.", (typed) => typed);
-save(limits, "The limits are saved.", (typed) => Object.fromEntries(Object.entries(typed).filter(([name]) => edited.has(name))));
+save(limits, "The limits are saved.", (typed) =>
+  Object.fromEntries(Object.entries(typed).filter(([name]) => edited.has(name))),
+);
 save(adaptive, "Adaptive windows are saved.", ({ on, ...bounds }) => ({ adaptive: on ? bounds : null }));
 adaptive.addEventListener("input", enableBounds);
