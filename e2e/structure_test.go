@@ -110,3 +110,14 @@ func TestTheBinaryHasTimeZonesAndNoCgoOrTestCode(t *testing.T) {
 		}
 	}
 }
+
+func TestAGoBackendLinksNoOtherModule(t *testing.T) {
+	for _, listed := range listPackages(t, "./booking-adapter/backend", "./examples/go") {
+		for _, linked := range listed.Deps {
+			host, _, _ := strings.Cut(linked, "/")
+			if _, ours := topFolder(linked); !ours && strings.Contains(host, ".") {
+				t.Errorf("%s links %s", listed.ImportPath, linked)
+			}
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking-adapter/backend"
 )
 
 func main() {
@@ -17,18 +17,18 @@ func main() {
 	operator := flag.String("gateway", "http://127.0.0.1:8081", "the gateway's operator API")
 	flag.Parse()
 
-	gateway, err := adapter.NewClient(adapter.ClientConfig{URL: *operator, Token: os.Getenv("STANCHION_ADAPTER_TOKEN")})
+	gateway, err := backend.NewClient(backend.ClientConfig{URL: *operator, Token: os.Getenv("STANCHION_ADAPTER_TOKEN")})
 	if err != nil {
 		log.Fatal(err)
 	}
-	guard, err := adapter.NewGuard(adapter.GuardConfig{Keys: gateway.Keys, Room: "main"})
+	guard, err := backend.NewGuard(backend.GuardConfig{Keys: gateway.Keys, Room: "main"})
 	if err != nil {
 		log.Fatal(err)
 	}
 
 	mux := http.NewServeMux()
 	mux.Handle("POST /orders", guard.Require(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		pass, _ := adapter.PassFrom(r.Context())
+		pass, _ := backend.PassFrom(r.Context())
 		if err := gateway.Finish(r.Context(), pass.SessionID); err != nil {
 			log.Print("the window stays taken until it idles out: ", err)
 		}

@@ -1,4 +1,4 @@
-package adapter
+package backend
 
 import (
 	"encoding/json"
@@ -38,11 +38,11 @@ func TestTheClientCallsTheAdapterRoutes(t *testing.T) {
 	extended, err := client.Extend(t.Context(), "s1", until)
 	equal(t, err, nil)
 	equal(t, extended, Session{ID: "s1", Room: "main", ExpiresAt: until})
-	equal(t, receive(t, asked), `POST /v1/sessions/s1/extend Bearer token {"until":"2030-01-02T03:04:05Z"}`)
+	equal(t, <-asked, `POST /v1/sessions/s1/extend Bearer token {"until":"2030-01-02T03:04:05Z"}`)
 	equal(t, client.Finish(t.Context(), "../rooms?x"), nil)
-	equal(t, receive(t, asked), "DELETE /v1/sessions/..%2Frooms%3Fx Bearer token")
+	equal(t, <-asked, "DELETE /v1/sessions/..%2Frooms%3Fx Bearer token")
 	equal(t, client.SetBoard(t.Context(), "main", Board{SoldOut: true}), nil)
-	equal(t, receive(t, asked), `PUT /v1/rooms/main/board Bearer token {"items":[],"sold_out":true}`)
+	equal(t, <-asked, `PUT /v1/rooms/main/board Bearer token {"items":[],"sold_out":true}`)
 }
 
 func TestAnEndedSessionIsToldFromAWrongAddressOrToken(t *testing.T) {
@@ -70,7 +70,7 @@ func TestKeysComeWithOrWithoutAToken(t *testing.T) {
 		if keys, err := source(t.Context()); err != nil || !reflect.DeepEqual(keys, want) {
 			t.Errorf("%s: got %v, %v", request, keys, err)
 		}
-		equal(t, receive(t, asked), request)
+		equal(t, <-asked, request)
 	}
 }
 
@@ -82,5 +82,12 @@ func TestABadConfigIsRefused(t *testing.T) {
 	}
 	if _, err := NewGuard(GuardConfig{}); err == nil {
 		t.Error("a guard without keys was accepted")
+	}
+}
+
+func equal[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got\n%v\nwant\n%v", got, want)
 	}
 }
