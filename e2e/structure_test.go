@@ -111,13 +111,11 @@ func TestTheBinaryHasTimeZonesAndNoCgoOrTestCode(t *testing.T) {
 	}
 }
 
-func TestAGoBackendLinksNoOtherModule(t *testing.T) {
-	for _, listed := range listPackages(t, "./booking-adapter/backend", "./examples/go") {
-		for _, linked := range listed.Deps {
-			host, _, _ := strings.Cut(linked, "/")
-			if _, ours := topFolder(linked); !ours && strings.Contains(host, ".") {
-				t.Errorf("%s links %s", listed.ImportPath, linked)
-			}
+func TestOnlyTheForwardersPackageLinksFasthttp(t *testing.T) {
+	for _, listed := range listPackages(t, "./booking-adapter/...", "./examples/go") {
+		want := listed.ImportPath == modulePath+"/booking-adapter"
+		if slices.Contains(listed.Deps, "github.com/valyala/fasthttp") != want {
+			t.Errorf("%s: linking fasthttp should be %v", listed.ImportPath, want)
 		}
 	}
 }
