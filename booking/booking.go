@@ -63,7 +63,7 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 	if b.admin, err = b.listen(ctx, "admin_listen", config.AdminListen); err != nil {
 		return nil, err
 	}
-	p := &parts{config: config, url: b.URL()}
+	p := &components{config: config, url: b.URL()}
 	b.closers = append(b.closers, p)
 	if err := p.open(ctx); err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (b *Backend) Shutdown() error {
 }
 
 // writeAlone is the writer of a SQLite ledger. On a disk that is full from the start, reads are served meanwhile.
-func (b *Backend) writeAlone(ctx context.Context, p *parts, takeover error) error {
+func (b *Backend) writeAlone(ctx context.Context, p *components, takeover error) error {
 	if takeover != nil {
 		b.log.Error("the ledger refuses writes, so orders and payments are turned away", "error", takeover)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // routes returns what the two listeners serve. In a cluster, it says which node answers what.
-func (p *parts) routes() (public, admin http.Handler) {
+func (p *components) routes() (public, admin http.Handler) {
 	passengers, staff := p.publicRoutes(), p.adminRoutes()
 	if p.node == nil {
 		return passengers, p.requireAdmin(staff)
@@ -41,12 +41,12 @@ func (p *parts) routes() (public, admin http.Handler) {
 	return p.node.Accept(forwarded, front), p.node.Accept(forwarded, p.requireAdmin(back))
 }
 
-func (p *parts) publicRoutes() http.Handler {
+func (p *components) publicRoutes() http.Handler {
 	mux := http.NewServeMux()
 	api.Mount(mux, api.Config{
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Who: p.accounts.Who, Reaches: p.outbox.Reaches,
 		Provider: p.provider, ProviderName: p.config.Payments, PublicURL: p.config.site(),
-		Guard: p.guard, Room: p.config.Room, InviteKey: p.inviteKey, Paying: p.errands.Paying,
+		Guard: p.guard, Room: p.config.Room, InviteKey: p.inviteKey, Paying: p.followup.Paying,
 		MaxParty: p.config.MaxParty, MinConnection: p.config.MinConnection, Now: p.now, Log: p.config.Log,
 	})
 	p.accounts.Mount(mux)
@@ -57,7 +57,7 @@ func (p *parts) publicRoutes() http.Handler {
 	return mux
 }
 
-func (p *parts) adminRoutes() http.Handler {
+func (p *components) adminRoutes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(p.metrics, promhttp.HandlerOpts{}))
 	p.accounts.MountAdmin(mux)
@@ -70,7 +70,7 @@ func (p *parts) adminRoutes() http.Handler {
 	return mux
 }
 
-func (p *parts) requireAdmin(next http.Handler) http.Handler {
+func (p *components) requireAdmin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), []byte(p.adminToken)) != 1 {

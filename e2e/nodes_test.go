@@ -62,7 +62,7 @@ func (c *nodeTrio) buy(t *testing.T, at *node, o nodeOrder) nodeAnswer {
 	return held
 }
 
-// pay goes through the sandbox, and waits for the confirmation, which only a writer's errands send.
+// pay goes through the sandbox, and waits for the confirmation, which only a writer sends.
 func (c *nodeTrio) pay(t *testing.T, at *node, held nodeAnswer) {
 	t.Helper()
 	page := nodeWant(t, http.StatusOK, "pay_url", func() nodeAnswer { return held.follow(at.URL, "POST", "/pay") })

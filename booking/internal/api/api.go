@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
@@ -43,7 +43,7 @@ type Config struct {
 	PublicURL string
 
 	// Guard is nil without a gateway, and then the three fields after it are unused.
-	Guard     *adapter.Guard
+	Guard     *backend.Guard
 	Room      string
 	InviteKey string
 	// Paying hears that a hold is about to be paid. It must not block.

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/text/language"
 
-	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -29,7 +29,7 @@ var errIdentity = problem.New(http.StatusForbidden, "identity_required", "The pe
 // purchase is what is known of a new order as it passes its checks.
 type purchase struct {
 	orderForm
-	pass   adapter.Pass
+	pass   backend.Pass
 	holder accounts.Holder
 	key    uuid.UUID
 	digest uint64

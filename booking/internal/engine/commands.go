@@ -106,7 +106,7 @@ func (e *Engine) Erase(ctx context.Context, account int64) error {
 			o.Account, o.Personal, o.Notify = 0, nil, false
 			d.put(o)
 		}
-		for _, id := range d.book.byAccount[account] {
+		for _, id := range d.state.byAccount[account] {
 			erase(d.order(id))
 		}
 		for _, o := range d.orders {

@@ -10,20 +10,20 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// draft is the book as it will be once the batch in hand is durable. Only the writer sees it.
+// draft is the state as it will be once the batch in hand is durable. Only the writer sees it.
 type draft struct {
-	book  *book
+	state *state
 	terms Terms
 	// trains are the writer's own copies. They outlast a batch, for as long as every batch is stored.
 	trains map[timetable.Run]*seats.Train
 
 	now  time.Time
 	rows []ledger.Row
-	// fired has left the book's heap, and goes back if the batch is not stored.
+	// fired has left the state's heap, and goes back if the batch is not stored.
 	fired []deadline
 	// freed lists the runs with seats that the waitlist has not yet been offered.
 	freed []timetable.Run
-	// The rest is what the batch adds to the book.
+	// The rest is what the batch adds to the state.
 	orders     map[uint64]*order.Order
 	byDocument map[order.Hash][]uint64
 	byRun      map[timetable.Run][]uint64
@@ -32,9 +32,9 @@ type draft struct {
 	statuses   map[timetable.Run]ledger.RunStatus
 }
 
-func newDraft(b *book, terms Terms) *draft {
+func newDraft(b *state, terms Terms) *draft {
 	return &draft{
-		book: b, terms: terms,
+		state: b, terms: terms,
 		trains:     map[timetable.Run]*seats.Train{},
 		orders:     map[uint64]*order.Order{},
 		byDocument: map[order.Hash][]uint64{},
@@ -59,11 +59,11 @@ func (d *draft) begin(now time.Time) {
 func (d *draft) abandon() {
 	clear(d.trains)
 	for _, fired := range d.fired {
-		d.book.deadlines.add(fired)
+		d.state.deadlines.add(fired)
 	}
 }
 
-func (d *draft) nextSeq() uint64 { return d.book.seq + uint64(len(d.rows)) + 1 }
+func (d *draft) nextSeq() uint64 { return d.state.seq + uint64(len(d.rows)) + 1 }
 
 func (d *draft) write(entry ledger.Entry) {
 	d.rows = append(d.rows, ledger.Encode(d.nextSeq(), entry))
@@ -73,12 +73,12 @@ func (d *draft) order(id uint64) *order.Order {
 	if o := d.orders[id]; o != nil {
 		return o
 	}
-	return d.book.orders[id]
+	return d.state.orders[id]
 }
 
-// stored is the book's part of a run.
+// stored is the state's part of a run.
 func (d *draft) stored(key timetable.Run) run {
-	if r := d.book.runs[key]; r != nil {
+	if r := d.state.runs[key]; r != nil {
 		return *r
 	}
 	return run{}
@@ -98,13 +98,13 @@ func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
 	d.write(ledger.Entry{Run: &status})
 }
 
-// train builds the writer's copy from the book at first use, which is before the batch has changed any of its seats.
+// train builds the writer's copy from the state at first use, which is before the batch has changed any of its seats.
 func (d *draft) train(key timetable.Run) *seats.Train {
 	train, ok := d.trains[key]
 	if ok {
 		return train
 	}
-	train = d.book.newTrain(key)
+	train = d.state.newTrain(key)
 	d.trains[key] = train
 	if train == nil {
 		return nil
@@ -112,10 +112,10 @@ func (d *draft) train(key timetable.Run) *seats.Train {
 	stored := d.stored(key)
 	keepCars(train, nil, stored.status.KeptCars)
 	for _, id := range stored.orders {
-		o := d.book.orders[id]
+		o := d.state.orders[id]
 		for i := range o.Tickets {
-			if ticket := &o.Tickets[i]; o.Occupies(i) && d.book.locate(o.Rides[ticket.Ride].ID).Run == key {
-				_ = d.book.move(train, ticket, true) // The book has noted what does not fit.
+			if ticket := &o.Tickets[i]; o.Occupies(i) && d.state.locate(o.Rides[ticket.Ride].ID).Run == key {
+				_ = d.state.move(train, ticket, true) // The state has noted what does not fit.
 			}
 		}
 	}
@@ -138,11 +138,11 @@ func (d *draft) put(o *order.Order) {
 	d.unpaid[o.Buyer] += unpaidChange(before, o)
 
 	for i := range o.Tickets {
-		at := d.book.locate(o.Rides[o.Tickets[i].Ride].ID)
+		at := d.state.locate(o.Rides[o.Tickets[i].Ride].ID)
 		if !moves(before, o, i) || !at.found || d.train(at.Run) == nil {
 			continue
 		}
-		_ = d.book.move(d.train(at.Run), &o.Tickets[i], o.Occupies(i)) // What Choose gave fits.
+		_ = d.state.move(d.train(at.Run), &o.Tickets[i], o.Occupies(i)) // What Choose gave fits.
 		if !o.Occupies(i) {
 			d.markFreed(at.Run)
 		}
@@ -165,10 +165,10 @@ func (d *draft) freePassengers(before, o *order.Order) {
 		if !known || !before.Occupies(i) || o.Occupies(i) && o.Personal != nil {
 			continue
 		}
-		for _, id := range slices.Concat(d.book.byDocument[document], d.byDocument[document]) {
+		for _, id := range slices.Concat(d.state.byDocument[document], d.byDocument[document]) {
 			if other := d.order(id); other.State == order.Waitlisted {
 				for _, ride := range other.Rides {
-					d.markFreed(d.book.locate(ride.ID).Run)
+					d.markFreed(d.state.locate(ride.ID).Run)
 				}
 			}
 		}
@@ -190,7 +190,7 @@ func (d *draft) index(o *order.Order) {
 		d.byDocument[document] = append(d.byDocument[document], id)
 	}
 	for _, ride := range o.Rides {
-		key := d.book.locate(ride.ID).Run
+		key := d.state.locate(ride.ID).Run
 		d.byRun[key] = append(d.byRun[key], id)
 		if o.State == order.Waitlisted {
 			d.waitlists[key] = append(d.waitlists[key], id)
@@ -202,11 +202,11 @@ func (d *draft) index(o *order.Order) {
 func (d *draft) expire() (more bool) {
 	defer d.offerFreed()
 	now := d.now.UnixMilli()
-	for d.book.deadlines.due(now) {
+	for d.state.deadlines.due(now) {
 		if len(d.rows) >= 8*maxBatch {
 			return true
 		}
-		due := d.book.deadlines.take()
+		due := d.state.deadlines.take()
 		d.fired = append(d.fired, due)
 		if o := d.order(due.id); o.Unpaid() && o.Deadline <= now {
 			d.put(o.End(order.Expired))

@@ -1,7 +1,7 @@
 // Package engine decides every order, on one goroutine, and remembers the outcome.
 //
-// The book is the state that the ledger's rows add up to, and all that readers see. The writer decides a batch in a
-// draft on top of the book, with no lock and no I/O, commits the draft's rows, applies them to the book as any follower
+// The state is the state that the ledger's rows add up to, and all that readers see. The writer decides a batch in a
+// draft on top of the state, with no lock and no I/O, commits the draft's rows, applies them to the state as any follower
 // would, and only then answers. So nobody sees a decision that is not durable, and no leg of a seat is sold twice.
 package engine
 
@@ -77,9 +77,9 @@ type Engine struct {
 	// epoch is this engine's own while it is the writer, and otherwise zero.
 	epoch atomic.Uint64
 
-	// mutex guards book against readers. The goroutine that changes book reads it freely.
+	// mutex guards state against readers. The goroutine that changes state reads it freely.
 	mutex   sync.RWMutex
-	book    *book
+	state   *state
 	decoder ledger.Decoder
 	draft   *draft
 	failing bool
@@ -90,8 +90,8 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	if config.Changed == nil {
 		config.Changed = func(_, _ *order.Order) {}
 	}
-	e := &Engine{config: config, book: newBook(config.Timetable, config.Fleet)}
-	e.draft = newDraft(e.book, config.Terms)
+	e := &Engine{config: config, state: newState(config.Timetable, config.Fleet)}
+	e.draft = newDraft(e.state, config.Terms)
 	e.intake.init()
 	e.stale.init()
 	e.tokens = tokens.New(tokens.Config{Free: e.free, Redis: config.Redis, Log: config.Log})

@@ -81,7 +81,7 @@ func (e *Engine) Place(ctx context.Context, request Request, patience time.Durat
 	case stored != nil:
 		return sameRequest(stored, digest)
 	case j == nil:
-		return nil, e.screen(ctx, request)
+		return nil, e.placeOnFollower(ctx, request)
 	case !known:
 		e.enqueue(ctx, j, request)
 	}
@@ -129,8 +129,8 @@ func sameRequest(o *order.Order, digest uint64) (*order.Order, error) {
 func (e *Engine) stored(key [16]byte) *order.Order {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	if id, ok := e.book.byKey[key]; ok {
-		return e.book.orders[id]
+	if id, ok := e.state.byKey[key]; ok {
+		return e.state.orders[id]
 	}
 	return nil
 }
@@ -205,7 +205,7 @@ func (e *Engine) do(ctx context.Context, decide func(*draft) (*order.Order, erro
 	}
 }
 
-// answer comes after the book has the outcome, so an order is never missing from both the intake and the book.
+// answer comes after the state has the outcome, so an order is never missing from both the intake and the state.
 func (e *Engine) answer(batch []*job) {
 	e.intake.mutex.Lock()
 	for _, j := range batch {

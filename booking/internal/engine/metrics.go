@@ -28,12 +28,12 @@ func newMetrics(e *Engine, registry prometheus.Registerer) *metrics {
 		})
 	}
 	gauge("queue_depth", "Requests waiting for the engine.", nil, func() int { return len(e.intake.queue) })
-	gauge("ledger_rows", "Ledger rows that this node has applied.", nil, func() int { return int(e.book.seq) })
+	gauge("ledger_rows", "Ledger rows that this node has applied.", nil, func() int { return int(e.state.seq) })
 	gauge("writer", "1 while this node writes the ledger.", nil, func() int { return int(min(e.epoch.Load(), 1)) })
-	gauge("refunds_owed", "Orders with a refund that the provider has not yet accepted.", nil, func() int { return len(e.book.owing) })
+	gauge("refunds_owed", "Orders with a refund that the provider has not yet accepted.", nil, func() int { return len(e.state.owing) })
 	for _, state := range order.States {
 		if state != order.Queued {
-			gauge("orders", "Orders in each state.", prometheus.Labels{"state": string(state)}, func() int { return e.book.states[state] })
+			gauge("orders", "Orders in each state.", prometheus.Labels{"state": string(state)}, func() int { return e.state.states[state] })
 		}
 	}
 	return &metrics{

@@ -55,7 +55,7 @@ func (e *Engine) CancelRun(ctx context.Context, run timetable.Run) (int, error) 
 			status.Cancelled = true
 			d.setStatus(run, status)
 		}
-		onRun := func(ride *order.Ride) bool { return d.book.locate(ride.ID).Run == run }
+		onRun := func(ride *order.Ride) bool { return d.state.locate(ride.ID).Run == run }
 		for _, id := range slices.Concat(d.stored(run).orders, d.byRun[run]) {
 			o := d.order(id)
 			if next := o.LoseRun(onRun, d.now); next != o {
@@ -82,7 +82,7 @@ func (e *Engine) Revoke(ctx context.Context, number order.Number) (*order.Order,
 func (e *Engine) Status(run timetable.Run) ledger.RunStatus {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	if r := e.book.runs[run]; r != nil {
+	if r := e.state.runs[run]; r != nil {
 		return r.status
 	}
 	return ledger.RunStatus{}
@@ -92,13 +92,13 @@ func (e *Engine) Status(run timetable.Run) ledger.RunStatus {
 func (e *Engine) TicketsOfRun(run timetable.Run) []Ticket {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	r := e.book.runs[run]
+	r := e.state.runs[run]
 	if r == nil {
 		return nil
 	}
 	var tickets []Ticket
 	for _, id := range r.orders {
-		o := e.book.orders[id]
+		o := e.state.orders[id]
 		for i, ticket := range o.Tickets {
 			if len(o.Rides) > 1 {
 				if ride, _, _ := e.config.Timetable.Locate(o.Rides[ticket.Ride].ID); ride.Run != run {
@@ -124,9 +124,9 @@ func (e *Engine) Displaced() []Displacement {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
 	var all []Displacement
-	for id, displaced := range e.book.displaced {
+	for id, displaced := range e.state.displaced {
 		for _, one := range displaced {
-			o := e.book.orders[id]
+			o := e.state.orders[id]
 			if one.Order = o; o.Occupies(one.Ticket) && now.Before(o.Rides[o.Tickets[one.Ticket].Ride].From.Time) {
 				all = append(all, one)
 			}

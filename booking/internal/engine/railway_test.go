@@ -7,7 +7,7 @@ import (
 )
 
 func TestKeptCarsAreNotSoldUntilReleased(t *testing.T) {
-	withRig(t, "A", func(t *testing.T, r *rig) {
+	withEngine(t, "A", func(t *testing.T, r *fixture) {
 		r.config.Fleet = cars(2, "A")
 		r.restart()
 		run := r.ride("T1 A E").Run
@@ -30,7 +30,7 @@ func TestKeptCarsAreNotSoldUntilReleased(t *testing.T) {
 }
 
 func TestCancelledRunRefundsEveryoneInFullOnce(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		paid, held, waiting := r.pay(r.buy("held", "T1 A E,T3 E F", "ann")), r.buy("held", "T1 A E", "bob"), r.wait("T1 A E", "cat")
 		other := r.pay(r.buy("held", "T3 E F", "dan"))
 		for _, want := range []int{3, 0} {
@@ -56,7 +56,7 @@ func TestNewerTimetableOrFleetNeverResellsASeat(t *testing.T) {
 		"the seat gone":                  {trains["T1"], "F", "the train no longer has this place"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withRig(t, "A", func(t *testing.T, r *rig) {
+			withEngine(t, "A", func(t *testing.T, r *fixture) {
 				sold := r.pay(r.buy("held", "T1 B D", "ann"))
 				original, newer := r.config, maps.Clone(trains)
 				if newer["T1"] = change.stops; change.stops == "" {

@@ -33,7 +33,7 @@ type Position struct {
 func (e *Engine) Position() Position {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	return Position{e.book.seq, e.book.epoch, e.book.writer, e.epoch.Load() != 0}
+	return Position{e.state.seq, e.state.epoch, e.state.writer, e.epoch.Load() != 0}
 }
 
 // Order finds an order, which may be queued. The error is order.Unknown only if this engine is the writer, and so is
@@ -44,7 +44,7 @@ func (e *Engine) Order(number order.Number) (*order.Order, error) {
 	j := e.intake.byID[number.ID]
 	e.intake.mutex.Unlock()
 	e.mutex.RLock()
-	o := e.book.orders[number.ID]
+	o := e.state.orders[number.ID]
 	e.mutex.RUnlock()
 	if o == nil && j != nil {
 		o = &j.placement.queued
@@ -63,8 +63,8 @@ func (e *Engine) OrdersOf(account int64) []*order.Order {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
 	var orders []*order.Order
-	for _, id := range e.book.byAccount[account] {
-		orders = append(orders, e.book.orders[id])
+	for _, id := range e.state.byAccount[account] {
+		orders = append(orders, e.state.orders[id])
 	}
 	return orders
 }
@@ -74,8 +74,8 @@ func (e *Engine) TicketsOf(document order.Hash) []Ticket {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
 	var tickets []Ticket
-	for _, id := range e.book.byDocument[document] {
-		o := e.book.orders[id]
+	for _, id := range e.state.byDocument[document] {
+		o := e.state.orders[id]
 		for i := range o.Tickets {
 			if holder, _ := o.Document(i); holder == document {
 				tickets = append(tickets, Ticket{o, i})
@@ -89,7 +89,7 @@ func (e *Engine) TicketsOf(document order.Hash) []Ticket {
 func (e *Engine) Remaining(ride timetable.Ride, class *fleet.Class) (whole, withChange int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	switch r := e.book.runs[ride.Run]; {
+	switch r := e.state.runs[ride.Run]; {
 	case r == nil:
 		return class.Places, class.Places
 	case r.status.Cancelled:
@@ -104,11 +104,11 @@ func (e *Engine) Owing(limit int) []*order.Order {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
 	var orders []*order.Order
-	for id := range e.book.owing {
+	for id := range e.state.owing {
 		if len(orders) == limit {
 			break
 		}
-		orders = append(orders, e.book.orders[id])
+		orders = append(orders, e.state.orders[id])
 	}
 	return orders
 }
@@ -117,14 +117,14 @@ func (e *Engine) Owing(limit int) []*order.Order {
 func (e *Engine) Notices(limit int) []Notice {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	return slices.Clone(e.book.notices[:min(limit, len(e.book.notices))])
+	return slices.Clone(e.state.notices[:min(limit, len(e.state.notices))])
 }
 
-// Room counts a run's places on its emptiest leg, class by class, so it is zero only when no ride at all is left.
-func (e *Engine) Room(run timetable.Run, formation *fleet.Formation) (left, places int) {
+// PlacesLeft counts a run's places on its emptiest leg, class by class, so it is zero only when no ride at all is left.
+func (e *Engine) PlacesLeft(run timetable.Run, formation *fleet.Formation) (left, places int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	r := e.book.runs[run]
+	r := e.state.runs[run]
 	for _, class := range formation.Classes {
 		places += class.Places
 		if r == nil {

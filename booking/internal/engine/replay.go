@@ -8,7 +8,7 @@ import (
 
 const replayBatch = 512
 
-// replay fills a book that nobody reads yet. Reading and decoding take as long as applying, so they run alongside it.
+// replay fills a state that nobody reads yet. Reading and decoding take as long as applying, so they run alongside it.
 func (e *Engine) replay(ctx context.Context) (err error) {
 	batches := make(chan []ledger.Entry, 4)
 	go func() {
@@ -32,9 +32,9 @@ func (e *Engine) replay(ctx context.Context) (err error) {
 	}()
 	for batch := range batches {
 		for _, entry := range batch {
-			_, _ = e.book.apply(e.book.seq+1, entry) // It fails only on a gap.
+			_, _ = e.state.apply(e.state.seq+1, entry) // It fails only on a gap.
 		}
 	}
-	e.book.deadlines.keep(func(id uint64) bool { return e.book.orders[id].Unpaid() })
+	e.state.deadlines.keep(func(id uint64) bool { return e.state.orders[id].Unpaid() })
 	return err
 }

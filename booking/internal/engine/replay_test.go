@@ -15,7 +15,7 @@ import (
 )
 
 func TestReplayHasEveryRowOfALongLedger(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		for range replayBatch {
 			r.cancel(r.buy("held", "T1 A E", "ann"))
 		}
@@ -23,8 +23,8 @@ func TestReplayHasEveryRowOfALongLedger(t *testing.T) {
 		r.restart()
 		r.expect("held", last)
 		r.expectFree("T1 A E", 1, 1, 2, 2)
-		if cancelled := r.book.states[order.Cancelled]; cancelled != replayBatch || len(r.book.deadlines) != 1 {
-			t.Fatalf("%d cancelled orders and %d deadlines came back", cancelled, len(r.book.deadlines))
+		if cancelled := r.state.states[order.Cancelled]; cancelled != replayBatch || len(r.state.deadlines) != 1 {
+			t.Fatalf("%d cancelled orders and %d deadlines came back", cancelled, len(r.state.deadlines))
 		}
 	})
 }
@@ -42,7 +42,7 @@ func BenchmarkRestart(b *testing.B) {
 			}
 			sellOut(b, config, orders)
 			for b.Loop() {
-				if paid := must(Open(b.Context(), config)).book.states[order.Paid]; paid != orders {
+				if paid := must(Open(b.Context(), config)).state.states[order.Paid]; paid != orders {
 					b.Fatalf("%d orders came back", paid)
 				}
 			}

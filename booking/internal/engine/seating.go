@@ -10,9 +10,9 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// atlas finds what the ledger names in the timetable and fleet of today, which may be newer than the rows.
-// Only the goroutine that changes the book may use locate.
-type atlas struct {
+// locator finds what the ledger names in the timetable and fleet of today, which may be newer than the rows.
+// Only the goroutine that changes the state may use locate.
+type locator struct {
 	timetable *timetable.Timetable
 	fleet     *fleet.Fleet
 	known     map[string]location
@@ -25,19 +25,19 @@ type location struct {
 	departs, arrives time.Time
 }
 
-func (a *atlas) locate(rideID string) location {
-	at, ok := a.known[rideID]
+func (l *locator) locate(rideID string) location {
+	at, ok := l.known[rideID]
 	if !ok {
-		if at.Ride, at.exact, at.found = a.timetable.Locate(rideID); at.found {
+		if at.Ride, at.exact, at.found = l.timetable.Locate(rideID); at.found {
 			at.departs, at.arrives = at.Departs(), at.Arrives()
 		}
-		a.known[rideID] = at
+		l.known[rideID] = at
 	}
 	return at
 }
 
-func (a *atlas) newTrain(r timetable.Run) *seats.Train {
-	formation := a.fleet.Formation(r.Number())
+func (l *locator) newTrain(r timetable.Run) *seats.Train {
+	formation := l.fleet.Formation(r.Number())
 	if formation == nil {
 		return nil
 	}
@@ -45,9 +45,9 @@ func (a *atlas) newTrain(r timetable.Run) *seats.Train {
 }
 
 // move takes or releases the seats of a ticket on its run's train, and returns why one does not fit, if so.
-func (a *atlas) move(train *seats.Train, ticket *order.Ticket, take bool) (misfit error) {
+func (l *locator) move(train *seats.Train, ticket *order.Ticket, take bool) (misfit error) {
 	for _, sold := range ticket.Seats {
-		part := a.locate(sold.Part)
+		part := l.locate(sold.Part)
 		seat := seats.Seat{Class: ticket.Class, Car: sold.Car, Label: sold.Label, From: part.From, To: part.To}
 		if !take {
 			train.Release(seat)
@@ -64,18 +64,18 @@ func moves(before, after *order.Order, i int) bool {
 }
 
 // seat brings the trains in line with an order, and notes the tickets that can no longer be honoured as sold.
-func (b *book) seat(before, o *order.Order) {
+func (s *state) seat(before, o *order.Order) {
 	for i := range o.Tickets {
 		if !moves(before, o, i) {
 			continue
 		}
 		ticket, ride := &o.Tickets[i], o.Rides[o.Tickets[i].Ride]
-		at, cause := b.locate(ride.ID), ""
+		at, cause := s.locate(ride.ID), ""
 		if !at.found {
 			cause = "the timetable no longer has this run"
-		} else if train := b.run(at.Run).train; train == nil {
+		} else if train := s.run(at.Run).train; train == nil {
 			cause = "the fleet no longer has a train for this run"
-		} else if misfit := b.move(train, ticket, o.Occupies(i)); !at.exact {
+		} else if misfit := s.move(train, ticket, o.Occupies(i)); !at.exact {
 			cause = "the run no longer calls at both stations"
 		} else if misfit != nil {
 			cause = misfit.Error()
@@ -83,7 +83,7 @@ func (b *book) seat(before, o *order.Order) {
 			cause = "the run has new times"
 		}
 		if cause != "" && o.Occupies(i) {
-			b.displaced[o.Number.ID] = append(b.displaced[o.Number.ID], Displacement{Ticket: i, Cause: cause})
+			s.displaced[o.Number.ID] = append(s.displaced[o.Number.ID], Displacement{Ticket: i, Cause: cause})
 		}
 	}
 }

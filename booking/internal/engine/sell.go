@@ -10,14 +10,14 @@ import (
 
 // place decides a new order, and records the outcome even if it is a refusal.
 func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
-	if id, ok := d.book.byKey[o.Key]; ok { // An earlier writer stored it while this one waited in the queue.
+	if id, ok := d.state.byKey[o.Key]; ok { // An earlier writer stored it while this one waited in the queue.
 		return d.order(id)
 	}
 	var refusal order.Refusal
 	switch {
 	case !d.onSale(o):
 		refusal = order.NotOnSale
-	case d.book.unpaid[o.Buyer]+d.unpaid[o.Buyer] >= d.terms.MaxUnpaid:
+	case d.state.unpaid[o.Buyer]+d.unpaid[o.Buyer] >= d.terms.MaxUnpaid:
 		refusal = order.TooManyUnpaid
 	case d.conflicts(o):
 		refusal = order.PassengerConflict
@@ -26,7 +26,7 @@ func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 	case waitlist && d.waitlistFull(o):
 		refusal = order.WaitlistFull
 	case waitlist:
-		_, closes := d.terms.Period(d.book.locate(o.Rides[0].ID).departs)
+		_, closes := d.terms.Period(d.state.locate(o.Rides[0].ID).departs)
 		o.State, o.Deadline = order.Waitlisted, closes.UnixMilli()
 	case !o.AllowSeatChange && d.choose(o, true):
 		refusal = order.SeatChangeNeeded
@@ -42,7 +42,7 @@ func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 
 func (d *draft) onSale(o *order.Order) bool {
 	for _, ride := range o.Rides {
-		at := d.book.locate(ride.ID)
+		at := d.state.locate(ride.ID)
 		if !at.exact || d.status(at.Run).Cancelled || d.train(at.Run) == nil || !d.now.Before(at.departs.Add(-d.terms.CloseBefore)) {
 			return false
 		}
@@ -54,7 +54,7 @@ func (d *draft) onSale(o *order.Order) bool {
 // A place on one train's waitlist does not stop anyone from buying another train.
 func (d *draft) conflicts(o *order.Order) bool {
 	for _, document := range o.Personal.Documents {
-		for _, ids := range [...][]uint64{d.book.byDocument[document], d.byDocument[document]} {
+		for _, ids := range [...][]uint64{d.state.byDocument[document], d.byDocument[document]} {
 			for _, id := range ids {
 				if id != o.Number.ID && d.clashes(o, d.order(id), document) {
 					return true
@@ -70,9 +70,9 @@ func (d *draft) clashes(o, other *order.Order, document order.Hash) bool {
 		if holder, ok := other.Document(i); !ok || holder != document || !other.Occupies(i) && other.State != order.Waitlisted {
 			continue
 		}
-		theirs := d.book.locate(other.Rides[other.Tickets[i].Ride].ID)
+		theirs := d.state.locate(other.Rides[other.Tickets[i].Ride].ID)
 		for _, ride := range o.Rides {
-			ours := d.book.locate(ride.ID)
+			ours := d.state.locate(ride.ID)
 			overlap := theirs.found && ours.departs.Before(theirs.arrives) && theirs.departs.Before(ours.arrives)
 			if ours.Run == theirs.Run || overlap && other.Occupies(i) {
 				return true
@@ -91,7 +91,7 @@ func (d *draft) choose(o *order.Order, allowChange bool) bool {
 		for p, ticket := range o.Tickets[r*party:][:party] {
 			wants[p] = seats.Want{Class: ticket.Class, Letter: ticket.Letter, Level: ticket.Berth}
 		}
-		at := d.book.locate(ride.ID)
+		at := d.state.locate(ride.ID)
 		found, ok := d.train(at.Run).Choose(at.From, at.To, wants, allowChange)
 		if !ok {
 			return false
@@ -101,7 +101,7 @@ func (d *draft) choose(o *order.Order, allowChange bool) bool {
 	for i, found := range chosen {
 		ticket := &o.Tickets[i]
 		ride := o.Rides[ticket.Ride]
-		at := d.book.locate(ride.ID)
+		at := d.state.locate(ride.ID)
 		ticket.Seats = make([]order.Seat, len(found))
 		for j, seat := range found {
 			part, id := at.Part(seat.From, seat.To), ride.ID
@@ -116,7 +116,7 @@ func (d *draft) choose(o *order.Order, allowChange bool) bool {
 
 func (d *draft) waitlistFull(o *order.Order) bool {
 	return slices.ContainsFunc(o.Rides, func(ride *order.Ride) bool {
-		key := d.book.locate(ride.ID).Run
+		key := d.state.locate(ride.ID).Run
 		return len(d.stored(key).waitlist)+len(d.waitlists[key]) >= maxWaitlist
 	})
 }

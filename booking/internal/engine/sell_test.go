@@ -17,7 +17,7 @@ func randomRide(random *rand.Rand) string {
 }
 
 func TestConcurrentBuyersNeverShareALeg(t *testing.T) {
-	withRig(t, "ABC DF", func(t *testing.T, r *rig) {
+	withEngine(t, "ABC DF", func(t *testing.T, r *fixture) {
 		random := rand.New(rand.NewPCG(1, 2))
 		orders := make([]*order.Order, 200)
 		var buyers sync.WaitGroup
@@ -45,7 +45,7 @@ func TestConcurrentBuyersNeverShareALeg(t *testing.T) {
 }
 
 func TestSoldOutDemandStopsAtTheTokens(t *testing.T) {
-	withRig(t, "A", func(t *testing.T, r *rig) {
+	withEngine(t, "A", func(t *testing.T, r *fixture) {
 		r.buy("held", "T1 A C", "ann")
 		rows := r.Position().Seq
 		r.buy("sold_out", "T1 B D", "bob")
@@ -57,7 +57,7 @@ func TestSoldOutDemandStopsAtTheTokens(t *testing.T) {
 }
 
 func TestSeatChangeOnlyWhenAllowed(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		for i, ride := range []string{"T1 A B", "T1 B C"} {
 			request := r.request(ride, ride[3:4])
 			request.Order.Tickets[0].Letter = "AB"[i : i+1]
@@ -77,7 +77,7 @@ func TestSeatChangeOnlyWhenAllowed(t *testing.T) {
 }
 
 func TestOneDocumentIsOnOneTrainAtATime(t *testing.T) {
-	withRig(t, "ABC DF", func(t *testing.T, r *rig) {
+	withEngine(t, "ABC DF", func(t *testing.T, r *fixture) {
 		first := r.buy("held", "T1 A C", "ann")
 		r.buy("passenger_conflict", "T1 D E", "bob ann")
 		r.buy("passenger_conflict", "T2 A E", "ann")
@@ -103,7 +103,7 @@ func TestOneDocumentIsOnOneTrainAtATime(t *testing.T) {
 }
 
 func TestUnpaidOrdersAreLimited(t *testing.T) {
-	withRig(t, "ABC DF", func(_ *testing.T, r *rig) {
+	withEngine(t, "ABC DF", func(_ *testing.T, r *fixture) {
 		buy := func(want, passenger string) *order.Order {
 			request := r.request("T1 A E", passenger)
 			request.Order.Buyer = 1000
@@ -120,7 +120,7 @@ func TestUnpaidOrdersAreLimited(t *testing.T) {
 }
 
 func TestTransferIsHeldWholeOrNotAtAll(t *testing.T) {
-	withRig(t, "AB", func(_ *testing.T, r *rig) {
+	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
 		blocker := r.buy("held", "T3 E F", "x")
 		r.buy("sold_out", "T1 A E,T3 E F", "ann bob")
 		waiting := r.wait("T1 A E,T3 E F", "ann bob") // This one passes the tokens, and so tries the engine.
@@ -133,7 +133,7 @@ func TestTransferIsHeldWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestFreedSeatsGoToTheEarliestWaitingOrderThatFits(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		seat := r.buy("held", "T1 A E", "x")
 		r.pay(r.buy("held", "T1 A E", "y"))
 		pair, elsewhere, early, late := r.wait("T1 A C", "a b"), r.wait("T1 A E", "c"), r.wait("T1 B D", "d"), r.wait("T1 C E", "e")
@@ -159,12 +159,12 @@ func TestFreedSeatsGoToTheEarliestWaitingOrderThatFits(t *testing.T) {
 }
 
 func TestPassedOverOrderIsOfferedOnceItsPassengerIsFree(t *testing.T) {
-	for _, free := range []func(*rig, *order.Order){
-		func(*rig, *order.Order) { time.Sleep(10 * time.Minute) },
-		(*rig).cancel,
-		func(r *rig, o *order.Order) { must(r.Refund(r.t.Context(), r.pay(o).Number, []int{0}, o.Total())) },
+	for _, free := range []func(*fixture, *order.Order){
+		func(*fixture, *order.Order) { time.Sleep(10 * time.Minute) },
+		(*fixture).cancel,
+		func(r *fixture, o *order.Order) { must(r.Refund(r.t.Context(), r.pay(o).Number, []int{0}, o.Total())) },
 	} {
-		withRig(t, "A", func(_ *testing.T, r *rig) {
+		withEngine(t, "A", func(_ *testing.T, r *fixture) {
 			seat, waiting, other := r.buy("held", "T1 A E", "x"), r.wait("T1 A E", "ann"), r.buy("held", "T2 A E", "ann")
 			r.cancel(seat)
 			r.expect("waitlisted", waiting)
@@ -175,7 +175,7 @@ func TestPassedOverOrderIsOfferedOnceItsPassengerIsFree(t *testing.T) {
 }
 
 func TestSeatsFreedTogetherGoToTheEarliestParty(t *testing.T) {
-	withRig(t, "AB", func(_ *testing.T, r *rig) {
+	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
 		r.buy("held", "T1 A E", "x")
 		r.buy("held", "T1 A E", "y")
 		pair, single := r.wait("T1 A E", "a b"), r.wait("T1 A E", "c")
@@ -185,7 +185,7 @@ func TestSeatsFreedTogetherGoToTheEarliestParty(t *testing.T) {
 }
 
 func TestHoldExpiresOnTimeAcrossARestart(t *testing.T) {
-	withRig(t, "AB", func(_ *testing.T, r *rig) {
+	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
 		held, paid := r.buy("held", "T1 A E", "ann"), r.pay(r.buy("held", "T1 A C", "bob"))
 		time.Sleep(5 * time.Minute)
 		r.config.Terms.Hold = time.Hour
@@ -200,7 +200,7 @@ func TestHoldExpiresOnTimeAcrossARestart(t *testing.T) {
 }
 
 func TestKeyGivesItsFirstOrder(t *testing.T) {
-	withRig(t, "A", func(t *testing.T, r *rig) {
+	withEngine(t, "A", func(t *testing.T, r *fixture) {
 		again := func(digest uint64) Request {
 			request := r.request("T1 A E", "ann")
 			request.Order.Key, request.Order.Digest = [16]byte{9}, digest

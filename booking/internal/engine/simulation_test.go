@@ -12,9 +12,9 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/order"
 )
 
-// market is buyers and a payment provider, who keep their own record of the money.
-type market struct {
-	*rig
+// simulation is buyers and a payment provider, who keep their own record of the money.
+type simulation struct {
+	*fixture
 	random *rand.Rand
 	orders []*order.Order
 	// unconfirmed are the charges whose callback has not been acknowledged.
@@ -27,9 +27,9 @@ func TestMoneyAddsUpThroughFaultsAndRestarts(t *testing.T) {
 	var fees, refunds int64
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			withRig(t, "ABC DF", func(_ *testing.T, r *rig) {
-				m := &market{
-					rig: r, random: rand.New(rand.NewPCG(seed, 1)),
+			withEngine(t, "ABC DF", func(_ *testing.T, r *fixture) {
+				m := &simulation{
+					fixture: r, random: rand.New(rand.NewPCG(seed, 1)),
 					unconfirmed: map[order.Payment]order.Number{}, taken: map[string]int64{}, returned: map[string]order.Refund{},
 				}
 				disk := rand.New(rand.NewPCG(seed, 2))
@@ -52,7 +52,7 @@ func TestMoneyAddsUpThroughFaultsAndRestarts(t *testing.T) {
 }
 
 // step ignores refusals, as buyers must.
-func (m *market) step(step int) {
+func (m *simulation) step(step int) {
 	ctx := m.t.Context()
 	roll := m.random.IntN(100)
 	if roll < 35 || len(m.orders) == 0 {
@@ -92,7 +92,7 @@ func (m *market) step(step int) {
 }
 
 // callBack sends several copies.
-func (m *market) callBack(payment order.Payment, number order.Number) {
+func (m *simulation) callBack(payment order.Payment, number order.Number) {
 	for range 3 {
 		if _, err := m.Pay(m.t.Context(), number, payment); err == nil {
 			delete(m.unconfirmed, payment)
@@ -100,7 +100,7 @@ func (m *market) callBack(payment order.Payment, number order.Number) {
 	}
 }
 
-func (m *market) sendRefunds() {
+func (m *simulation) sendRefunds() {
 	var senders sync.WaitGroup
 	for _, o := range m.Owing(math.MaxInt) {
 		for i, refund := range o.Refunds {
@@ -113,17 +113,17 @@ func (m *market) sendRefunds() {
 	senders.Wait()
 }
 
-func (m *market) settle() {
+func (m *simulation) settle() {
 	for payment, number := range m.unconfirmed {
 		m.callBack(payment, number)
 	}
 	m.sendRefunds()
 	if len(m.unconfirmed)+len(m.Owing(1)) > 0 {
-		m.t.Fatal("the market does not settle")
+		m.t.Fatal("the simulation does not settle")
 	}
 }
 
-func (m *market) audit() (fees int64) {
+func (m *simulation) audit() (fees int64) {
 	for id, refund := range m.returned {
 		if m.taken[refund.Charge] -= refund.Amount; m.taken[refund.Charge] < 0 {
 			m.t.Errorf("refund %s returns more than was charged", id)

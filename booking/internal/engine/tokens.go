@@ -16,7 +16,7 @@ type bucket struct {
 	class string
 }
 
-// staleTokens lists the buckets that may differ from the book. They are set right off the writer's goroutine,
+// staleTokens lists the buckets that may differ from the state. They are set right off the writer's goroutine,
 // because they may be in Redis.
 type staleTokens struct {
 	mutex   sync.Mutex
@@ -60,9 +60,9 @@ func WithTokensTaken(ctx context.Context) context.Context {
 	return context.WithValue(ctx, tokensTakenKey{}, true)
 }
 
-// screen is Place on a follower: it takes the order's seat tokens, and returns ErrUnavailable for the order to go on to the writer.
+// placeOnFollower is Place on a follower: it takes the order's seat tokens, and returns ErrUnavailable for the order to go on to the writer.
 // A key that has gained an order meanwhile goes on too, since that order may be what sold the train out.
-func (e *Engine) screen(ctx context.Context, request Request) error {
+func (e *Engine) placeOnFollower(ctx context.Context, request Request) error {
 	if e.takeTokens(ctx, needsOf(request)) || request.Waitlist || e.stored(request.Order.Key) != nil {
 		return ErrUnavailable
 	}
@@ -88,7 +88,7 @@ func (e *Engine) settleTokens(j *job) {
 // markMoved follows the seats that an existing order has gained or lost. It runs on the writer's goroutine.
 func (e *Engine) markMoved(before, after *order.Order) {
 	for i, ticket := range after.Tickets {
-		if at := e.book.locate(after.Rides[ticket.Ride].ID); at.found && moves(before, after, i) {
+		if at := e.state.locate(after.Rides[ticket.Ride].ID); at.found && moves(before, after, i) {
 			e.stale.mark(at.Run, ticket.Class)
 		}
 	}
@@ -111,7 +111,7 @@ func needsOf(request Request) []tokens.Need {
 func (e *Engine) free(key timetable.Run, class string) []int {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	if r := e.book.runs[key]; r != nil && r.train != nil {
+	if r := e.state.runs[key]; r != nil && r.train != nil {
 		return r.train.Free(class)
 	}
 	return slices.Repeat([]int{e.places(key, class)}, key.Legs())

@@ -23,7 +23,7 @@ type job struct {
 
 // CatchUp applies the rows that the ledger has gained. A follower calls it to stay current.
 func (e *Engine) CatchUp(ctx context.Context) error {
-	return e.config.Ledger.Read(ctx, e.book.seq, e.follow)
+	return e.config.Ledger.Read(ctx, e.state.seq, e.follow)
 }
 
 func (e *Engine) follow(row ledger.Row) error {
@@ -33,7 +33,7 @@ func (e *Engine) follow(row ledger.Row) error {
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	_, err = e.book.apply(row.Seq, entry)
+	_, err = e.state.apply(row.Seq, entry)
 	return err
 }
 
@@ -43,8 +43,8 @@ func (e *Engine) TakeOver(ctx context.Context) error {
 	if err := e.CatchUp(ctx); err != nil {
 		return err
 	}
-	epoch := e.book.epoch + 1
-	row := ledger.Encode(e.book.seq+1, ledger.Entry{Epoch: epoch, Writer: e.config.Advertise})
+	epoch := e.state.epoch + 1
+	row := ledger.Encode(e.state.seq+1, ledger.Entry{Epoch: epoch, Writer: e.config.Advertise})
 	if err := e.config.Ledger.Append(ctx, []ledger.Row{row}); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (e *Engine) TakeOver(ctx context.Context) error {
 		return err
 	}
 	clear(e.draft.trains)
-	e.intake.open(e.book.lastID)
+	e.intake.open(e.state.lastID)
 	e.epoch.Store(epoch)
 	return nil
 }
@@ -68,7 +68,7 @@ func (e *Engine) Run(ctx context.Context) error {
 
 	// A newer fleet may have seats for those who wait.
 	batch := []*job{{done: make(chan struct{}), decide: func(d *draft) (*order.Order, error) {
-		for key := range d.book.runs {
+		for key := range d.state.runs {
 			d.offer(key)
 		}
 		return nil, nil
@@ -94,8 +94,8 @@ func (e *Engine) Run(ctx context.Context) error {
 // untilDeadline looks again at least twice a second, since the clock may be set while the timer runs.
 func (e *Engine) untilDeadline() time.Duration {
 	wait := 2 * retryPause
-	if len(e.book.deadlines) > 0 && !e.failing {
-		wait = min(wait, time.UnixMilli(e.book.deadlines[0].at).Sub(e.config.Now()))
+	if len(e.state.deadlines) > 0 && !e.failing {
+		wait = min(wait, time.UnixMilli(e.state.deadlines[0].at).Sub(e.config.Now()))
 	}
 	return wait
 }
@@ -118,7 +118,7 @@ func (e *Engine) step(ctx context.Context, batch []*job) error {
 		}
 	}
 	switch {
-	case e.book.epoch != e.epoch.Load():
+	case e.state.epoch != e.epoch.Load():
 		err = ErrDeposed
 	case errors.Is(err, ErrUnavailable):
 		err = nil
@@ -130,7 +130,7 @@ func (e *Engine) step(ctx context.Context, batch []*job) error {
 	return err
 }
 
-// commit returns nil once rows are durable and in the book.
+// commit returns nil once rows are durable and in the state.
 func (e *Engine) commit(ctx context.Context, rows []ledger.Row) error {
 	if len(rows) == 0 {
 		return nil
@@ -154,12 +154,12 @@ func (e *Engine) commit(ctx context.Context, rows []ledger.Row) error {
 func (e *Engine) reload(ctx context.Context, rows []ledger.Row) error {
 	outcome := ErrUnavailable
 	for first := true; ; first = false {
-		err := e.config.Ledger.Read(ctx, e.book.seq, func(row ledger.Row) error {
+		err := e.config.Ledger.Read(ctx, e.state.seq, func(row ledger.Row) error {
 			switch {
 			case row.Seq == rows[0].Seq && bytes.Equal(row.Body, rows[0].Body):
 				outcome = e.publish(rows)
 				return outcome
-			case row.Seq <= e.book.seq:
+			case row.Seq <= e.state.seq:
 				return nil
 			}
 			return e.follow(row)
@@ -189,7 +189,7 @@ func (e *Engine) publish(rows []ledger.Row) (err error) {
 	}
 	e.mutex.Lock()
 	for i := 0; i < len(rows) && err == nil; i++ {
-		replaced[i], err = e.book.apply(rows[i].Seq, entries[i])
+		replaced[i], err = e.state.apply(rows[i].Seq, entries[i])
 	}
 	e.mutex.Unlock()
 	for i, entry := range entries {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestNobodySeesADecisionBeforeItIsDurable(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		disk := make(chan struct{})
 		r.ledger.set(func() (bool, bool) { <-disk; return sound() })
 		o := r.buy("queued", "T1 A E", "ann")
@@ -25,7 +25,7 @@ func TestNobodySeesADecisionBeforeItIsDurable(t *testing.T) {
 }
 
 func TestFullQueueIsRefusedAtOnce(t *testing.T) {
-	withRig(t, "A", func(t *testing.T, r *rig) {
+	withEngine(t, "A", func(t *testing.T, r *fixture) {
 		disk := make(chan struct{})
 		defer close(disk)
 		r.ledger.set(func() (bool, bool) { <-disk; return sound() })
@@ -42,7 +42,7 @@ func TestFullQueueIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestCommitThatFailedAndWasNotStoredChangesNothing(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		held := r.buy("held", "T1 A E", "ann")
 		r.ledger.set(func() (bool, bool) { return false, true })
 		r.buy(ErrUnavailable.Error(), "T1 A E", "bob")
@@ -61,7 +61,7 @@ func TestCommitThatFailedAndWasNotStoredChangesNothing(t *testing.T) {
 }
 
 func TestCommitThatFailedButWasStoredCounts(t *testing.T) {
-	withRig(t, "AB", func(_ *testing.T, r *rig) {
+	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
 		r.ledger.set(func() (bool, bool) { return true, true })
 		r.buy("held", "T1 A E", "ann")
 		r.ledger.readFails.Store(true)
@@ -76,7 +76,7 @@ func TestCommitThatFailedButWasStoredCounts(t *testing.T) {
 }
 
 func TestOrderIsUnknownOnlyWhenItNeverHappened(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		r.ledger.readFails.Store(true)
 		r.ledger.set(func() (bool, bool) { return false, true })
 		lost := r.buy("queued", "T1 A E", "ann")
@@ -95,7 +95,7 @@ func TestOrderIsUnknownOnlyWhenItNeverHappened(t *testing.T) {
 }
 
 func TestDeposedWriterCommitsNothing(t *testing.T) {
-	withRig(t, "A", func(t *testing.T, r *rig) {
+	withEngine(t, "A", func(t *testing.T, r *fixture) {
 		old, stopOld := r.Engine, r.stop
 		r.stop, r.config.Advertise = func() error { return nil }, "second"
 		r.restart()
@@ -117,7 +117,7 @@ func TestDeposedWriterCommitsNothing(t *testing.T) {
 }
 
 func TestMissingRowStopsTheStart(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		r.pay(r.buy("held", "T1 A E", "ann"))
 		r.ledger.rows = append(r.ledger.rows[:1], r.ledger.rows[2:]...)
 		if _, err := Open(t.Context(), r.config); fmt.Sprint(err) != "row 2 is missing: restore the database from a backup" {
@@ -127,7 +127,7 @@ func TestMissingRowStopsTheStart(t *testing.T) {
 }
 
 func TestNoticesAreOwedUntilTheOutboxHasThem(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		r.pay(r.buy("held", "T1 A E", "ann"))
 		r.cancel(r.buy("held", "T1 A E", "bob"))
 		if err := r.Notified(t.Context(), r.Notices(1)[0].Seq); err != nil {
@@ -141,7 +141,7 @@ func TestNoticesAreOwedUntilTheOutboxHasThem(t *testing.T) {
 }
 
 func TestErasedOrdersKeepTheirSeatsAndNothingPersonal(t *testing.T) {
-	withRig(t, "AB", func(t *testing.T, r *rig) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		var orders []*order.Order
 		for _, name := range []string{"ann", "bob"} {
 			request := r.request("T1 A E", name)

@@ -17,33 +17,33 @@ func want(t *testing.T, got any, want string) {
 }
 
 func TestSalesAreCountedByRunAndClass(t *testing.T) {
-	d := newDepot(t)
-	d.buy(purchase{document: "E10001"})
-	d.hold(purchase{document: "E10002", to: 1})
-	_, err := d.Engine.Refund(t.Context(), d.buy(purchase{document: "E10003"}).Number, []int{0}, 1000)
+	f := newFixture(t)
+	f.buy(purchase{document: "E10001"})
+	f.hold(purchase{document: "E10002", to: 1})
+	_, err := f.Engine.Refund(t.Context(), f.buy(purchase{document: "E10003"}).Number, []int{0}, 1000)
 	check(t, err)
-	d.buy(purchase{document: "E10004", class: "standing"})
-	d.hold(purchase{document: "E10005", class: "standing", waitlist: true})
+	f.buy(purchase{document: "E10004", class: "standing"})
+	f.hold(purchase{document: "E10005", class: "standing", waitlist: true})
 
 	type list struct {
 		Date string
 		Runs []runView
 	}
-	runs := ask[list](d, "GET /v1/runs?date=2026-03-03", "").Runs
+	runs := ask[list](f, "GET /v1/runs?date=2026-03-03", "").Runs
 	want(t, len(runs), "22")
 	want(t, runs[0].Classes, "[{second 4 2 1 1 1 0 [{1200 CNY}]} {standing 1 0 0 1 0 1 [{1000 CNY}]}]")
 	want(t, runs[1].Classes, "[{second 4 4 0 0 0 0 []} {standing 1 1 0 0 0 0 []}]")
-	want(t, ask[runDetail](d, "GET /v1/runs/"+runs[0].Run, "").Number, "G1")
-	want(t, ask[list](d, "GET /v1/runs", "").Date, "2026-03-02")
+	want(t, ask[runDetail](f, "GET /v1/runs/"+runs[0].Run, "").Number, "G1")
+	want(t, ask[list](f, "GET /v1/runs", "").Date, "2026-03-02")
 }
 
 func TestPassengerListHasPaidTicketsAsText(t *testing.T) {
-	d := newDepot(t)
-	late := d.buy(purchase{name: `=HYPERLINK("x"), Li`, document: "E10001", from: 2})
-	early := d.buy(purchase{name: "李伟", document: "001101199003071234", to: 1})
-	d.hold(purchase{document: "E10003"})
-	standing := d.buy(purchase{document: "12E45", class: "standing"})
-	want(t, d.call("GET "+g1+"/passengers.csv", "", http.StatusOK), "\ufeff"+fmt.Sprintf(`car,seat,class,from,to,departs,name,document_type,document,order
+	f := newFixture(t)
+	late := f.buy(purchase{name: `=HYPERLINK("x"), Li`, document: "E10001", from: 2})
+	early := f.buy(purchase{name: "李伟", document: "001101199003071234", to: 1})
+	f.hold(purchase{document: "E10003"})
+	standing := f.buy(purchase{document: "12E45", class: "standing"})
+	want(t, f.call("GET "+g1+"/passengers.csv", "", http.StatusOK), "\ufeff"+fmt.Sprintf(`car,seat,class,from,to,departs,name,document_type,document,order
 ,,standing,Beijing South,Shanghai Hongqiao,2026-03-03T07:00:00+08:00,Li Wei,passport,'12E45,'%s
 1,1A,second,Beijing South,Jinan West,2026-03-03T07:00:00+08:00,李伟,passport,'001101199003071234,'%s
 1,1A,second,Nanjing South,Shanghai Hongqiao,2026-03-03T10:33:00+08:00,"'=HYPERLINK(""x""), Li",passport,E10001,'%s
@@ -51,66 +51,66 @@ func TestPassengerListHasPaidTicketsAsText(t *testing.T) {
 }
 
 func TestOrderIsFoundByNumberOrByDocumentAsTyped(t *testing.T) {
-	d := newDepot(t)
-	first, second := d.buy(purchase{document: "E12345678"}), d.buy(purchase{document: "E10002"})
-	want(t, d.order(second).Tickets[0].Seats, "[{1 1B VNP AOH}]")
+	f := newFixture(t)
+	first, second := f.buy(purchase{document: "E12345678"}), f.buy(purchase{document: "E10002"})
+	want(t, f.order(second).Tickets[0].Seats, "[{1 1B VNP AOH}]")
 	type found struct{ Orders []orderView }
-	orders := ask[found](d, "POST /v1/orders/find", `{"document": " e1234 ５６７８"}`).Orders
+	orders := ask[found](f, "POST /v1/orders/find", `{"document": " e1234 ５６７８"}`).Orders
 	if len(orders) != 1 || orders[0].Order != first.Number.String() || orders[0].Tickets[0].Passenger != "Li Wei" {
 		t.Errorf("found %v", orders)
 	}
-	want(t, ask[found](d, "POST /v1/orders/find", `{"document": "E99999"}`).Orders, "[]")
+	want(t, ask[found](f, "POST /v1/orders/find", `{"document": "E99999"}`).Orders, "[]")
 }
 
 func TestKeptCarsStayOffSaleAcrossARestartAndGoToTheWaitlistWhenReleased(t *testing.T) {
-	d := newDepot(t)
-	d.buy(purchase{document: "E10001", to: 1})
-	kept := ask[runDetail](d, "POST "+g1+"/keep", `{"cars": [2, 1]}`)
+	f := newFixture(t)
+	f.buy(purchase{document: "E10001", to: 1})
+	kept := ask[runDetail](f, "POST "+g1+"/keep", `{"cars": [2, 1]}`)
 	want(t, []any{kept.KeptCars, kept.Classes[0].Remaining, kept.SoldInKeptCars}, "[[1 2] 0 [{1 1A VNP JGK}]]")
 
-	d.restart(twoCars)
-	waiting := d.hold(purchase{document: "E10002", waitlist: true})
+	f.restart(twoCars)
+	waiting := f.hold(purchase{document: "E10002", waitlist: true})
 	want(t, waiting.State, "waitlisted")
-	released := ask[runDetail](d, "POST "+g1+"/release", `{"cars": [2]}`)
+	released := ask[runDetail](f, "POST "+g1+"/release", `{"cars": [2]}`)
 	want(t, []any{released.KeptCars, released.Classes[0].Remaining}, "[[1] 1]")
-	want(t, d.order(waiting).Tickets[0].Seats, "[{2 1A VNP AOH}]")
+	want(t, f.order(waiting).Tickets[0].Seats, "[{2 1A VNP AOH}]")
 }
 
 func TestCancelledRunRefundsInFullOnce(t *testing.T) {
-	d := newDepot(t)
-	paid, held := d.buy(purchase{document: "E10001"}), d.hold(purchase{document: "E10002"})
+	f := newFixture(t)
+	paid, held := f.buy(purchase{document: "E10001"}), f.hold(purchase{document: "E10002"})
 	for _, changed := range []string{"2", "0"} {
-		answer := ask[map[string]any](d, "POST "+g1+"/cancel", "")
+		answer := ask[map[string]any](f, "POST "+g1+"/cancel", "")
 		want(t, []any{answer["cancelled"], answer["orders_changed"]}, "[true "+changed+"]")
-		d.restart(twoCars)
+		f.restart(twoCars)
 	}
-	view := d.order(paid)
+	view := f.order(paid)
 	want(t, []any{view.State, view.Reason, view.Refunds}, "[refunded run_cancelled [{charge-E10001 {1000 CNY} false}]]")
-	want(t, d.order(held).State, "cancelled")
-	if o, err := d.place(purchase{document: "E10003"}); err == nil && o.State != order.Rejected {
+	want(t, f.order(held).State, "cancelled")
+	if o, err := f.place(purchase{document: "E10003"}); err == nil && o.State != order.Rejected {
 		t.Errorf("a new order is %s", o.State)
 	}
 }
 
 func TestSeatThatANewerFleetLacksIsReportedUntilRevoked(t *testing.T) {
-	d := newDepot(t)
-	stays, lost := d.buy(purchase{document: "E10001"}), d.buy(purchase{document: "E10002"})
-	d.restart(strings.Replace(twoCars, `"AB"`, `"CA"`, 1))
+	f := newFixture(t)
+	stays, lost := f.buy(purchase{document: "E10001"}), f.buy(purchase{document: "E10002"})
+	f.restart(strings.Replace(twoCars, `"AB"`, `"CA"`, 1))
 	type report struct {
 		Displaced []struct{ Order, Cause, Contact string }
 	}
-	want(t, ask[report](d, "GET /v1/displaced", "").Displaced, "[{"+lost.Number.String()+" the train no longer has this place li@example.com}]")
-	want(t, d.order(stays).Tickets[0].Seats, "[{1 1A VNP AOH}]")
-	want(t, ask[runDetail](d, "GET "+g1, "").Classes[0].Remaining, "3")
+	want(t, ask[report](f, "GET /v1/displaced", "").Displaced, "[{"+lost.Number.String()+" the train no longer has this place li@example.com}]")
+	want(t, f.order(stays).Tickets[0].Seats, "[{1 1A VNP AOH}]")
+	want(t, ask[runDetail](f, "GET "+g1, "").Classes[0].Remaining, "3")
 
 	for range 2 {
-		want(t, ask[orderView](d, "POST /v1/orders/"+lost.Number.String()+"/revoke", "").Refunds, "[{charge-E10002 {1000 CNY} false}]")
+		want(t, ask[orderView](f, "POST /v1/orders/"+lost.Number.String()+"/revoke", "").Refunds, "[{charge-E10002 {1000 CNY} false}]")
 	}
-	want(t, ask[report](d, "GET /v1/displaced", "").Displaced, "[]")
+	want(t, ask[report](f, "GET /v1/displaced", "").Displaced, "[]")
 }
 
 func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
-	d := newDepot(t)
+	f := newFixture(t)
 	for _, c := range []struct {
 		route, body string
 		status      int
@@ -128,11 +128,11 @@ func TestBadRequestsAreExplainedAndChangeNothing(t *testing.T) {
 		{"POST /v1/orders/1000000/revoke", "", 404, "unknown_order"},
 		{"POST /v1/orders/find", `{"document": "?"}`, 422, `"field":"document"`},
 	} {
-		if got := d.call(c.route, c.body, c.status); !strings.Contains(got, c.says) {
+		if got := f.call(c.route, c.body, c.status); !strings.Contains(got, c.says) {
 			t.Errorf("%s: got %s, want %s", c.route, got, c.says)
 		}
 	}
-	want(t, ask[runDetail](d, "GET "+g1, "").KeptCars, "[]")
-	d.stop()
-	d.call("POST "+g1+"/cancel", "", http.StatusServiceUnavailable)
+	want(t, ask[runDetail](f, "GET "+g1, "").KeptCars, "[]")
+	f.stop()
+	f.call("POST "+g1+"/cancel", "", http.StatusServiceUnavailable)
 }

@@ -1,4 +1,4 @@
-package errands
+package followup
 
 import (
 	"context"
@@ -14,26 +14,26 @@ import (
 // refundRound is how many orders are looked at in one go.
 const refundRound = 256
 
-// refunder sends what is owed. An order that the provider refuses rests on its own, and holds up no other.
+// refunder sends what is owed. An order that the provider refuses is delayed on its own, and holds up no other.
 type refunder struct {
 	Config
 	engine  *engine.Engine
-	resting map[order.Number]rest
+	delayed map[order.Number]delay
 }
 
-type rest struct {
+type delay struct {
 	pause time.Duration
 	until time.Time
 }
 
 // send fails only if everything that it tried failed, as in an outage.
 func (r *refunder) send(ctx context.Context) error {
-	if r.resting == nil {
-		r.resting = map[order.Number]rest{}
+	if r.delayed == nil {
+		r.delayed = map[order.Number]delay{}
 	}
 	var due []*order.Order
-	for _, o := range r.engine.Owing(refundRound + len(r.resting)) {
-		if len(due) < refundRound && !time.Now().Before(r.resting[o.Number].until) {
+	for _, o := range r.engine.Owing(refundRound + len(r.delayed)) {
+		if len(due) < refundRound && !time.Now().Before(r.delayed[o.Number].until) {
 			due = append(due, o)
 		}
 	}
@@ -51,11 +51,11 @@ func (r *refunder) send(ctx context.Context) error {
 	failed := 0
 	for i, o := range due {
 		if faults[i] == nil {
-			delete(r.resting, o.Number)
+			delete(r.delayed, o.Number)
 			continue
 		}
-		pause := min(max(2*r.resting[o.Number].pause, firstPause), lastPause)
-		r.resting[o.Number] = rest{pause, time.Now().Add(pause)}
+		pause := min(max(2*r.delayed[o.Number].pause, firstPause), lastPause)
+		r.delayed[o.Number] = delay{pause, time.Now().Add(pause)}
 		fault, failed = faults[i], failed+1
 	}
 	if failed < len(due) {

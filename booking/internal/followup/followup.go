@@ -1,9 +1,9 @@
-// Package errands carries out what follows from the engine's decisions: refunds, messages, and news for the gateway.
+// Package followup carries out what follows from the engine's decisions: refunds, messages, and news for the gateway.
 //
 // Refunds and messages are owed in the ledger until a later row says that they are done, so they survive a crash, and
 // each has an id that makes a repeat harmless. The rest is lost in a crash at no cost: a session times out by itself,
 // and a late payment is refunded.
-package errands
+package followup
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -29,7 +29,7 @@ const (
 	callTries  = 3
 )
 
-// Config is whom errands go to.
+// Config is what a Worker needs.
 type Config struct {
 	Timetable *timetable.Timetable
 	Fleet     *fleet.Fleet
@@ -39,14 +39,14 @@ type Config struct {
 	// Link is the address at which a buyer sees their order.
 	Link func(order.Number) string
 	// Gateway is nil when there is none.
-	Gateway *adapter.Client
+	Gateway *backend.Client
 	Room    string
 	Now     func() time.Time
 	Log     *slog.Logger
 }
 
-// Errands is safe for concurrent use.
-type Errands struct {
+// Worker is safe for concurrent use.
+type Worker struct {
 	config Config
 	// The provider and the gateway have a queue each, so that an outage of one does not hold up the other.
 	provider, gateway chan call
@@ -58,35 +58,35 @@ type call struct {
 }
 
 // New starts nothing: Run does.
-func New(config Config) *Errands {
-	return &Errands{config: config, provider: make(chan call, maxCalls), gateway: make(chan call, maxCalls)}
+func New(config Config) *Worker {
+	return &Worker{config: config, provider: make(chan call, maxCalls), gateway: make(chan call, maxCalls)}
 }
 
-// Run does errands for as long as ctx lasts, which should be while e is the writer.
-func (x *Errands) Run(ctx context.Context, e *engine.Engine) {
+// Run works for as long as ctx lasts, which should be while e is the writer.
+func (w *Worker) Run(ctx context.Context, e *engine.Engine) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	for range callers {
-		workers.Go(func() { x.makeCalls(ctx, x.provider) })
-		workers.Go(func() { x.makeCalls(ctx, x.gateway) })
+		workers.Go(func() { w.makeCalls(ctx, w.provider) })
+		workers.Go(func() { w.makeCalls(ctx, w.gateway) })
 	}
-	workers.Go(func() { x.repeat(ctx, "send refunds", firstPause, (&refunder{Config: x.config, engine: e}).send) })
+	workers.Go(func() { w.repeat(ctx, "send refunds", firstPause, (&refunder{Config: w.config, engine: e}).send) })
 	workers.Go(func() {
-		x.repeat(ctx, "put messages in the outbox", firstPause, func(ctx context.Context) error { return x.notify(ctx, e) })
+		w.repeat(ctx, "put messages in the outbox", firstPause, func(ctx context.Context) error { return w.notify(ctx, e) })
 	})
-	if x.config.Gateway != nil {
-		workers.Go(func() { x.repeat(ctx, "update the board", boardPause, (&board{Config: x.config, engine: e}).publish) })
+	if w.config.Gateway != nil {
+		workers.Go(func() { w.repeat(ctx, "update the board", boardPause, (&board{Config: w.config, engine: e}).publish) })
 	}
 }
 
 // repeat calls do with a pause between, which grows while it fails.
-func (x *Errands) repeat(ctx context.Context, what string, usual time.Duration, do func(context.Context) error) {
+func (w *Worker) repeat(ctx context.Context, what string, usual time.Duration, do func(context.Context) error) {
 	for pause := usual; ; {
 		if err := do(ctx); err == nil {
 			pause = usual
 		} else if ctx.Err() == nil {
 			pause = min(2*pause, lastPause)
-			x.config.Log.Warn("cannot "+what, "again_in", pause, "error", err)
+			w.config.Log.Warn("cannot "+what, "again_in", pause, "error", err)
 		}
 		if !sleep(ctx, pause) {
 			return

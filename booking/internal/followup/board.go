@@ -1,4 +1,4 @@
-package errands
+package followup
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
@@ -27,7 +27,7 @@ type board struct {
 	Config
 	engine *engine.Engine
 	seq    uint64
-	sent   adapter.Board
+	sent   backend.Board
 	sentAt time.Time
 }
 
@@ -48,7 +48,7 @@ func (b *board) publish(ctx context.Context) error {
 }
 
 // compose lists the fullest runs on sale, and among equals the next to leave.
-func (b *board) compose(now time.Time) adapter.Board {
+func (b *board) compose(now time.Time) backend.Board {
 	type line struct {
 		run  timetable.Run
 		left int
@@ -64,7 +64,7 @@ func (b *board) compose(now time.Time) adapter.Board {
 			if formation == nil || now.Before(opens) || !now.Before(lastCloses) {
 				continue
 			}
-			left, places := b.engine.Room(run, formation)
+			left, places := b.engine.PlacesLeft(run, formation)
 			free := float64(left) / float64(places)
 			if !now.Before(closes) { // It is under way, so it goes last.
 				free += 2
@@ -72,15 +72,15 @@ func (b *board) compose(now time.Time) adapter.Board {
 			lines = append(lines, line{run, left, free})
 		}
 	}
-	board := adapter.Board{
-		Items:   []adapter.BoardItem{},
+	board := backend.Board{
+		Items:   []backend.BoardItem{},
 		SoldOut: len(lines) > 0 && !slices.ContainsFunc(lines, func(l line) bool { return l.left > 0 }),
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.free, b.free) })
 	for _, l := range lines[:min(len(lines), boardItems)] {
 		ride := l.run.Whole()
 		label := fmt.Sprintf("%s · %s · %s → %s", ride.Number(), ride.Departs().Format("01-02 15:04"), ride.Origin().Name, ride.Destination().Name)
-		board.Items = append(board.Items, adapter.BoardItem{Label: fmt.Sprintf("%.*s", maxLabelRunes, label), Remaining: l.left, SoldOut: l.left == 0})
+		board.Items = append(board.Items, backend.BoardItem{Label: fmt.Sprintf("%.*s", maxLabelRunes, label), Remaining: l.left, SoldOut: l.left == 0})
 	}
 	return board
 }

@@ -1,4 +1,4 @@
-package errands
+package followup
 
 import (
 	"context"
@@ -21,7 +21,7 @@ var kinds = map[order.Notice]outbox.Kind{
 }
 
 // notify moves the notices that the ledger owes into the outbox, which drops any that it has had before.
-func (x *Errands) notify(ctx context.Context, e *engine.Engine) error {
+func (w *Worker) notify(ctx context.Context, e *engine.Engine) error {
 	for notices := e.Notices(noticeRound); len(notices) > 0; notices = e.Notices(noticeRound) {
 		var messages []outbox.Message
 		for _, notice := range notices {
@@ -32,13 +32,13 @@ func (x *Errands) notify(ctx context.Context, e *engine.Engine) error {
 			if current.Personal == nil { // The buyer has deleted their account since.
 				continue
 			}
-			party, err := current.Party(x.config.Vault.Unseal)
+			party, err := current.Party(w.config.Vault.Unseal)
 			if err != nil {
 				return err
 			}
-			messages = append(messages, x.message(notice, party))
+			messages = append(messages, w.message(notice, party))
 		}
-		if err := x.config.Outbox.Add(ctx, messages...); err != nil {
+		if err := w.config.Outbox.Add(ctx, messages...); err != nil {
 			return err
 		}
 		if err := e.Notified(ctx, notices[len(notices)-1].Seq); err != nil {
@@ -48,11 +48,11 @@ func (x *Errands) notify(ctx context.Context, e *engine.Engine) error {
 	return nil
 }
 
-func (x *Errands) message(notice engine.Notice, party order.Party) outbox.Message {
+func (w *Worker) message(notice engine.Notice, party order.Party) outbox.Message {
 	o := notice.Order
 	message := outbox.Message{
 		Kind: kinds[notice.Kind], To: party.Contact, Account: o.Account, Language: party.Language,
-		Order: o.Number.String(), Link: x.config.Link(o.Number),
+		Order: o.Number.String(), Link: w.config.Link(o.Number),
 	}
 	if notice.Kind == order.Cancellation && o.Reason == order.RunCancelled {
 		message.Kind = outbox.RunCancelled

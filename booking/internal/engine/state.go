@@ -11,9 +11,9 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// book is what the ledger's rows add up to. Its indexes hold order ids, oldest first.
-type book struct {
-	atlas
+// state is what the ledger's rows add up to. Its indexes hold order ids, oldest first.
+type state struct {
+	locator
 	seq    uint64
 	epoch  uint64
 	writer string
@@ -41,9 +41,9 @@ type run struct {
 	waitlist []uint64
 }
 
-func newBook(t *timetable.Timetable, f *fleet.Fleet) *book {
-	return &book{
-		atlas:      atlas{timetable: t, fleet: f, known: map[string]location{}},
+func newState(t *timetable.Timetable, f *fleet.Fleet) *state {
+	return &state{
+		locator:    locator{timetable: t, fleet: f, known: map[string]location{}},
 		orders:     map[uint64]*order.Order{},
 		byKey:      map[[16]byte]uint64{},
 		byAccount:  map[int64][]uint64{},
@@ -57,24 +57,24 @@ func newBook(t *timetable.Timetable, f *fleet.Fleet) *book {
 }
 
 // apply adds row seq, and returns the order that it replaces, if any.
-func (b *book) apply(seq uint64, entry ledger.Entry) (before *order.Order, err error) {
-	if err := checkNext(b.seq, seq); err != nil {
+func (s *state) apply(seq uint64, entry ledger.Entry) (before *order.Order, err error) {
+	if err := checkNext(s.seq, seq); err != nil {
 		return nil, err
 	}
-	b.seq = seq
+	s.seq = seq
 	switch {
 	case entry.Order != nil:
-		return b.applyOrder(entry.Order), nil
+		return s.applyOrder(entry.Order), nil
 	case entry.Run != nil:
-		if found, ok := b.timetable.Run(entry.Run.Run); ok {
-			r := b.run(found)
+		if found, ok := s.timetable.Run(entry.Run.Run); ok {
+			r := s.run(found)
 			keepCars(r.train, r.status.KeptCars, entry.Run.KeptCars)
 			r.status = *entry.Run
 		}
 	case entry.Epoch != 0:
-		b.epoch, b.writer = entry.Epoch, entry.Writer
+		s.epoch, s.writer = entry.Epoch, entry.Writer
 	default:
-		b.notices = slices.DeleteFunc(b.notices, func(n Notice) bool { return n.Seq <= entry.Notified })
+		s.notices = slices.DeleteFunc(s.notices, func(n Notice) bool { return n.Seq <= entry.Notified })
 	}
 	return nil, nil
 }
@@ -86,77 +86,77 @@ func checkNext(last, seq uint64) error {
 	return nil
 }
 
-func (b *book) applyOrder(o *order.Order) *order.Order {
+func (s *state) applyOrder(o *order.Order) *order.Order {
 	id := o.Number.ID
-	before := b.orders[id]
+	before := s.orders[id]
 	if o.Personal != nil && o.Personal.Sealed == nil { // It is in an earlier row, or erased.
 		o.Personal = nil
 		if before != nil {
 			o.Personal = before.Personal
 		}
 	}
-	b.orders[id] = o
-	b.states[o.State]++
+	s.orders[id] = o
+	s.states[o.State]++
 	if before == nil {
-		b.byKey[o.Key], b.lastID = id, max(b.lastID, id)
+		s.byKey[o.Key], s.lastID = id, max(s.lastID, id)
 	} else {
-		b.states[before.State]--
+		s.states[before.State]--
 	}
 	if o.State == order.Rejected {
 		return nil
 	}
-	b.indexPeople(before, o)
-	b.indexRuns(before, o)
-	b.seat(before, o)
+	s.indexPeople(before, o)
+	s.indexRuns(before, o)
+	s.seat(before, o)
 	if o.Unpaid() && (before == nil || before.Deadline != o.Deadline) {
-		b.deadlines.add(deadline{o.Deadline, id})
+		s.deadlines.add(deadline{o.Deadline, id})
 	}
 	if o.Owes() {
-		b.owing[id] = struct{}{}
+		s.owing[id] = struct{}{}
 	} else {
-		delete(b.owing, id)
+		delete(s.owing, id)
 	}
 	if kind, ok := order.NoticeOf(before, o); ok {
-		b.notices = append(b.notices, Notice{Seq: b.seq, Kind: kind, Order: o})
+		s.notices = append(s.notices, Notice{Seq: s.seq, Kind: kind, Order: o})
 	}
 	return before
 }
 
-func (b *book) indexPeople(before, o *order.Order) {
+func (s *state) indexPeople(before, o *order.Order) {
 	id := o.Number.ID
 	if change := unpaidChange(before, o); change != 0 {
-		if b.unpaid[o.Buyer] += change; b.unpaid[o.Buyer] == 0 {
-			delete(b.unpaid, o.Buyer)
+		if s.unpaid[o.Buyer] += change; s.unpaid[o.Buyer] == 0 {
+			delete(s.unpaid, o.Buyer)
 		}
 	}
 	switch {
 	case before == nil && o.Account != 0:
-		b.byAccount[o.Account] = append(b.byAccount[o.Account], id)
+		s.byAccount[o.Account] = append(s.byAccount[o.Account], id)
 	case before != nil && before.Account != o.Account:
-		unlist(b.byAccount, before.Account, id)
+		unlist(s.byAccount, before.Account, id)
 	}
 	switch {
 	case before == nil && travels(o):
 		for _, document := range o.Personal.Documents {
-			b.byDocument[document] = append(b.byDocument[document], id)
+			s.byDocument[document] = append(s.byDocument[document], id)
 		}
 	case before != nil && travels(before) && !travels(o):
 		for _, document := range before.Personal.Documents {
-			unlist(b.byDocument, document, id)
+			unlist(s.byDocument, document, id)
 		}
 	}
 }
 
-func (b *book) indexRuns(before, o *order.Order) {
+func (s *state) indexRuns(before, o *order.Order) {
 	if before != nil && (before.State != order.Waitlisted || o.State == order.Waitlisted) {
 		return
 	}
 	for _, ride := range o.Rides {
-		at := b.locate(ride.ID)
+		at := s.locate(ride.ID)
 		if !at.found {
 			continue
 		}
-		r := b.run(at.Run)
+		r := s.run(at.Run)
 		if before != nil {
 			r.waitlist = slices.DeleteFunc(r.waitlist, func(id uint64) bool { return id == o.Number.ID })
 			continue
@@ -168,11 +168,11 @@ func (b *book) indexRuns(before, o *order.Order) {
 	}
 }
 
-func (b *book) run(key timetable.Run) *run {
-	r := b.runs[key]
+func (s *state) run(key timetable.Run) *run {
+	r := s.runs[key]
 	if r == nil {
-		r = &run{train: b.newTrain(key)}
-		b.runs[key] = r
+		r = &run{train: s.newTrain(key)}
+		s.runs[key] = r
 	}
 	return r
 }

@@ -12,14 +12,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/redis/go-redis/v9"
 
-	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/api"
 	"github.com/stanchion/stanchion/booking/internal/cluster"
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/engine"
-	"github.com/stanchion/stanchion/booking/internal/errands"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/followup"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/outbox"
@@ -31,8 +31,8 @@ import (
 	"github.com/stanchion/stanchion/internal/setting"
 )
 
-// parts is everything behind the routes.
-type parts struct {
+// components is everything behind the routes.
+type components struct {
 	config Config
 	// url is where this process reaches its own public routes.
 	url string
@@ -42,13 +42,13 @@ type parts struct {
 	fleet      *fleet.Fleet
 	adminToken string
 	inviteKey  string
-	gateway    *adapter.Client
-	guard      *adapter.Guard
+	gateway    *backend.Client
+	guard      *backend.Guard
 	db         *database.DB
 	vault      *vault.Vault
 	outbox     *outbox.Outbox
 	provider   payments.Provider
-	errands    *errands.Errands
+	followup   *followup.Worker
 	metrics    *prometheus.Registry
 	engine     *engine.Engine
 	accounts   *accounts.Accounts
@@ -57,7 +57,7 @@ type parts struct {
 	node  *cluster.Node
 }
 
-func (p *parts) open(ctx context.Context) error {
+func (p *components) open(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{p.loadTrains, p.findGateway, p.openDatabase, p.chooseProvider, p.openEngine, p.openAccounts, p.joinCluster} {
 		if err := step(ctx); err != nil {
 			return err
@@ -66,7 +66,7 @@ func (p *parts) open(ctx context.Context) error {
 	return nil
 }
 
-func (p *parts) Close() (err error) {
+func (p *components) Close() (err error) {
 	if p.redis != nil {
 		err = p.redis.Close()
 	}
@@ -77,16 +77,16 @@ func (p *parts) Close() (err error) {
 }
 
 // write is all that only the writer does. The engine has taken over.
-func (p *parts) write(ctx context.Context) error {
+func (p *components) write(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
-	var errands sync.WaitGroup
-	errands.Go(func() { p.errands.Run(ctx, p.engine) })
-	defer errands.Wait()
+	var following sync.WaitGroup
+	following.Go(func() { p.followup.Run(ctx, p.engine) })
+	defer following.Wait()
 	defer stop()
 	return p.engine.Run(ctx)
 }
 
-func (p *parts) loadTrains(context.Context) (err error) {
+func (p *components) loadTrains(context.Context) (err error) {
 	if p.now, err = p.config.clock(); err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (p *parts) loadTrains(context.Context) (err error) {
 	return nil
 }
 
-func (p *parts) findGateway(context.Context) (err error) {
+func (p *components) findGateway(context.Context) (err error) {
 	if p.adminToken, err = secret.Load("STANCHION_ADMIN_TOKEN", p.config.Data); err != nil || p.config.NoGateway {
 		return err
 	}
@@ -113,14 +113,14 @@ func (p *parts) findGateway(context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.gateway, err = adapter.NewClient(adapter.ClientConfig{URL: p.config.Gateway, Token: token}); err != nil {
+	if p.gateway, err = backend.NewClient(backend.ClientConfig{URL: p.config.Gateway, Token: token}); err != nil {
 		return setting.Errorf("gateway", "%w", err)
 	}
-	p.guard, err = adapter.NewGuard(adapter.GuardConfig{Keys: p.gateway.Keys, Room: p.config.Room, Logger: p.config.Log})
+	p.guard, err = backend.NewGuard(backend.GuardConfig{Keys: p.gateway.Keys, Room: p.config.Room, Logger: p.config.Log})
 	return err
 }
 
-func (p *parts) openDatabase(ctx context.Context) error {
+func (p *components) openDatabase(ctx context.Context) error {
 	where := database.Config{Dir: p.config.Data, Postgres: p.config.Postgres}
 	if where.Postgres != "" && database.Exists(where.Dir) == nil {
 		return setting.Errorf("postgres", "%s has bookings that PostgreSQL would sell again: move them with `stanchion migrate`, or give another --data", database.Path(where.Dir))
@@ -143,7 +143,7 @@ func (p *parts) openDatabase(ctx context.Context) error {
 	return err
 }
 
-func (p *parts) chooseProvider(context.Context) error {
+func (p *components) chooseProvider(context.Context) error {
 	if p.config.Payments == "sandbox" {
 		p.provider = payments.NewSandbox(payments.SandboxConfig{Key: p.vault.Key("sandbox"), CallbackURL: p.url + payments.CallbackPath})
 		return nil
@@ -157,12 +157,12 @@ func (p *parts) chooseProvider(context.Context) error {
 	return nil
 }
 
-func (p *parts) openEngine(ctx context.Context) error {
+func (p *components) openEngine(ctx context.Context) error {
 	terms, err := p.config.terms()
 	if err != nil {
 		return err
 	}
-	p.errands = errands.New(errands.Config{
+	p.followup = followup.New(followup.Config{
 		Timetable: p.timetable, Fleet: p.fleet, Provider: p.provider, Vault: p.vault, Outbox: p.outbox,
 		Gateway: p.gateway, Room: p.config.Room, Now: p.now, Log: p.config.Log,
 		Link: func(number order.Number) string {
@@ -178,7 +178,7 @@ func (p *parts) openEngine(ctx context.Context) error {
 		}
 	}
 	config := engine.Config{
-		Timetable: p.timetable, Fleet: p.fleet, Terms: terms, Now: p.now, Log: p.config.Log, Redis: p.redis, Changed: p.errands.Changed, Metrics: p.metrics,
+		Timetable: p.timetable, Fleet: p.fleet, Terms: terms, Now: p.now, Log: p.config.Log, Redis: p.redis, Changed: p.followup.Changed, Metrics: p.metrics,
 	}
 	if p.db.Postgres {
 		config.Ledger, config.Advertise = ledger.NewPostgres(p.db), cmp.Or(strings.TrimSuffix(p.config.Advertise, "/"), p.url)
@@ -195,14 +195,14 @@ func (p *parts) openEngine(ctx context.Context) error {
 	return nil
 }
 
-func (p *parts) openAccounts(ctx context.Context) (err error) {
+func (p *components) openAccounts(ctx context.Context) (err error) {
 	p.accounts, err = accounts.Open(ctx, accounts.Config{
 		DB: p.db, Vault: p.vault, Outbox: p.outbox, PublicURL: cmp.Or(p.config.site(), p.url), Erase: p.engine.Erase,
 	})
 	return err
 }
 
-func (p *parts) joinCluster(context.Context) error {
+func (p *components) joinCluster(context.Context) error {
 	if p.db.Postgres {
 		p.node = cluster.New(cluster.Config{DB: p.db, Engine: p.engine, Write: p.write, Key: p.vault.Key("nodes"), Log: p.config.Log})
 	}

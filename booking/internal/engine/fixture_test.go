@@ -111,8 +111,8 @@ func (l *memoryLedger) Read(_ context.Context, after uint64, visit func(ledger.R
 	return nil
 }
 
-// rig is a running engine, and what it takes to start it again.
-type rig struct {
+// fixture is a running engine, and what it takes to start it again.
+type fixture struct {
 	*Engine
 	t      *testing.T
 	ledger *memoryLedger
@@ -121,10 +121,10 @@ type rig struct {
 	keys   atomic.Uint64
 }
 
-// withRig runs test in a bubble, on trains of one car with the given layout.
-func withRig(t *testing.T, layout string, test func(*testing.T, *rig)) {
+// withEngine runs test in a bubble, on trains of one car with the given layout.
+func withEngine(t *testing.T, layout string, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{t: t, ledger: new(memoryLedger), stop: func() error { return nil }}
+		r := &fixture{t: t, ledger: new(memoryLedger), stop: func() error { return nil }}
 		r.ledger.set(sound)
 		r.config = Config{
 			Ledger: r.ledger, Timetable: feed(t, "old", trains), Fleet: cars(1, layout), Now: time.Now, Log: slog.New(slog.DiscardHandler),
@@ -139,7 +139,7 @@ func withRig(t *testing.T, layout string, test func(*testing.T, *rig)) {
 	})
 }
 
-func (r *rig) restart() {
+func (r *fixture) restart() {
 	r.t.Helper()
 	if err := r.stop(); err != nil {
 		r.t.Fatal(err)
@@ -156,7 +156,7 @@ func (r *rig) restart() {
 }
 
 // ride finds one written like "T1 A C".
-func (r *rig) ride(text string) timetable.Ride {
+func (r *fixture) ride(text string) timetable.Ride {
 	fields := strings.Fields(text)
 	from, _ := r.config.Timetable.Station(fields[1])
 	to, _ := r.config.Timetable.Station(fields[2])
@@ -170,7 +170,7 @@ func document(name string) (hash order.Hash) {
 }
 
 // request asks for rides, with commas between, for passengers, with spaces between. Each has a buyer of its own.
-func (r *rig) request(rides, passengers string) Request {
+func (r *fixture) request(rides, passengers string) Request {
 	n := r.keys.Add(1)
 	o := &order.Order{Buyer: n, Currency: "CNY", Notify: true, Personal: &order.Personal{Sealed: []byte(passengers)}}
 	binary.BigEndian.PutUint64(o.Key[:], n)
@@ -200,7 +200,7 @@ func outcome(o *order.Order, err error) string {
 	return string(o.State)
 }
 
-func (r *rig) submit(want string, request Request) *order.Order {
+func (r *fixture) submit(want string, request Request) *order.Order {
 	r.t.Helper()
 	o, err := r.Place(r.t.Context(), request, time.Second)
 	if got := outcome(o, err); got != want {
@@ -209,25 +209,25 @@ func (r *rig) submit(want string, request Request) *order.Order {
 	return o
 }
 
-func (r *rig) buy(want, rides, passengers string) *order.Order {
+func (r *fixture) buy(want, rides, passengers string) *order.Order {
 	r.t.Helper()
 	return r.submit(want, r.request(rides, passengers))
 }
 
-func (r *rig) wait(rides, passengers string) *order.Order {
+func (r *fixture) wait(rides, passengers string) *order.Order {
 	r.t.Helper()
 	request := r.request(rides, passengers)
 	request.Waitlist = true
 	return r.submit("waitlisted", request)
 }
 
-func (r *rig) pay(o *order.Order) *order.Order {
+func (r *fixture) pay(o *order.Order) *order.Order {
 	return must(r.Pay(r.t.Context(), o.Number, order.Payment{Charge: o.Number.String(), Amount: o.Total(), Currency: "CNY"}))
 }
 
-func (r *rig) cancel(o *order.Order) { must(r.Cancel(r.t.Context(), o.Number)) }
+func (r *fixture) cancel(o *order.Order) { must(r.Cancel(r.t.Context(), o.Number)) }
 
-func (r *rig) expect(want string, orders ...*order.Order) {
+func (r *fixture) expect(want string, orders ...*order.Order) {
 	r.t.Helper()
 	synctest.Wait()
 	var got []string
@@ -240,7 +240,7 @@ func (r *rig) expect(want string, orders ...*order.Order) {
 }
 
 // expectFree checks the places and the tokens on each leg of a run.
-func (r *rig) expectFree(ride string, want ...int) {
+func (r *fixture) expectFree(ride string, want ...int) {
 	r.t.Helper()
 	synctest.Wait()
 	run := r.ride(ride).Run
@@ -250,7 +250,7 @@ func (r *rig) expectFree(ride string, want ...int) {
 }
 
 // checkSeats fails if a leg of a seat is in two live tickets, or if the counts disagree with the tickets.
-func (r *rig) checkSeats(ride string, places int) {
+func (r *fixture) checkSeats(ride string, places int) {
 	r.t.Helper()
 	run := r.ride(ride).Run
 	sold, free := map[string]bool{}, slices.Repeat([]int{places}, run.Legs())
