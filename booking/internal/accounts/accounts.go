@@ -30,15 +30,15 @@ type Config struct {
 
 // Accounts is safe for concurrent use.
 type Accounts struct {
-	config   Config
-	store    store
-	names    *names
-	hashing  *gate
-	cost     cost
-	attempts *throttle
-	resets   *throttle
-	origins  *http.CrossOriginProtection
-	now      func() time.Time
+	config       Config
+	store        store
+	names        *names
+	passwordWork *workLimit
+	cost         cost
+	attempts     *throttle
+	resets       *throttle
+	origins      *http.CrossOriginProtection
+	now          func() time.Time
 }
 
 // Holder is who sent a request. The zero Holder is a guest.
@@ -51,6 +51,8 @@ type Holder struct {
 	// Proved is true may it lead to tickets that others bought.
 	Document vault.Hash
 	Proved   bool
+	// Lapsed marks a guest whose browser still sends a login that has ended.
+	Lapsed bool
 }
 
 // Open reads every username into the Bloom filter.
@@ -58,7 +60,7 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
 	a := &Accounts{
 		config: config, store: store{config.DB, config.Vault},
-		hashing: newGate(), cost: passwordCost,
+		passwordWork: newWorkLimit(), cost: passwordCost,
 		attempts: newThrottle(maxAttempts), resets: newThrottle(maxResets),
 		origins: http.NewCrossOriginProtection(), now: time.Now,
 	}
@@ -77,7 +79,7 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 func (a *Accounts) Who(r *http.Request) (Holder, error) {
 	account, err := a.loggedIn(r)
 	if account == nil {
-		return Holder{}, err
+		return Holder{Lapsed: err == nil && loginToken(r) != ""}, err
 	}
 	if a.origins.Check(r) != nil {
 		return Holder{}, errCrossOrigin
@@ -90,6 +92,11 @@ func (a *Accounts) Who(r *http.Request) (Holder, error) {
 		holder.Document = a.config.Vault.Document(account.Document)
 	}
 	return holder, nil
+}
+
+// ForgetLogin removes the browser's login cookie.
+func (a *Accounts) ForgetLogin(w http.ResponseWriter, r *http.Request) {
+	a.setCookie(&call{Request: r, response: w}, "")
 }
 
 // Find returns the account that has a username, e-mail address or phone number, or zero.

@@ -84,7 +84,7 @@ func deletingErases(s *site) {
 	successor := s.li()
 	s.equal(successor.who().Account == id, false)
 	s.equal(fmt.Sprint(successor.do("GET /api/passengers", nil, 200, "")["passengers"]), "[]")
-	s.equal(elsewhere.who(), Holder{})
+	s.equal(elsewhere.who(), Holder{Lapsed: true})
 }
 
 func fiveDeletions(s *site) {

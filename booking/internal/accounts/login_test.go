@@ -58,7 +58,7 @@ func guessesAreThrottled(s *site) {
 }
 
 func floodIsTurnedAway(s *site) {
-	li, inside := s.li(), s.accounts.hashing.inside
+	li, inside := s.li(), s.accounts.passwordWork.inside
 	for range cap(inside) {
 		inside <- struct{}{}
 	}
@@ -69,14 +69,14 @@ func floodIsTurnedAway(s *site) {
 	s.logIn("li", password, 200, "")
 }
 
-func TestGateRunsOnlyItsTurnsAtOnce(t *testing.T) {
-	g := newGate()
+func TestWorkLimitRunsOnlyItsTurnsAtOnce(t *testing.T) {
+	g := newWorkLimit()
 	for range cap(g.running) {
 		g.running <- struct{}{}
 	}
 	gone, leave := context.WithCancel(t.Context())
 	leave()
-	_, err := g.guard(func(*call) (any, error) { return nil, errors.New("it ran") })(&call{Request: new(http.Request).WithContext(gone)})
+	_, err := g.limit(func(*call) (any, error) { return nil, errors.New("it ran") })(&call{Request: new(http.Request).WithContext(gone)})
 	if !errors.Is(err, context.Canceled) || len(g.inside) != 0 {
 		t.Errorf("%v, with %d inside", err, len(g.inside))
 	}
@@ -122,7 +122,7 @@ func resetWorksOnce(s *site) {
 	guest.do("POST /api/password/reset", object{"token": token, "password": "short"}, 422, "invalid_account")
 	guest.do("POST /api/password/reset", object{"token": token, "password": "another horse"}, 204, "")
 	guest.do("POST /api/password/reset", object{"token": token, "password": "a third horse"}, 403, "bad_reset")
-	s.equal(li.who(), Holder{})
+	s.equal(li.who(), Holder{Lapsed: true})
 	s.logIn("li", password, 401, "bad_login")
 	s.logIn("li", "another horse", 200, "")
 	for range 2 * maxResets {

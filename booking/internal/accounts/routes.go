@@ -1,15 +1,13 @@
 package accounts
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
 
+	"github.com/stanchion/stanchion/booking/internal/route"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
@@ -19,9 +17,17 @@ const maxBodyBytes = 8 << 10
 var ErrLoginRequired = problem.New(http.StatusUnauthorized, "login_required", "Log in first.")
 
 var (
-	errCrossOrigin = problem.New(http.StatusForbidden, "cross_origin", "This request came from another site, so it was not carried out.")
-	errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable", "Accounts are out of reach just now. Try again shortly.")
+	errCrossOrigin = problem.New(http.StatusForbidden, "cross_origin",
+		"This request came from another site, so it was not carried out.")
+	errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable",
+		"Accounts are out of reach just now. Try again shortly.")
 )
+
+var bodies = httpapi.Body{MaxBytes: maxBodyBytes, Malformed: "bad_json", Invalid: wrongType}
+
+func wrongType(field, rule string) *problem.Problem {
+	return problem.New(http.StatusBadRequest, "bad_json", "The member "+field+" "+rule+".").With("field", field)
+}
 
 // call is one request, with its body already read so that a slow client holds nothing but its own connection.
 type call struct {
@@ -31,65 +37,74 @@ type call struct {
 	account  *account // Set by withAccount.
 }
 
-// route returns what to answer as JSON, if anything.
-type route func(*call) (any, error)
+// handler returns what to answer as JSON, if anything.
+type handler func(*call) (any, error)
+
+// Routes are the passengers' routes. Every change goes to the writer, so that a cluster's throttles count once.
+func (a *Accounts) Routes() []route.Route {
+	limited := a.passwordWork.limit
+	return []route.Route{
+		a.read("GET /api/usernames/{username}", a.nameIsFree),
+		a.write("POST /api/account", http.StatusCreated, limited(a.register)),
+		a.read("GET /api/account", a.withAccount(show)),
+		a.write("PATCH /api/account", http.StatusOK, a.withAccount(limited(a.edit))),
+		a.write("DELETE /api/account", http.StatusNoContent, a.withAccount(limited(a.remove))),
+		a.write("POST /api/login", http.StatusOK, limited(a.logIn)),
+		a.write("POST /api/logout", http.StatusNoContent, a.logOut),
+		a.write("POST /api/password/forgot", http.StatusNoContent, limited(a.sendReset)),
+		a.write("POST /api/password/reset", http.StatusNoContent, limited(a.resetPassword)),
+		a.read("GET /api/passengers", a.withAccount(listPassengers)),
+		a.write("POST /api/passengers", http.StatusCreated, a.withAccount(a.savePassenger)),
+		a.write("DELETE /api/passengers/{id}", http.StatusNoContent, a.withAccount(a.forgetPassenger)),
+	}
+}
+
+// AdminRoutes are the railway's routes, which the caller guards with the admin token.
+func (a *Accounts) AdminRoutes() []route.Route {
+	return []route.Route{a.write("PUT /v1/accounts/{login}/document", http.StatusOK, a.prove)}
+}
 
 // Mount adds the passengers' routes to mux.
 func (a *Accounts) Mount(mux *http.ServeMux) {
-	mux.Handle("GET /api/usernames/{username}", a.serve(http.StatusOK, a.nameIsFree))
-	mux.Handle("POST /api/account", a.serve(http.StatusCreated, a.hashing.guard(a.register)))
-	mux.Handle("GET /api/account", a.serve(http.StatusOK, a.withAccount(show)))
-	mux.Handle("PATCH /api/account", a.serve(http.StatusOK, a.withAccount(a.hashing.guard(a.edit))))
-	mux.Handle("DELETE /api/account", a.serve(http.StatusNoContent, a.withAccount(a.hashing.guard(a.remove))))
-	mux.Handle("POST /api/login", a.serve(http.StatusOK, a.hashing.guard(a.logIn)))
-	mux.Handle("POST /api/logout", a.serve(http.StatusNoContent, a.logOut))
-	mux.Handle("POST /api/password/forgot", a.serve(http.StatusNoContent, a.hashing.guard(a.sendReset)))
-	mux.Handle("POST /api/password/reset", a.serve(http.StatusNoContent, a.hashing.guard(a.resetPassword)))
-	mux.Handle("GET /api/passengers", a.serve(http.StatusOK, a.withAccount(listPassengers)))
-	mux.Handle("POST /api/passengers", a.serve(http.StatusCreated, a.withAccount(a.savePassenger)))
-	mux.Handle("DELETE /api/passengers/{id}", a.serve(http.StatusNoContent, a.withAccount(a.forgetPassenger)))
+	for _, r := range a.Routes() {
+		mux.Handle(r.Pattern, r.Handler)
+	}
 }
 
-// MountAdmin adds the railway's route to mux, which the caller guards with the admin token.
+// MountAdmin adds the railway's routes to mux.
 func (a *Accounts) MountAdmin(mux *http.ServeMux) {
-	mux.Handle("PUT /v1/accounts/{login}/document", a.serve(http.StatusOK, a.prove))
+	for _, r := range a.AdminRoutes() {
+		mux.Handle(r.Pattern, r.Handler)
+	}
 }
 
-func (a *Accounts) serve(status int, handle route) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func (a *Accounts) read(pattern string, handle handler) route.Route {
+	return route.Route{Pattern: pattern, Needs: route.Recent, Handler: a.serve(http.StatusOK, handle)}
+}
+
+func (a *Accounts) write(pattern string, status int, handle handler) route.Route {
+	return route.Route{Pattern: pattern, Needs: route.Writer, Handler: a.serve(status, handle)}
+}
+
+func (a *Accounts) serve(status int, handle handler) http.Handler {
+	api := httpapi.API{Name: "accounts", Fault: errUnavailable, Log: slog.Default()}
+	return api.Serve(func(w http.ResponseWriter, r *http.Request) error {
 		if a.origins.Check(r) != nil {
-			errCrossOrigin.Write(w)
-			return
+			return errCrossOrigin
 		}
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+		body, err := bodies.Bytes(w, r)
 		if err != nil {
-			problem.New(http.StatusRequestEntityTooLarge, "too_large", "The body is cut short, or over 8 KiB.").Write(w)
-			return
+			return err
 		}
 		answer, err := handle(&call{Request: r, response: w, body: body})
 		if err != nil {
-			refusal, ok := errors.AsType[*problem.Problem](err)
-			if !ok {
-				refusal = errUnavailable
-				if r.Context().Err() == nil {
-					slog.Error("an account request failed", "route", r.Pattern, "error", err)
-				}
-			}
-			refusal.Write(w)
-			return
+			return err
 		}
-		w.Header().Set("Cache-Control", "no-store")
-		if answer == nil {
-			w.WriteHeader(status)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(answer) // It fails only when the client has gone.
+		return httpapi.Answer(w, status, answer)
 	})
 }
 
-func (a *Accounts) withAccount(next route) route {
+func (a *Accounts) withAccount(next handler) handler {
 	return func(c *call) (_ any, err error) {
 		if c.account, err = a.loggedIn(c.Request); err != nil {
 			return nil, err
@@ -100,16 +115,7 @@ func (a *Accounts) withAccount(next route) route {
 	}
 }
 
-func (c *call) decode(into any) error {
-	err := json.Unmarshal(bytes.TrimPrefix(c.body, []byte("\ufeff")), into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
-		return problem.New(http.StatusBadRequest, "bad_json", "Give "+field+" as a string.").With("field", field)
-	} else if err != nil {
-		return problem.New(http.StatusBadRequest, "bad_json", "The body must be one JSON object.")
-	}
-	return nil
-}
+func (c *call) decode(into any) error { return bodies.Decode(c.body, into) }
 
 // reveals reports whether the owner asked for their data unmasked.
 func (c *call) reveals() bool {
@@ -120,5 +126,6 @@ func (c *call) reveals() bool {
 // invalid makes a sentence of what is wrong with a field.
 func invalid(code, field string, err error) error {
 	text := err.Error()
-	return problem.New(http.StatusUnprocessableEntity, code, strings.ToUpper(text[:1])+text[1:]+".").With("field", field)
+	sentence := strings.ToUpper(text[:1]) + text[1:] + "."
+	return problem.New(http.StatusUnprocessableEntity, code, sentence).With("field", field)
 }

@@ -90,8 +90,9 @@ func (s *site) start(config Config) {
 	s.must(err)
 	s.accounts.cost, s.accounts.now = cost{memoryKiB: 8, passes: 1}, func() time.Time { return s.now }
 	s.mux = http.NewServeMux()
-	s.accounts.Mount(s.mux)
-	s.accounts.MountAdmin(s.mux)
+	for _, r := range append(s.accounts.Routes(), s.accounts.AdminRoutes()...) {
+		s.mux.Handle(r.Pattern, r.Handler)
+	}
 }
 
 // otherNode starts a second backend on the same database.

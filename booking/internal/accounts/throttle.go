@@ -12,7 +12,7 @@ const (
 )
 
 // throttle allows each key a number of tries in a window that opens with the first.
-// It forgets no key early. Its size is bounded all the same, since a new key costs a turn at the gate.
+// It forgets no key early. Its size is bounded all the same, since a new key costs a turn of the workLimit.
 type throttle struct {
 	mu      sync.Mutex
 	limit   int

@@ -71,6 +71,18 @@ func (o *Outbox) Reaches(to string) bool { return to != "" && o.senderFor(to) !=
 // Enabled reports whether any message can leave.
 func (o *Outbox) Enabled() bool { return o.mail != nil }
 
+// Channels lists the kinds of contact that can be reached, of "email" and "phone".
+func (o *Outbox) Channels() []string {
+	channels := []string{}
+	if o.mail != nil {
+		channels = append(channels, "email")
+	}
+	if o.phone != nil {
+		channels = append(channels, "phone")
+	}
+	return channels
+}
+
 func (o *Outbox) senderFor(to string) sender {
 	if strings.Contains(to, "@") {
 		return o.mail
@@ -98,7 +110,7 @@ func (o *Outbox) AddWithin(ctx context.Context, tx *sql.Tx, messages ...Message)
 			return err
 		}
 		due := now
-		if message.Kind == PasswordReset || message.Kind == WaitlistOffer {
+		if message.Kind.carriesToken() || message.Kind == WaitlistOffer {
 			due = 0 // These expire, so they go ahead of a sale's confirmations.
 		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO outbox (id, account, personal, added, due, attempts) VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING`,

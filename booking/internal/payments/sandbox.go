@@ -49,7 +49,8 @@ type sandboxPage struct {
 
 // NewSandbox returns a provider that is also the handler of SandboxPath.
 func NewSandbox(config SandboxConfig) *Sandbox {
-	return &Sandbox{config, &http.Client{Timeout: callbackTimeout, Transport: &http.Transport{DisableKeepAlives: true}}}
+	transport := &http.Transport{DisableKeepAlives: true}
+	return &Sandbox{config, &http.Client{Timeout: callbackTimeout, Transport: transport}}
 }
 
 // Checkout returns a page on the host of the checkout's ReturnURL.
@@ -73,7 +74,7 @@ func (s *Sandbox) Expire(context.Context, string) error { return nil }
 // Refund succeeds for the sandbox's own charges, which took no money. Any other stays owed.
 func (s *Sandbox) Refund(_ context.Context, refund Refund) error {
 	if !strings.HasPrefix(refund.Charge, sandboxCharges) {
-		return fmt.Errorf("the sandbox cannot refund the charge %s: set --payments to the provider that took it", refund.Charge)
+		return fmt.Errorf("the sandbox cannot refund %s: set --payments to the provider that took it", refund.Charge)
 	}
 	return nil
 }

@@ -3,14 +3,13 @@ package payments
 import (
 	"crypto/rand"
 	_ "embed"
-	"fmt"
 	"html/template"
 	"log/slog"
-	"math"
 	"net/http"
 
-	"golang.org/x/text/currency"
 	"golang.org/x/text/language"
+
+	"github.com/stanchion/stanchion/booking/internal/money"
 )
 
 //go:embed sandbox.html
@@ -22,26 +21,24 @@ type sandboxWords struct {
 	Lang, Title, Label, Order, Pay, Decline, Back, Declined, Failed, Unknown string
 }
 
-var (
-	sandboxLanguages = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese})
-	sandboxTexts     = []sandboxWords{{
-		Lang: "en", Title: "Sandbox payment", Label: "This is a test page. No money is taken and no card is needed.",
-		Order: "Order", Pay: "Pay", Decline: "Decline this payment", Back: "Back to the order",
-		Declined: "The payment was declined. You can try again.",
-		Failed:   "The railway did not confirm the payment. Try again: it counts only once.",
-		Unknown:  "This payment link is incomplete. Open your order and choose to pay again.",
-	}, {
-		Lang: "zh-Hans", Title: "沙盒支付", Label: "这是测试页面，不会扣款，也无需银行卡。",
-		Order: "订单", Pay: "支付", Decline: "模拟支付失败", Back: "返回订单",
-		Declined: "支付未成功，您可以重试。",
-		Failed:   "铁路方尚未确认这笔支付。请重试，不会重复计费。",
-		Unknown:  "支付链接不完整。请打开订单重新支付。",
-	}}
-)
+var sandboxTexts = []sandboxWords{{
+	Lang: "en", Title: "Sandbox payment", Label: "This is a test page. No money is taken and no card is needed.",
+	Order: "Order", Pay: "Pay", Decline: "Decline this payment", Back: "Back to the order",
+	Declined: "The payment was declined. You can try again.",
+	Failed:   "The railway did not confirm the payment. Try again: it counts only once.",
+	Unknown:  "This payment link is incomplete. Open your order and choose to pay again.",
+}, {
+	Lang: "zh-Hans", Title: "沙盒支付", Label: "这是测试页面，不会扣款，也无需银行卡。",
+	Order: "订单", Pay: "支付", Decline: "模拟支付失败", Back: "返回订单",
+	Declined: "支付未成功，您可以重试。",
+	Failed:   "铁路方尚未确认这笔支付。请重试，不会重复计费。",
+	Unknown:  "支付链接不完整。请打开订单重新支付。",
+}}
 
-// ServeHTTP shows a page on GET. A POST pays, or fails to with outcome=decline. ?lang= outranks the browser's language.
+// ServeHTTP shows a page on GET. A POST pays, or fails to with outcome=decline.
+// ?lang= outranks the browser's language.
 func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	_, index := language.MatchStrings(sandboxLanguages, r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"))
+	_, index := language.MatchStrings(languages, r.URL.Query().Get("lang"), r.Header.Get("Accept-Language"))
 	words := sandboxTexts[index]
 	page, err := s.readPage(r.URL.Path)
 	if err != nil {
@@ -68,17 +65,12 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func showSandbox(w http.ResponseWriter, status int, words sandboxWords, page sandboxPage, notice string) {
 	nonce := rand.Text()
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'nonce-"+nonce+"'; img-src data:; base-uri 'none'; frame-ancestors 'none'")
+	const policy = "default-src 'none'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+	w.Header().Set("Content-Security-Policy", policy+"; style-src 'nonce-"+nonce+"'")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	_ = sandboxTemplate.Execute(w, map[string]any{ // It fails only when the client has gone.
-		"Words": words, "Page": page, "Total": formatMoney(page.Amount, page.Currency), "Notice": notice, "Nonce": nonce,
+		"Words": words, "Page": page, "Notice": notice, "Nonce": nonce,
+		"Total": money.Format(page.Amount, page.Currency),
 	})
-}
-
-// formatMoney writes minor units as "CNY 553.00".
-func formatMoney(amount int64, code string) string {
-	unit, _ := currency.ParseISO(code) // An unknown currency has two decimals.
-	decimals, _ := currency.Standard.Rounding(unit)
-	return fmt.Sprintf("%s %.*f", code, decimals, float64(amount)/math.Pow10(decimals))
 }

@@ -62,7 +62,7 @@ func TestSandboxPaysOnlyByItsSignedCallback(t *testing.T) {
 		if response.Code != step.status || response.Header().Get("Location") != step.location {
 			t.Fatalf("%s: %d to %q", step.form, response.Code, response.Header().Get("Location"))
 		}
-		if got, want := <-events, (Event{sale.Order, page.ID, step.form == "outcome=pay", 55300, "CNY"}); got != want {
+		if got, want := <-events, (Event{Order: sale.Order, Charge: page.ID, Paid: step.form == "outcome=pay", Amount: 55300, Currency: "CNY"}); got != want {
 			t.Errorf("%s: got %+v, want %+v", step.form, got, want)
 		}
 	}
@@ -82,14 +82,6 @@ func TestSandboxRefundsOnlyItsOwnCharges(t *testing.T) {
 	}
 	if err := sandbox.Refund(t.Context(), Refund{Charge: "pi_1"}); err == nil || !strings.Contains(err.Error(), "--payments") {
 		t.Errorf("refunding a charge of Stripe's gave %v", err)
-	}
-}
-
-func TestMoneyHasItsCurrencysDecimals(t *testing.T) {
-	for code, want := range map[string]string{"CAD": "CAD 123.45", "JPY": "JPY 12345", "KWD": "KWD 12.345", "ZZZ": "ZZZ 123.45"} {
-		if got := formatMoney(12345, code); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
 	}
 }
 

@@ -3,14 +3,17 @@ package payments
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/stripe/stripe-go/v85"
+	"golang.org/x/text/language"
+	"golang.org/x/time/rate"
 
 	"github.com/stanchion/stanchion/internal/secret"
 )
@@ -20,9 +23,17 @@ const (
 	// Stripe keeps a session open for 30 minutes to 24 hours, so a shorter hold needs Expire.
 	shortestSession = 31 * time.Minute
 	longestSession  = 23 * time.Hour
-	// Our marks on Stripe's objects. Sessions without one belong to another shop on the same Stripe account.
-	orderMark  = "stanchion_order"
-	refundMark = "stanchion_refund"
+	// Stripe allows 25 requests a second to an endpoint, and as many to a whole test account. The rest is for buyers.
+	pacedPerSecond = 15
+	pacedBurst     = 5
+)
+
+// Our keys in the metadata of Stripe's objects. Objects without them belong to another shop on the same account.
+const (
+	orderKey   = "stanchion_order"
+	priceKey   = "stanchion_price"
+	refundKey  = "stanchion_refund"
+	attemptKey = "stanchion_attempt"
 )
 
 // StripeConfig configures a Stripe.
@@ -39,35 +50,57 @@ func LoadStripeConfig() (StripeConfig, error) {
 	webhook, webhookErr := secret.Lookup("STANCHION_STRIPE_WEBHOOK_SECRET")
 	err := errors.Join(keyErr, webhookErr)
 	if err == nil && (key == "" || webhook == "") {
-		err = errors.New("--payments stripe needs STANCHION_STRIPE_KEY (sk_…) and STANCHION_STRIPE_WEBHOOK_SECRET (whsec_…), both from Stripe's dashboard")
+		err = errors.New("--payments stripe needs STANCHION_STRIPE_KEY (sk_…) " +
+			"and STANCHION_STRIPE_WEBHOOK_SECRET (whsec_…), both from Stripe's dashboard")
 	}
 	return StripeConfig{Key: key, WebhookSecret: webhook}, err
 }
 
 // Stripe is a Provider that uses Stripe Checkout. A charge is a PaymentIntent.
 type Stripe struct {
-	client        *stripe.Client
+	client        *stripe.Client // For what a buyer waits for.
+	paced         *stripe.Client // For what comes in bulk.
 	webhookSecret string
 }
 
 // NewStripe makes no request.
-func NewStripe(config StripeConfig) *Stripe {
-	backends := stripe.NewBackendsWithConfig(&stripe.BackendConfig{
-		URL:               new(cmp.Or(config.URL, stripe.APIURL)),
-		HTTPClient:        &http.Client{Timeout: stripeTimeout},
-		MaxNetworkRetries: new(int64(1)),
-		EnableTelemetry:   new(false),
-		LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
-	})
-	return &Stripe{stripe.NewClient(config.Key, stripe.WithBackends(backends)), config.WebhookSecret}
+func NewStripe(config StripeConfig) *Stripe { return newStripe(config, http.DefaultTransport) }
+
+func newStripe(config StripeConfig, transport http.RoundTripper) *Stripe {
+	client := func(transport http.RoundTripper) *stripe.Client {
+		return stripe.NewClient(config.Key, stripe.WithBackends(stripe.NewBackendsWithConfig(&stripe.BackendConfig{
+			URL:               new(cmp.Or(config.URL, stripe.APIURL)),
+			HTTPClient:        &http.Client{Timeout: stripeTimeout, Transport: transport},
+			MaxNetworkRetries: new(int64(1)),
+			EnableTelemetry:   new(false),
+			LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
+		})))
+	}
+	paced := pacedTransport{transport, rate.NewLimiter(pacedPerSecond, pacedBurst)}
+	return &Stripe{client: client(transport), paced: client(paced), webhookSecret: config.WebhookSecret}
+}
+
+// pacedTransport makes each request wait for its turn, the SDK's own retries included.
+type pacedTransport struct {
+	next  http.RoundTripper
+	turns *rate.Limiter
+}
+
+func (p pacedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := p.turns.Wait(r.Context()); err != nil {
+		return nil, err
+	}
+	return p.next.RoundTrip(r)
 }
 
 // Checkout creates a Checkout session.
 func (s *Stripe) Checkout(ctx context.Context, checkout Checkout) (Page, error) {
+	price := strconv.FormatInt(checkout.Amount, 10)
 	session, err := s.client.V1CheckoutSessions.Create(ctx, &stripe.CheckoutSessionCreateParams{
 		Mode:              new(string(stripe.CheckoutSessionModePayment)),
 		ClientReferenceID: &checkout.Order,
-		Metadata:          map[string]string{orderMark: checkout.Order},
+		Metadata:          map[string]string{orderKey: checkout.Order, priceKey: price},
+		Locale:            new(stripeLocale(checkout.Language)),
 		SuccessURL:        new(paidURL(checkout.ReturnURL)),
 		CancelURL:         &checkout.ReturnURL,
 		ExpiresAt:         new(time.Now().Add(min(max(checkout.TimeLeft, shortestSession), longestSession)).Unix()),
@@ -77,7 +110,7 @@ func (s *Stripe) Checkout(ctx context.Context, checkout Checkout) (Page, error) 
 			Quantity: new(int64(1)),
 			PriceData: &stripe.CheckoutSessionCreateLineItemPriceDataParams{
 				Currency:   new(strings.ToLower(checkout.Currency)),
-				UnitAmount: &checkout.Amount,
+				UnitAmount: new(toStripe(checkout.Amount, checkout.Currency)),
 				ProductData: &stripe.CheckoutSessionCreateLineItemPriceDataProductDataParams{
 					Name: new(cmp.Or(checkout.Description, checkout.Order)),
 				},
@@ -85,93 +118,49 @@ func (s *Stripe) Checkout(ctx context.Context, checkout Checkout) (Page, error) 
 		}},
 	})
 	if err != nil {
-		return Page{}, stripeError("open a checkout", err)
+		return Page{}, stripeError("open a checkout", err, badRequestsOrKeys)
 	}
 	return Page{ID: session.ID, URL: session.URL}, nil
 }
 
+// stripeLocale leaves any language but Simplified Chinese and English to the buyer's browser.
+func stripeLocale(wanted string) string {
+	tags, _, _ := language.ParseAcceptLanguage(wanted)
+	if _, index, confidence := languages.Match(tags...); confidence >= language.High {
+		return []string{"en", "zh"}[index]
+	}
+	return "auto"
+}
+
 // Expire closes a session. Stripe refuses that for one that is not open, so a refusal is checked against its status.
 func (s *Stripe) Expire(ctx context.Context, pageID string) error {
-	_, err := s.client.V1CheckoutSessions.Expire(ctx, pageID, nil)
-	if err == nil {
+	_, expireErr := s.paced.V1CheckoutSessions.Expire(ctx, pageID, nil)
+	if expireErr == nil {
 		return nil
 	}
-	if session, err := s.client.V1CheckoutSessions.Retrieve(ctx, pageID, nil); err == nil && session.Status != stripe.CheckoutSessionStatusOpen {
+	session, err := s.paced.V1CheckoutSessions.Retrieve(ctx, pageID, nil)
+	if err == nil && session.Status != stripe.CheckoutSessionStatusOpen {
 		return nil
 	}
-	return stripeError("close a checkout", err)
+	return stripeError("close a checkout", expireErr, badRequests)
 }
 
-// Refund looks for the refund before it makes one, because Stripe may forget an idempotency key after a day.
-func (s *Stripe) Refund(ctx context.Context, refund Refund) error {
-	failures := 0
-	for made, err := range s.client.V1Refunds.List(ctx, &stripe.RefundListParams{PaymentIntent: &refund.Charge}).All(ctx) {
-		if err != nil {
-			return stripeError("list refunds", err)
-		}
-		if made.Metadata[refundMark] != refund.ID {
-			continue
-		}
-		if !refundFailed(made) {
-			return nil
-		}
-		failures++
-	}
-	params := &stripe.RefundCreateParams{PaymentIntent: &refund.Charge, Amount: &refund.Amount, Metadata: map[string]string{refundMark: refund.ID}}
-	params.SetIdempotencyKey(fmt.Sprintf("stanchion-refund-%s-%d", refund.ID, failures))
-	made, err := s.client.V1Refunds.Create(ctx, params)
-	if refusal, ok := errors.AsType[*stripe.Error](err); ok && refusal.Code == stripe.ErrorCodeChargeAlreadyRefunded {
-		return nil // Someone returned it all from Stripe's dashboard.
-	}
-	if err == nil && refundFailed(made) {
-		err = fmt.Errorf("refund %s is %s", made.ID, made.Status)
-	}
-	return stripeError("refund", err)
-}
+// The statuses with which Stripe says that the same request will fail again. A bad key stops no refund for good:
+// all of them go out once it is mended.
+var (
+	badRequests       = []int{http.StatusBadRequest, http.StatusPaymentRequired, http.StatusNotFound}
+	badRequestsOrKeys = append([]int{http.StatusUnauthorized, http.StatusForbidden}, badRequests...)
+)
 
-func refundFailed(refund *stripe.Refund) bool {
-	return refund.Status == stripe.RefundStatusFailed || refund.Status == stripe.RefundStatusCanceled
-}
-
-// Verify reads a webhook event. It reads so few fields that the endpoint may be on any API version.
-func (s *Stripe) Verify(header http.Header, body []byte) (Event, error) {
-	if err := stripe.ValidatePayload(body, header.Get("Stripe-Signature"), s.webhookSecret); err != nil {
-		return Event{}, err
-	}
-	var event struct {
-		Type stripe.EventType
-		Data struct{ Object json.RawMessage }
-	}
-	if err := json.Unmarshal(body, &event); err != nil {
-		return Event{}, err
-	}
-	failed := event.Type == stripe.EventTypeCheckoutSessionAsyncPaymentFailed
-	if !failed && event.Type != stripe.EventTypeCheckoutSessionCompleted && event.Type != stripe.EventTypeCheckoutSessionAsyncPaymentSucceeded {
-		return Event{}, nil
-	}
-	var session stripe.CheckoutSession
-	if err := json.Unmarshal(event.Data.Object, &session); err != nil {
-		return Event{}, err
-	}
-	if !failed && session.PaymentStatus == stripe.CheckoutSessionPaymentStatusUnpaid {
-		return Event{}, nil // A slow payment method: another event will tell.
-	}
-	charge := session.ID // A total of zero has no PaymentIntent.
-	if session.PaymentIntent != nil {
-		charge = session.PaymentIntent.ID
-	}
-	return Event{
-		Order: session.Metadata[orderMark], Charge: charge, Paid: !failed,
-		Amount: session.AmountTotal, Currency: strings.ToUpper(string(session.Currency)),
-	}, nil
-}
-
-// stripeError keeps only Stripe's message: the whole error can hold the buyer's billing details.
-func stripeError(doing string, err error) error {
-	if refusal, ok := errors.AsType[*stripe.Error](err); ok {
-		return fmt.Errorf("cannot %s: Stripe answered %d: %s", doing, refusal.HTTPStatusCode, refusal.Msg)
-	} else if err != nil {
+// stripeError is a *Refusal for the final statuses. It keeps only Stripe's message: the whole error can hold the
+// buyer's billing details.
+func stripeError(doing string, err error, final []int) error {
+	answer, answered := errors.AsType[*stripe.Error](err)
+	switch {
+	case !answered:
 		return fmt.Errorf("cannot %s at Stripe: %w", doing, err)
+	case slices.Contains(final, answer.HTTPStatusCode) && answer.Code != stripe.ErrorCodeRateLimit:
+		return &Refusal{Code: Refused, Detail: answer.Msg}
 	}
-	return nil
+	return fmt.Errorf("cannot %s: Stripe answered %d: %s", doing, answer.HTTPStatusCode, answer.Msg)
 }

@@ -3,10 +3,14 @@ package payments
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/payments/stripetest"
@@ -55,7 +59,7 @@ func TestStripeEventsSayWhatWasPaid(t *testing.T) {
 func TestCallbacksAnswerByWhatWentWrong(t *testing.T) {
 	server, provider, page := openCheckout(t)
 	body := server.Pay(page.URL)
-	foreign := []byte(strings.Replace(string(body), orderMark, "another_shop", 1))
+	foreign := []byte(strings.Replace(string(body), orderKey, "another_shop", 1))
 	for name, test := range map[string]struct {
 		body    []byte
 		header  http.Header
@@ -97,26 +101,156 @@ func TestStripeSessionIsClosedWithItsHold(t *testing.T) {
 	}
 }
 
+// outcome is "done", "outage" or the code of a refusal.
+func outcome(err error) string {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal.Code
+	} else if err != nil {
+		return "outage"
+	}
+	return "done"
+}
+
 func TestStripeRefundsOnceThroughEveryFault(t *testing.T) {
 	server, provider, page := openCheckout(t)
 	server.Pay(page.URL)
+	provider.paced = provider.client
 	for i, step := range []struct {
 		fault    stripetest.Fault
 		id       string
-		succeeds bool
+		attempt  int
+		want     string
 		refunded int64
 	}{
-		{stripetest.Down, "first", false, 0},
-		{stripetest.RefundsFail, "first", false, 0},
-		{stripetest.AnswersLost, "first", false, 20000},
-		{stripetest.None, "first", true, 20000},
-		{stripetest.None, "second", true, 40000},
-		{stripetest.None, "second", true, 40000},
+		{stripetest.Down, "first", 0, "outage", 0},
+		{stripetest.Throttled, "first", 0, "outage", 0},
+		{stripetest.RefundsRefused, "first", 0, Refused, 0},
+		{stripetest.RefundsFail, "first", 1, Failed, 0},
+		{stripetest.None, "first", 1, Failed, 0},
+		{stripetest.AnswersLost, "first", 2, "outage", 20000},
+		{stripetest.None, "first", 2, "done", 20000},
+		{stripetest.None, "first", 3, "done", 20000},
+		{stripetest.None, "second", 0, "done", 40000},
+		{stripetest.None, "second", 0, "done", 40000},
 	} {
 		server.Set(step.fault)
-		err := provider.Refund(t.Context(), Refund{ID: step.id, Charge: "pi_" + page.ID, Amount: 20000, Currency: "CNY"})
-		if (err == nil) != step.succeeds || server.Refunded() != step.refunded {
-			t.Fatalf("step %d: %d refunded, error %v; want %d", i, server.Refunded(), err, step.refunded)
+		refund := Refund{ID: step.id, Attempt: step.attempt, Charge: "pi_" + page.ID, Amount: 20000, Currency: "CNY"}
+		if err := provider.Refund(t.Context(), refund); outcome(err) != step.want || server.Refunded() != step.refunded {
+			t.Fatalf("step %d: %d refunded, error %v; want %d, %s", i, server.Refunded(), err, step.refunded, step.want)
+		}
+	}
+}
+
+func TestStripeReportsWhatBecomesOfARefundLater(t *testing.T) {
+	server, provider, page := openCheckout(t)
+	server.Pay(page.URL)
+	refund := Refund{ID: "first", Charge: "pi_" + page.ID, Amount: 20000, Currency: "CNY"}
+	for _, fault := range []stripetest.Fault{stripetest.RefundsNeedAction, stripetest.None} {
+		server.Set(fault)
+		if err := provider.Refund(t.Context(), refund); outcome(err) != RequiresAction {
+			t.Fatalf("attempt %d: %v", refund.Attempt, err)
+		}
+		refund.Attempt++
+	}
+	refund.Attempt = 0
+	for _, step := range [][2]string{{"succeeded", "done"}, {"failed", Failed}} {
+		body := server.SettleRefunds(step[0])[0]
+		if event, err := provider.Verify(signed(body), body); event != (Event{Refund: "first"}) {
+			t.Errorf("%s: got %+v, %v", step[0], event, err)
+		}
+		if err := provider.Refund(t.Context(), refund); outcome(err) != step[1] {
+			t.Errorf("%s: %v", step[0], err)
+		}
+	}
+}
+
+func TestARefusedCheckoutIsNoOutage(t *testing.T) {
+	server, provider, _ := openCheckout(t)
+	for fault, want := range map[stripetest.Fault]string{
+		stripetest.CheckoutsRefused: Refused, stripetest.Down: "outage", stripetest.Throttled: "outage",
+	} {
+		server.Set(fault)
+		if _, err := provider.Checkout(t.Context(), sale); outcome(err) != want {
+			t.Errorf("fault %d: got %v, want %s", fault, err, want)
+		}
+	}
+	server.Set(stripetest.None)
+	revoked := NewStripe(StripeConfig{Key: "sk_test_revoked", URL: server.URL})
+	if _, err := revoked.Checkout(t.Context(), sale); outcome(err) != Refused {
+		t.Errorf("a checkout with a revoked key: %v", err)
+	}
+	if err := revoked.Refund(t.Context(), Refund{ID: "first", Amount: 100}); outcome(err) != "outage" {
+		t.Errorf("a refund with a revoked key: %v", err)
+	}
+}
+
+func TestStripeChargesAndRefundsThePriceInEveryCurrency(t *testing.T) {
+	server, provider, _ := openCheckout(t)
+	provider.paced = provider.client
+	for currency, atStripe := range map[string]int64{
+		"CNY": 5124, "HUF": 5124, "TWD": 5124, "JPY": 5124, "MGA": 5124,
+		"IDR": 512400, "UZS": 512400, "ISK": 512400, "UGX": 512400, "KWD": 5120,
+	} {
+		checkout := sale
+		checkout.Amount, checkout.Currency = 5124, currency
+		page, err := provider.Checkout(t.Context(), checkout)
+		if err != nil || server.Total(page.URL) != atStripe {
+			t.Fatalf("%s: Stripe is not asked for %d: %v", currency, atStripe, err)
+		}
+		body := server.Pay(page.URL)
+		event, err := provider.Verify(signed(body), body)
+		if event.Amount != checkout.Amount || event.Currency != currency {
+			t.Errorf("%s: got %+v, %v", currency, event, err)
+		}
+		short := []byte(strings.Replace(string(body), fmt.Sprint(": ", atStripe), fmt.Sprint(": ", atStripe-100), 1))
+		if event, _ := provider.Verify(signed(short), short); event.Amount >= checkout.Amount {
+			t.Errorf("%s: a smaller charge paid %d", currency, event.Amount)
+		}
+		before := server.Refunded()
+		err = provider.Refund(t.Context(), Refund{ID: currency, Charge: event.Charge, Amount: 5124, Currency: currency})
+		if got := server.Refunded() - before; got != atStripe {
+			t.Errorf("%s: %d refunded: %v", currency, got, err)
+		}
+	}
+}
+
+func TestRefundingAFullTrainKeepsUnderStripesRateLimit(t *testing.T) {
+	const passengers, senders, limit = 496, 16, 25
+	server := stripetest.Start(t)
+	synctest.Test(t, func(t *testing.T) {
+		provider := newStripe(StripeConfig{Key: stripetest.Key, URL: server.URL}, server)
+		var charges []string
+		for range passengers {
+			time.Sleep(time.Second)
+			page, err := provider.Checkout(t.Context(), sale)
+			if err != nil {
+				t.Fatal(err)
+			}
+			server.Pay(page.URL)
+			charges = append(charges, "pi_"+page.ID)
+		}
+		var sending sync.WaitGroup
+		for share := range slices.Chunk(charges, passengers/senders) {
+			sending.Go(func() {
+				for _, charge := range share {
+					refund := Refund{ID: charge, Charge: charge, Amount: 100, Currency: "CNY"}
+					if err := provider.Refund(t.Context(), refund); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		sending.Wait()
+	})
+	if server.BusiestSecond() > limit || server.Refunded() != passengers*100 {
+		t.Errorf("%d requests in a second, and %d refunded", server.BusiestSecond(), server.Refunded())
+	}
+}
+
+func TestStripesPageIsInTheBuyersLanguage(t *testing.T) {
+	for wanted, locale := range map[string]string{"zh-Hans": "zh", "en-GB,zh;q=0.5": "en", "fr": "auto", "": "auto"} {
+		if got := stripeLocale(wanted); got != locale {
+			t.Errorf("%q gives %s", wanted, got)
 		}
 	}
 }

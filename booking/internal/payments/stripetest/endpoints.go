@@ -1,6 +1,7 @@
 package stripetest
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -17,8 +18,10 @@ func (s *Server) createSession(r *http.Request) (int, object) {
 	form := r.PostForm
 	amount := number(form, price+"[unit_amount]") * number(form, "line_items[0][quantity]")
 	lifetime := time.Until(time.Unix(number(form, "expires_at"), 0))
-	stray := unknown(form, "mode", "client_reference_id", "success_url", "cancel_url", "expires_at", "adaptive_pricing[enabled]",
-		"line_items[0][quantity]", price+"[currency]", price+"[unit_amount]", price+"[product_data][name]")
+	currency := form.Get(price + "[currency]")
+	stray := unknown(form, "mode", "client_reference_id", "success_url", "cancel_url", "expires_at", "locale",
+		"adaptive_pricing[enabled]", "line_items[0][quantity]",
+		price+"[currency]", price+"[unit_amount]", price+"[product_data][name]")
 	switch {
 	case stray != "":
 		return s.malformed("unknown parameter " + stray)
@@ -26,15 +29,21 @@ func (s *Server) createSession(r *http.Request) (int, object) {
 		return s.malformed("mode must be payment")
 	case !absoluteURL.MatchString(form.Get("success_url")) || !absoluteURL.MatchString(form.Get("cancel_url")):
 		return s.malformed("success_url and cancel_url must be absolute")
-	case amount <= 0 || form.Get(price+"[product_data][name]") == "" || !currencyCode.MatchString(form.Get(price+"[currency]")):
+	case amount <= 0 || form.Get(price+"[product_data][name]") == "" || !currencyCode.MatchString(currency):
 		return s.malformed("a line item needs an amount, a name and a lower-case currency")
 	case lifetime < 30*time.Minute || lifetime > 24*time.Hour:
 		return s.malformed("expires_at must be 30 minutes to 24 hours away")
+	case !countable(amount, currency):
+		return s.malformed(fmt.Sprintf("%d is no amount in %s", amount, currency))
+	case s.fault == CheckoutsRefused:
+		return refusal(http.StatusBadRequest, "amount_too_small", "The total is below the minimum.")
 	}
 	id := fmt.Sprint("cs_test_", len(s.sessions)+1)
 	s.sessions[id] = object{
-		"id": id, "object": "checkout.session", "url": s.URL + "/pay/" + id, "status": "open", "payment_status": "unpaid", "payment_intent": nil,
-		"amount_total": amount, "currency": form.Get(price + "[currency]"), "metadata": metadata(form), "client_reference_id": form.Get("client_reference_id"),
+		"id": id, "object": "checkout.session", "url": s.URL + "/pay/" + id,
+		"status": "open", "payment_status": "unpaid", "payment_intent": nil,
+		"amount_total": amount, "currency": currency,
+		"metadata": metadata(form), "client_reference_id": form.Get("client_reference_id"),
 	}
 	return http.StatusOK, s.sessions[id]
 }
@@ -68,23 +77,50 @@ func (s *Server) listRefunds(r *http.Request) (int, object) {
 
 func (s *Server) createRefund(r *http.Request) (int, object) {
 	intent, amount := r.PostForm.Get("payment_intent"), number(r.PostForm, "amount")
-	var left int64
+	var paid object
 	for _, session := range s.sessions {
 		if session["payment_intent"] == intent && session["payment_status"] == "paid" {
-			left = session["amount_total"].(int64) - s.refunded(func(refund object) bool { return refund["payment_intent"] == intent })
+			paid = session
 		}
 	}
-	if stray := unknown(r.PostForm, "payment_intent", "amount"); stray != "" {
+	if paid == nil {
+		return refusal(http.StatusNotFound, "resource_missing", "No such payment_intent.")
+	}
+	refunded := s.refunded(func(refund object) bool { return refund["payment_intent"] == intent })
+	left := paid["amount_total"].(int64) - refunded
+	switch stray := unknown(r.PostForm, "payment_intent", "amount"); {
+	case stray != "":
 		return s.malformed("unknown parameter " + stray)
-	} else if amount <= 0 || amount > left {
+	case amount <= 0 || amount > left || !countable(amount, paid["currency"].(string)):
 		return s.malformed(fmt.Sprintf("a refund of %d from %q, which has %d left", amount, intent, left))
+	case s.fault == RefundsRefused:
+		return refusal(http.StatusBadRequest, "charge_disputed", "The charge is disputed.")
 	}
-	refund := object{"id": fmt.Sprint("re_", len(s.refunds)+1), "object": "refund", "payment_intent": intent, "amount": amount, "status": "succeeded", "metadata": metadata(r.PostForm)}
-	if s.fault == RefundsFail {
-		refund["status"] = "failed"
+	refund := object{
+		"id": fmt.Sprint("re_", len(s.refunds)+1), "object": "refund",
+		"payment_intent": intent, "amount": amount, "metadata": metadata(r.PostForm),
 	}
+	statuses := map[Fault]string{RefundsFail: "failed", RefundsNeedAction: "requires_action"}
+	setStatus(refund, cmp.Or(statuses[s.fault], "succeeded"))
 	s.refunds = append(s.refunds, refund)
 	return http.StatusOK, refund
+}
+
+func setStatus(refund object, status string) {
+	if refund["status"] = status; status == "failed" {
+		refund["failure_reason"] = "expired_or_canceled_card"
+	}
+}
+
+// countable applies the rules for currencies whose last digits must be zero.
+func countable(amount int64, currency string) bool {
+	switch currency {
+	case "isk", "ugx":
+		return amount%100 == 0
+	case "bhd", "jod", "kwd", "omr", "tnd":
+		return amount%10 == 0
+	}
+	return true
 }
 
 func (s *Server) refunded(counts func(refund object) bool) (sum int64) {

@@ -37,6 +37,8 @@ type Server struct {
 	refunds  []object
 	answered map[string]answer // By idempotency key.
 	fault    Fault
+	mux      *http.ServeMux
+	arrivals []time.Time
 }
 
 type answer struct {
@@ -50,10 +52,14 @@ type Fault int
 
 // The faults.
 const (
-	None        Fault = iota
-	Down              // Requests fail and do nothing.
-	AnswersLost       // Writes are carried out, and then fail.
-	RefundsFail       // Refunds are created with the status "failed".
+	None              Fault = iota
+	Down                    // Requests fail and do nothing.
+	AnswersLost             // Writes are carried out, and then fail.
+	RefundsFail             // Refunds are created with the status "failed".
+	RefundsNeedAction       // Refunds are created with the status "requires_action".
+	RefundsRefused          // The charge is disputed, so it cannot be refunded.
+	CheckoutsRefused        // The total is below Stripe's minimum.
+	Throttled               // Requests are over the rate limit, and do nothing.
 )
 
 // Start serves on loopback until the test ends.
@@ -65,10 +71,32 @@ func Start(t testing.TB) *Server {
 	mux.Handle("POST /v1/checkout/sessions/{id}/expire", s.serve(s.expireSession))
 	mux.Handle("GET /v1/refunds", s.serve(s.listRefunds))
 	mux.Handle("POST /v1/refunds", s.serve(s.createRefund))
+	s.mux = mux
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+// RoundTrip answers with no network, for a test on a virtual clock.
+func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	s.mux.ServeHTTP(recorder, r.Clone(r.Context()))
+	return recorder.Result(), nil
+}
+
+// BusiestSecond is the most requests that have come within one second.
+func (s *Server) BusiestSecond() (most int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first := 0
+	for last, at := range s.arrivals {
+		for at.Sub(s.arrivals[first]) >= time.Second {
+			first++
+		}
+		most = max(most, last-first+1)
+	}
+	return most
 }
 
 // Set changes the fault, and forgets every idempotency key, as Stripe does after a day.
@@ -84,6 +112,30 @@ func (s *Server) Status(pageURL string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.sessions[sessionID(pageURL)]["status"].(string)
+}
+
+// Total is what the session with a page's URL charges, as Stripe counts it.
+func (s *Server) Total(pageURL string) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sessions[sessionID(pageURL)]["amount_total"].(int64)
+}
+
+// SettleRefunds gives a new status to every refund that has not failed, and returns the bodies of their events.
+func (s *Server) SettleRefunds(status string) (events [][]byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kind := "refund.updated"
+	if status == "failed" {
+		kind = "refund.failed"
+	}
+	for _, refund := range s.refunds {
+		if refund["status"] != "failed" {
+			setStatus(refund, status)
+			events = append(events, event(kind, refund))
+		}
+	}
+	return events
 }
 
 // Refunded is the sum that has gone back to buyers.
@@ -105,7 +157,14 @@ func (s *Server) Event(pageURL, kind, paymentStatus string) []byte {
 	id := sessionID(pageURL)
 	session := s.sessions[id]
 	session["status"], session["payment_status"], session["payment_intent"] = "complete", paymentStatus, "pi_"+id
-	body, _ := json.MarshalIndent(object{"id": "evt_" + id, "object": "event", "api_version": "2024-06-20", "type": kind, "data": object{"object": session}}, "", "  ")
+	return event(kind, session)
+}
+
+func event(kind string, about object) []byte {
+	body, _ := json.MarshalIndent(object{
+		"id": fmt.Sprint("evt_", about["id"]), "object": "event", "api_version": "2024-06-20",
+		"type": kind, "data": object{"object": about},
+	}, "", "  ")
 	return body
 }
 
@@ -113,7 +172,8 @@ func (s *Server) Event(pageURL, kind, paymentStatus string) []byte {
 func Sign(body []byte, secret string, at time.Time) http.Header {
 	mac := hmac.New(sha256.New, []byte(secret))
 	_, _ = fmt.Fprintf(mac, "%d.%s", at.Unix(), body)
-	return http.Header{"Stripe-Signature": {fmt.Sprintf("t=%d,v1=%x", at.Unix(), mac.Sum(nil))}, "Content-Type": {"application/json"}}
+	signature := fmt.Sprintf("t=%d,v1=%x", at.Unix(), mac.Sum(nil))
+	return http.Header{"Stripe-Signature": {signature}, "Content-Type": {"application/json"}}
 }
 
 func sessionID(pageURL string) string { return pageURL[strings.LastIndex(pageURL, "/")+1:] }
@@ -131,6 +191,7 @@ func (s *Server) serve(handle func(*http.Request) (int, object)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		s.arrivals = append(s.arrivals, time.Now())
 		status, body := s.answer(r, handle)
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Stripe-Should-Retry", "false")
@@ -145,6 +206,8 @@ func (s *Server) answer(r *http.Request, handle func(*http.Request) (int, object
 	switch {
 	case s.fault == Down:
 		return http.StatusInternalServerError, outage
+	case s.fault == Throttled:
+		return refusal(http.StatusTooManyRequests, "rate_limit", "Too many requests.")
 	case r.Header.Get("Authorization") != "Bearer "+Key:
 		return refusal(http.StatusUnauthorized, "", "Invalid API key.")
 	case r.ParseForm() != nil || r.Header.Get("Stripe-Version") == "":

@@ -1,0 +1,90 @@
+package outbox
+
+import (
+	"strings"
+
+	"golang.org/x/text/language"
+)
+
+// wording is all that messages say in one language.
+type wording struct {
+	kinds           map[Kind]opening
+	order, deadline string
+}
+
+type opening struct{ subject, text string }
+
+var (
+	languages = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese})
+	wordings  = []wording{english, chinese}
+)
+
+var english = wording{order: "Order: ", deadline: "Valid until: ", kinds: map[Kind]opening{
+	Confirmed: {"Your tickets are confirmed",
+		"We have your payment. Bring each passenger's document to the train."},
+	WaitlistOffer: {"Seats are held for you",
+		"Seats came free for your waitlisted order. Pay in time to keep them."},
+	WaitlistEnded: {"No seats came free",
+		"We are sorry: no seats came free for your waitlisted order. Nothing was charged."},
+	Cancelled: {"Your order is cancelled",
+		"Your order is cancelled, and no seats are held for it."},
+	Expired: {"Your order has expired",
+		"No payment reached us in time, so the seats are no longer held. A payment that arrives late is returned."},
+	RunCancelled: {"Your train is cancelled",
+		"We are sorry: a train of this order will not run. " +
+			"The tickets below are cancelled, and whatever you paid for them is refunded in full. " +
+			"Any other ticket stays valid, and can be refunded without a fee until its train leaves."},
+	TrainChanged: {"Your journey has changed",
+		"The times or seats of the tickets below have changed, and are now as shown. " +
+			"If that does not suit you, you can give them up without a fee."},
+	NotHonoured: {"Your tickets can no longer be used",
+		"We are sorry: the train of these tickets no longer runs, no longer stops at your station, or has no room. " +
+			"You can refund them without a fee, or ask the railway's staff."},
+	Revoked: {"The railway has cancelled your tickets",
+		"The railway has cancelled these tickets. Whatever you paid for them is refunded in full."},
+	Refunded: {"Your refund is on its way",
+		"Your tickets are refunded. The money goes back the way it came."},
+	ChargeReturned: {"A payment is being returned",
+		"A payment for this order arrived too late, or a second time. It goes back in full, the way it came."},
+	PasswordReset: {"Reset your password",
+		"Open the link to choose a new password. If you did not ask for it, ignore this message."},
+	ConfirmContact: {"Confirm your contact details",
+		"Open the link and log in, to confirm that this is how to reach you. It can then reset your password. " +
+			"If you have no account with us, ignore this message."},
+}}
+
+var chinese = wording{order: "订单号：", deadline: "有效期至：", kinds: map[Kind]opening{
+	Confirmed:     {"购票成功", "我们已收到您的付款。乘车时请携带每位乘客的证件。"},
+	WaitlistOffer: {"候补成功，请及时支付", "已为您的候补订单保留席位，请在期限内完成支付。"},
+	WaitlistEnded: {"候补未成功", "很抱歉，您的候补订单未等到席位，未产生任何扣款。"},
+	Cancelled:     {"订单已取消", "您的订单已取消，席位不再保留。"},
+	Expired:       {"订单已过期", "我们未在期限内收到付款，席位不再保留。逾期到账的款项将予退还。"},
+	RunCancelled: {"列车停运通知",
+		"很抱歉，本订单有列车停运。以下车票已取消，如已付款将全额退还。其他车票仍然有效，开车前可免费退票。"},
+	TrainChanged: {"行程变更通知", "以下车票的时刻或席位有变，最新信息如下。如不合适，可免费退订。"},
+	NotHonoured: {"车票已无法使用",
+		"很抱歉，以下车票的列车已不再开行、不再停靠您的车站或已无席位。您可免费退票，或联系铁路工作人员。"},
+	Revoked:        {"车票已被铁路方取消", "铁路方已取消以下车票，如已付款将全额退还。"},
+	Refunded:       {"退票成功", "您的车票已退，退款将按原支付方式退回。"},
+	ChargeReturned: {"款项退回通知", "此订单有一笔付款逾期到账或重复支付，将按原支付方式全额退回。"},
+	PasswordReset:  {"重置密码", "请打开链接设置新密码。如非本人操作，请忽略本消息。"},
+	ConfirmContact: {"请确认联系方式",
+		"请打开链接并登录，以确认此联系方式属于您，确认后可用于重置密码。如您未注册账户，请忽略本消息。"},
+}}
+
+func (m Message) words() (subject, text string) {
+	_, index := language.MatchStrings(languages, m.Language)
+	words := wordings[index]
+	lines := []string{words.kinds[m.Kind].text, ""}
+	if m.Order != "" {
+		lines = append(lines, words.order+m.Order)
+	}
+	lines = append(lines, m.Lines...)
+	if !m.Deadline.IsZero() {
+		lines = append(lines, words.deadline+m.Deadline.Format("2006-01-02 15:04 (UTC-07:00)"))
+	}
+	if m.Link != "" {
+		lines = append(lines, "", m.Link)
+	}
+	return words.kinds[m.Kind].subject, strings.Join(lines, "\n") + "\n"
+}
