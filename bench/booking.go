@@ -21,7 +21,7 @@ const (
 var ridePattern = regexp.MustCompile(`"ride":"([^"]+)"`)
 
 // railway starts a booking backend on the built-in line, whose trains have one class with the given seats.
-func (r *rig) railway(cores, data string, seats int) *server {
+func (r *benchmark) railway(cores, data string, seats int) *server {
 	fleet := r.write(data+".toml", fmt.Sprintf(`currency = "CNY"
 classes.second.per_km = 46
 trains = [{ cars = [{ class = "second", count = %d, rows = 20, layout = "ABC DF" }] }]`, seats/100))
@@ -30,7 +30,8 @@ trains = [{ cars = [{ class = "second", count = %d, rows = 20, layout = "ABC DF"
 }
 
 func search(s *server, query string) (rides []string) {
-	for _, match := range ridePattern.FindAllStringSubmatch(fetch(http.MethodGet, s.url+"/api/trains?"+query, "Accept", "application/json"), -1) {
+	trains := fetch(http.MethodGet, s.url+"/api/trains?"+query, "Accept", "application/json")
+	for _, match := range ridePattern.FindAllStringSubmatch(trains, -1) {
 		rides = append(rides, match[1])
 	}
 	return rides
@@ -38,7 +39,8 @@ func search(s *server, query string) (rides []string) {
 
 // wholeLine returns rides from Beijing to Shanghai, each on a run of its own.
 func wholeLine(s *server, count int) (rides []string) {
-	for day := must(time.Parse(time.DateOnly, firstDay)).AddDate(0, 0, 2); len(rides) < count; day = day.AddDate(0, 0, 1) {
+	start := must(time.Parse(time.DateOnly, firstDay)).AddDate(0, 0, 2)
+	for day := start; len(rides) < count; day = day.AddDate(0, 0, 1) {
 		found := search(s, "from=VNP&to=AOH&date="+day.Format(time.DateOnly))
 		if len(found) == 0 {
 			failf("no train runs on %s", day)
@@ -49,15 +51,20 @@ func wholeLine(s *server, count int) (rides []string) {
 }
 
 // benchOrders spreads the buyers over many trains, where PostgreSQL's row locks cost it least.
-func benchOrders(r *rig) {
+func benchOrders(r *benchmark) {
 	perTurn := ordersOfTurn * int(r.turn.Seconds())
 	runs := max(1000, 2*r.rounds*perTurn/seatsOfTrain)
-	pinned, free, postgres := r.railway(serverCore, "pinned", seatsOfTrain), r.railway(bothCores, "free", seatsOfTrain), r.postgresRailway(runs)
+	pinned, free := r.railway(serverCore, "pinned", seatsOfTrain), r.railway(bothCores, "free", seatsOfTrain)
+	postgres := r.postgresRailway(runs)
 	defer postgres.remove()
-	crowd := &buyers{rig: r, rides: wholeLine(pinned, runs), connections: 256}
+	crowd := &buyers{benchmark: r, rides: wholeLine(pinned, runs), connections: 256}
 	got := r.compare(
-		contender{"Stanchion on SQLite, 256 connections, one core", func() sample { return crowd.allBuy(pinned, perTurn) }},
-		contender{"PostgreSQL, one statement an order, 32 clients, one core", func() sample { return postgres.turn(serverCore) }},
+		contender{"Stanchion on SQLite, 256 connections, one core", func() sample {
+			return crowd.allBuy(pinned, perTurn)
+		}},
+		contender{"PostgreSQL, one statement an order, 32 clients, one core", func() sample {
+			return postgres.turn(serverCore)
+		}},
 		contender{"Stanchion, also on the load's core", func() sample { return crowd.allBuy(free, perTurn) }},
 		contender{"PostgreSQL, also on the load's core", func() sample { return postgres.turn(bothCores) }},
 	)
@@ -68,14 +75,14 @@ func benchOrders(r *rig) {
 }
 
 // benchSellOut sends ten buyers for every place of one train.
-func benchSellOut(r *rig) {
+func benchSellOut(r *benchmark) {
 	const places, wanted = 10_000, 100_000
 	round := 0
 	sellOut := func(cores string) sample {
 		round++
 		booking := r.railway(cores, fmt.Sprint("data", round), places)
 		defer booking.stop()
-		turn, seats := (&buyers{rig: r, rides: wholeLine(booking, 1), connections: 1000}).buy(booking, wanted)
+		turn, seats := (&buyers{benchmark: r, rides: wholeLine(booking, 1), connections: 1000}).buy(booking, wanted)
 		slices.Sort(seats)
 		if sold, different := len(seats), len(slices.Compact(seats)); sold != places || different != places {
 			failf("%d buyers got %d different seats, of %d", sold, different, places)
@@ -83,7 +90,9 @@ func benchSellOut(r *rig) {
 		return turn
 	}
 	got := r.compare(
-		contender{"100,000 buyers for 10,000 places, 1,000 connections, one core", func() sample { return sellOut(serverCore) }},
+		contender{"100,000 buyers for 10,000 places, 1,000 connections, one core", func() sample {
+			return sellOut(serverCore)
+		}},
 		contender{"The same, also on the load's core", func() sample { return sellOut(bothCores) }},
 	)
 	r.atMost("100,000 buyers told their result, one core, s", wanted/got[0].rate, 5)
@@ -92,14 +101,16 @@ func benchSellOut(r *rig) {
 
 // benchSearch asks for every route between the busiest stations, and then only for a busy one, whose answer has about
 // 18 trains and 11 KB. Every train of those has seats sold. Last it asks for more than the server can remember.
-func benchSearch(r *rig) {
+func benchSearch(r *benchmark) {
 	if r.feeds == "" {
 		fmt.Println("\nSkipped: give -feeds a folder that holds sncf-tgv.zip.")
 		return
 	}
-	booking := r.stanchion(serverCore, "booking", "data", "--no-gateway", "--timetable", r.feeds+"/sncf-tgv.zip", "--now", "2025-01-10T08:00:00Z")
+	booking := r.stanchion(serverCore, "booking", "data", "--no-gateway",
+		"--timetable", r.feeds+"/sncf-tgv.zip", "--now", "2025-01-10T08:00:00Z")
 	var busiest struct{ Stations []struct{ ID string } }
-	check(json.Unmarshal([]byte(fetch(http.MethodGet, booking.url+"/api/stations", "Accept", "application/json")), &busiest))
+	stations := fetch(http.MethodGet, booking.url+"/api/stations", "Accept", "application/json")
+	check(json.Unmarshal([]byte(stations), &busiest))
 	var routes, days, unrepeated []string
 	for _, from := range busiest.Stations {
 		for _, to := range busiest.Stations {
@@ -116,7 +127,7 @@ func benchSearch(r *rig) {
 	for day := 11; day < 25; day++ {
 		days = append(days, fmt.Sprint("from=StopArea:OCE87686006&to=StopArea:OCE87751008&date=2025-01-", day))
 	}
-	crowd := &buyers{rig: r, connections: 64}
+	crowd := &buyers{benchmark: r, connections: 64}
 	searching := func(name string, queries []string, soldOfTrain int) contender {
 		crowd.rides = nil
 		queries = slices.DeleteFunc(queries, func(query string) bool {
@@ -127,7 +138,8 @@ func benchSearch(r *rig) {
 		if soldOfTrain > 0 {
 			crowd.allBuy(booking, soldOfTrain*len(crowd.rides))
 		}
-		name = fmt.Sprintf("%s: %d searches, of %.1f trains on average", name, len(queries), float64(len(crowd.rides))/float64(len(queries)))
+		trainsEach := float64(len(crowd.rides)) / float64(len(queries))
+		name = fmt.Sprintf("%s: %d searches, of %.1f trains on average", name, len(queries), trainsEach)
 		return r.driven(name, r.replay("GET /api/trains?{} HTTP/1.1\r\nHost: bench\r\n\r\n", queries...), booking)
 	}
 	got := r.compare(

@@ -18,7 +18,7 @@ import (
 
 // buyers order one seat each, on each of the rides in turn. Unlike wrk, they stop at a count and read every answer.
 type buyers struct {
-	*rig
+	*benchmark
 	rides       []string
 	connections int
 	served      int
@@ -37,7 +37,8 @@ func (b *buyers) allBuy(s *server, count int) sample {
 func (b *buyers) buy(s *server, count int) (turn sample, seats []string) {
 	b.pinSelf(loadCore)
 	defer b.pinSelf(bothCores)
-	client := &fasthttp.HostClient{Addr: strings.TrimPrefix(s.url, "http://"), MaxConns: b.connections, ReadTimeout: startLimit}
+	address := strings.TrimPrefix(s.url, "http://")
+	client := &fasthttp.HostClient{Addr: address, MaxConns: b.connections, ReadTimeout: startLimit}
 	defer client.CloseIdleConnections()
 	seats = make([]string, count)
 	waits, faults := make([]time.Duration, count), make([]error, b.connections)
@@ -46,7 +47,8 @@ func (b *buyers) buy(s *server, count int) (turn sample, seats []string) {
 	began, before := time.Now(), s.cpu()
 	for c := range b.connections {
 		crowd.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count && faults[c] == nil && b.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			take := func() int { return int(next.Add(1)) - 1 }
+			for i := take(); i < count && faults[c] == nil && b.ctx.Err() == nil; i = take() {
 				asked := time.Now()
 				seats[i], faults[c] = b.order(client, b.served+i)
 				waits[i] = time.Since(asked)
@@ -59,7 +61,8 @@ func (b *buyers) buy(s *server, count int) (turn sample, seats []string) {
 	b.served += count
 	slices.Sort(waits)
 	n := float64(count)
-	turn = sample{requests: n, rate: n / took.Seconds(), cpu: float64(used.Microseconds()) / n, p99: waits[count*99/100].Seconds() * 1000}
+	p99 := waits[count*99/100].Seconds() * 1000
+	turn = sample{requests: n, rate: n / took.Seconds(), cpu: float64(used.Microseconds()) / n, p99: p99}
 	return turn, slices.DeleteFunc(seats, func(seat string) bool { return seat == "" })
 }
 
@@ -72,7 +75,8 @@ func (b *buyers) order(client *fasthttp.HostClient, n int) (seat string, err err
 	request.Header.SetMethod(http.MethodPost)
 	request.Header.SetContentType("application/json")
 	request.Header.Set("Idempotency-Key", uuid.NewString())
-	fmt.Fprintf(request.BodyWriter(), `{"rides":["%s"],"passengers":[{"name":"Li Wei","document":"E%08d","class":"second"}]}`, b.rides[n%len(b.rides)], n)
+	const form = `{"rides":["%s"],"passengers":[{"name":"Li Wei","document":"E%08d","class":"second"}]}`
+	fmt.Fprintf(request.BodyWriter(), form, b.rides[n%len(b.rides)], n)
 	for {
 		if err := client.Do(request, answer); err != nil {
 			return "", err
@@ -89,9 +93,9 @@ func (b *buyers) order(client *fasthttp.HostClient, n int) (seat string, err err
 	}
 }
 
-func (r *rig) pinSelf(cores string) { r.pin(os.Getpid(), cores) }
+func (r *benchmark) pinSelf(cores string) { r.pin(os.Getpid(), cores) }
 
 // pin moves a running process, and the children that it starts from now on.
-func (r *rig) pin(pid int, cores string) {
+func (r *benchmark) pin(pid int, cores string) {
 	output(r.command(cores, "taskset", "--all-tasks", "--pid", "--cpu-list", cores, fmt.Sprint(pid)))
 }

@@ -9,10 +9,10 @@ import (
 
 // benchLedger restarts after a crash with orders that were placed over HTTP, and are all still held.
 // A start has no load beside it, so it gets both cores.
-func benchLedger(r *rig) {
+func benchLedger(r *benchmark) {
 	booking := r.railway(bothCores, "data", seatsOfTrain)
 	empty := booking.resident()
-	crowd := &buyers{rig: r, rides: wholeLine(booking, million/seatsOfTrain), connections: 256}
+	crowd := &buyers{benchmark: r, rides: wholeLine(booking, million/seatsOfTrain), connections: 256}
 	var seconds, bytes []float64
 	fmt.Print("\n| Live orders | Placed a second | Ready after a crash, s | Resident MB |\n|--:|--:|--:|--:|\n")
 	for _, orders := range []int{million / 10, million} {
@@ -35,7 +35,7 @@ func benchLedger(r *rig) {
 }
 
 // benchTimetable loads a feed of a national railway's size, and one ten times as large.
-func benchTimetable(r *rig) {
+func benchTimetable(r *benchmark) {
 	empty := r.stanchion(serverCore, "booking", "empty", "--no-gateway").peak()
 	var seconds, bytes []float64
 	fmt.Print("\n| Stop times | Ready, s | Peak resident MB |\n|--:|--:|--:|\n")
@@ -58,7 +58,7 @@ func benchTimetable(r *rig) {
 }
 
 // writeFeed makes a network of overlapping lines, in which stations, lines and trains all grow with the size.
-func (r *rig) writeFeed(stopTimes int) (folder string) {
+func (r *benchmark) writeFeed(stopTimes int) (folder string) {
 	const calls, trainsOfLine = 10, 20
 	trips := stopTimes / calls
 	lines := trips / trainsOfLine
@@ -73,16 +73,20 @@ func (r *rig) writeFeed(stopTimes int) (folder string) {
 	}
 	folder = must(os.MkdirTemp(r.dir, "feed"))
 	table("agency", "agency_name,agency_timezone\nRail,Europe/Paris", 0, nil)
-	table("calendar", "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\ndaily,1,1,1,1,1,1,1,20200101,20991231", 0, nil)
+	const days = "monday,tuesday,wednesday,thursday,friday,saturday,sunday"
+	table("calendar", "service_id,"+days+",start_date,end_date\ndaily,1,1,1,1,1,1,1,20200101,20991231", 0, nil)
 	table("stops", "stop_id,stop_name,stop_lat,stop_lon", stations, func(i int) string {
 		return fmt.Sprintf("S%d,Station %[1]d,%.2f,%.2f", i, 40+float64(i%200)/20, float64(i/200)/20)
 	})
 	table("routes", "route_id,route_short_name", lines, func(i int) string { return fmt.Sprintf("L%d,Line %[1]d", i) })
-	table("trips", "route_id,service_id,trip_id,trip_short_name", trips, func(i int) string { return fmt.Sprintf("L%d,daily,T%d,%[2]d", i/trainsOfLine, i) })
+	table("trips", "route_id,service_id,trip_id,trip_short_name", trips, func(i int) string {
+		return fmt.Sprintf("L%d,daily,T%d,%[2]d", i/trainsOfLine, i)
+	})
 	table("stop_times", "trip_id,arrival_time,departure_time,stop_id,stop_sequence", stopTimes, func(i int) string {
 		trip, call := i/calls, i%calls
 		minutes := 5*60 + trip%trainsOfLine*45 + call*20
-		return fmt.Sprintf("T%d,%02d:%02d:00,%02[2]d:%02[3]d:30,S%d,%d", trip, minutes/60, minutes%60, (trip/trainsOfLine*3+call*7)%stations, call)
+		station := (trip/trainsOfLine*3 + call*7) % stations
+		return fmt.Sprintf("T%d,%02d:%02d:00,%02[2]d:%02[3]d:30,S%d,%d", trip, minutes/60, minutes%60, station, call)
 	})
 	return folder
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // benchLine measures how a line's costs grow with its length.
-func benchLine(r *rig) {
+func benchLine(r *benchmark) {
 	empty := r.stanchion(serverCore, "gateway", "empty", lineFlags...).resident()
 	var polls []contender
 	var seconds, bytes []float64
@@ -33,7 +33,8 @@ func benchLine(r *rig) {
 		seconds, bytes = append(seconds, median(starts)), append(bytes, gateway.resident()-empty)
 		fmt.Printf("| %d | %.2f | %.0f |\n", places, median(starts), gateway.resident()/1e6)
 		if places != 10*million {
-			polls = append(polls, r.driven(fmt.Sprintf("Poll, %d million waiting", places/million), r.replay(pollRequest, tickets...), gateway))
+			label := fmt.Sprintf("Poll, %d million waiting", places/million)
+			polls = append(polls, r.driven(label, r.replay(pollRequest, tickets...), gateway))
 		}
 	}
 	got := r.compare(polls...)
@@ -47,7 +48,7 @@ func benchLine(r *rig) {
 }
 
 // benchConnections measures connections that have polled and wait to poll again.
-func benchConnections(r *rig) {
+func benchConnections(r *benchmark) {
 	const connections = 15_000
 	tickets := r.fill(fmt.Sprint(connections), "-data", "line")
 	gateway := r.stanchion(serverCore, "gateway", "line", lineFlags...)

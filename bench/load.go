@@ -25,7 +25,7 @@ type load struct {
 }
 
 // replay returns a load that sends each value in turn, in place of the {} in a raw request.
-func (r *rig) replay(request string, values ...string) load {
+func (r *benchmark) replay(request string, values ...string) load {
 	file := must(os.CreateTemp(r.dir, "values"))
 	must(file.WriteString(strings.Join(values, "\n") + "\n"))
 	check(file.Close())
@@ -42,7 +42,7 @@ type sample struct {
 }
 
 // drive sends a load to a server for one turn. Its CPU time is counted, with that of any process that works for it.
-func (r *rig) drive(l load, s *server, helpers ...*process) sample {
+func (r *benchmark) drive(l load, s *server, helpers ...*process) sample {
 	cpu := func() (total time.Duration) {
 		for _, p := range append(helpers, s.process) {
 			total += p.cpu()
@@ -55,7 +55,8 @@ func (r *rig) drive(l load, s *server, helpers ...*process) sample {
 	script := r.write("load.lua", fmt.Sprintf("math.randomseed(%d)\n%s\n%s", rand.Int32(), l.script, reportScript))
 	before := cpu()
 	text := output(r.command(loadCore, "wrk", append([]string{
-		"-t1", fmt.Sprint("-c", l.connections), fmt.Sprint("-d", int(r.turn.Seconds())), "--timeout", "10s", "-s", script, s.url, "--",
+		"-t1", fmt.Sprint("-c", l.connections), fmt.Sprint("-d", int(r.turn.Seconds())),
+		"--timeout", "10s", "-s", script, s.url, "--",
 	}, l.args...)...))
 	used := cpu() - before
 	figure := func(name string) float64 { return number(text, name+`=(\d+)`) }
@@ -66,5 +67,6 @@ func (r *rig) drive(l load, s *server, helpers ...*process) sample {
 	if requests == 0 || figure("refused") != refusals || figure("failed") > 0 {
 		failf("wrong answers from %s:\n%s", s.cmd, text)
 	}
-	return sample{requests, requests * 1e6 / figure("micros"), float64(used.Microseconds()) / requests, figure("p99") / 1000}
+	rate := requests * 1e6 / figure("micros")
+	return sample{requests, rate, float64(used.Microseconds()) / requests, figure("p99") / 1000}
 }

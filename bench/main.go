@@ -1,7 +1,8 @@
-// Command bench measures the real binary beside its baselines, on Linux with two idle cores: servers on one, load on the other.
+// Command bench measures the real binary beside its baselines, on Linux with two idle cores: servers on
+// one, load on the other.
 //
-// Contenders take turns, round by round, so that a ratio of their medians holds even though rates drift. A target that is
-// missed is reported as such. A wrong answer from any server stops the run.
+// Contenders take turns, round by round, so that a ratio of their medians holds even though rates drift. A target that
+// is missed is reported as such. A wrong answer from any server stops the run.
 package main
 
 import (
@@ -18,7 +19,7 @@ import (
 
 type suite struct {
 	name string
-	run  func(*rig)
+	run  func(*benchmark)
 }
 
 var suites = []suite{
@@ -36,13 +37,15 @@ var suites = []suite{
 
 func main() {
 	log.SetFlags(0)
-	r := &rig{}
+	r := &benchmark{}
 	flag.StringVar(&r.binary, "binary", "bin/stanchion", "the binary to measure")
+	flag.StringVar(&r.against, "against", "", "only compare with this other binary, such as an earlier release")
 	flag.StringVar(&r.feeds, "feeds", os.Getenv("STANCHION_TEST_FEEDS"), "the folder that holds sncf-tgv.zip")
 	flag.IntVar(&r.rounds, "rounds", 5, "turns that each contender gets")
 	flag.DurationVar(&r.turn, "turn", 3*time.Second, "the length of a turn, in whole seconds")
 	only := flag.String("only", "", "run the suites whose names match this expression")
-	zrank := flag.String("serve-zrank", "", "be the Redis baseline for the server at this address; bench does this itself")
+	zrank := flag.String("serve-zrank", "",
+		"be the Redis baseline for the server at this address; bench does this itself")
 	flag.Parse()
 	if *zrank != "" {
 		log.Fatal(serveZRank(*zrank, flag.Arg(0)))
@@ -52,7 +55,7 @@ func main() {
 	}
 }
 
-func (r *rig) runSuites(only string) (err error) {
+func (r *benchmark) runSuites(only string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	defer func() {
@@ -68,7 +71,11 @@ func (r *rig) runSuites(only string) (err error) {
 	if r.rounds < 1 || r.turn < time.Second {
 		failf("give at least one round of one second")
 	}
-	for _, s := range suites {
+	available := suites
+	if r.against != "" {
+		available = []suite{{"against", benchAgainst}}
+	}
+	for _, s := range available {
 		if chosen.MatchString(s.name) {
 			fmt.Printf("\n## %s\n", s.name)
 			r.runSuite(s)
@@ -81,14 +88,15 @@ func (r *rig) runSuites(only string) (err error) {
 	return nil
 }
 
-func (r *rig) runSuite(s suite) {
+func (r *benchmark) runSuite(s suite) {
 	r.dir = must(os.MkdirTemp("", "stanchion-bench-"))
 	defer os.RemoveAll(r.dir)
 	defer r.stopAll()
 	s.run(r)
 }
 
-// failure ends the run. It travels as a panic, so that a suite reads as its steps, and every server is stopped on the way.
+// failure ends the run.
+// It travels as a panic, so that a suite reads as its steps, and every server is stopped on the way.
 type failure struct{ error }
 
 func failf(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }

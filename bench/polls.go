@@ -12,7 +12,8 @@ import (
 const (
 	million = 1_000_000
 
-	pollRequest     = "POST /_stanchion/rooms/main/poll HTTP/1.1\r\nHost: bench\r\nContent-Length: 0\r\nStanchion-Ticket: {}\r\n\r\n"
+	pollRequest = "POST /_stanchion/rooms/main/poll HTTP/1.1\r\nHost: bench\r\nContent-Length: 0\r\n" +
+		"Stanchion-Ticket: {}\r\n\r\n"
 	baselineRequest = "GET /poll HTTP/1.1\r\nHost: bench\r\nStanchion-Ticket: {}\r\n\r\n"
 	joinRequest     = "POST /_stanchion/rooms/main/join HTTP/1.1\r\nHost: {}\r\nContent-Length: 0\r\n\r\n"
 	siteRequest     = "GET /shop?item=1 HTTP/1.1\r\nHost: bench\r\nStanchion-Session: {}\r\n\r\n"
@@ -23,18 +24,20 @@ const (
 // lineFlags are those of a gateway whose line barely moves. Nothing reaches its origin.
 var lineFlags = []string{"--windows", "1", "--capacity", "200000000", "--origin", "http://127.0.0.1:1"}
 
-// fill writes a journal with places waiting, and returns up to a million of their tickets, from all over the line and shuffled.
+// fill writes a journal with places waiting, and returns up to a million of their tickets, from all over
+// the line and shuffled.
 // where is "-data" and a folder's name, or "-redis" and a URL.
-func (r *rig) fill(places, where, which string) []string {
+func (r *benchmark) fill(places, where, which string) []string {
 	if where == "-data" {
 		which = filepath.Join(r.dir, which)
 	}
-	tickets := strings.Fields(output(r.command(bothCores, "go", "run", "./gateway/internal/fill", "-places", places, where, which)))
+	fill := r.command(bothCores, "go", "run", "./gateway/internal/fill", "-places", places, where, which)
+	tickets := strings.Fields(output(fill))
 	rand.Shuffle(len(tickets), func(i, j int) { tickets[i], tickets[j] = tickets[j], tickets[i] })
 	return tickets
 }
 
-func (r *rig) joins() load {
+func (r *benchmark) joins() load {
 	l := r.replay(joinRequest, "bench")
 	l.connections = 512
 	return l
@@ -50,8 +53,16 @@ func admit(gateway *server) string {
 	return status.Session
 }
 
+func admitMany(gateway *server, count int) []string {
+	sessions := make([]string, count)
+	for i := range sessions {
+		sessions[i] = admit(gateway)
+	}
+	return sessions
+}
+
 // forge returns a load of distinct tokens that are wrong only in their MAC, which makes them the dearest to refuse.
-func (r *rig) forge(request, genuine string) load {
+func (r *benchmark) forge(request, genuine string) load {
 	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 	forged := make([]string, million)
 	for i := range forged {
@@ -66,7 +77,7 @@ func (r *rig) forge(request, genuine string) load {
 	return l
 }
 
-func benchPolls(r *rig) {
+func benchPolls(r *benchmark) {
 	tickets := r.fill("1000000", "-data", "file")
 	gateway := r.stanchion(serverCore, "gateway", "file", lineFlags...)
 	store, address := r.redis()
@@ -111,5 +122,6 @@ func benchPolls(r *rig) {
 	r.faster("Durable joins against polls", got[5], poll, 0.5)
 	r.atMost("CPU time of a forged ticket, in polls", got[6].cpu/poll.cpu, 1)
 	r.atMost("CPU time of a forged session, in polls", got[7].cpu/poll.cpu, 1)
-	r.atMost("Bytes of growth for each forgery", max(0, flooded.resident()-floodedBefore)/(got[6].requests+got[7].requests), 1)
+	growth := max(0, flooded.resident()-floodedBefore)
+	r.atMost("Bytes of growth for each forgery", growth/(got[6].requests+got[7].requests), 1)
 }

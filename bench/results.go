@@ -13,19 +13,20 @@ type contender struct {
 }
 
 // driven is the contender whose turn is drive.
-func (r *rig) driven(name string, l load, s *server, helpers ...*process) contender {
+func (r *benchmark) driven(name string, l load, s *server, helpers ...*process) contender {
 	return contender{name, func() sample { return r.drive(l, s, helpers...) }}
 }
 
 // compare gives each contender a turn in every round. It prints their medians, and returns them in the same order.
-func (r *rig) compare(contenders ...contender) []sample {
+func (r *benchmark) compare(contenders ...contender) []sample {
 	turns := make([][]sample, len(contenders))
 	for range r.rounds {
 		for i, c := range contenders {
 			turns[i] = append(turns[i], c.turn())
 		}
 	}
-	fmt.Print("\n| Contender | Requests/s | Slowest turn | Fastest turn | CPU µs a request | p99 ms |\n|---|--:|--:|--:|--:|--:|\n")
+	fmt.Print("\n| Contender | Requests/s | Slowest turn | Fastest turn | CPU µs a request | p99 ms |\n" +
+		"|---|--:|--:|--:|--:|--:|\n")
 	medians := make([]sample, len(contenders))
 	for i, c := range contenders {
 		var rates, cpus, p99s []float64
@@ -35,7 +36,8 @@ func (r *rig) compare(contenders ...contender) []sample {
 		}
 		m := &medians[i]
 		m.rate, m.cpu, m.p99 = median(rates), median(cpus), median(p99s)
-		fmt.Printf("| %s | %.0f | %.0f | %.0f | %.1f | %.2f |\n", c.name, m.rate, slices.Min(rates), slices.Max(rates), m.cpu, m.p99)
+		fmt.Printf("| %s | %.0f | %.0f | %.0f | %.1f | %.2f |\n",
+			c.name, m.rate, slices.Min(rates), slices.Max(rates), m.cpu, m.p99)
 	}
 	return medians
 }
@@ -45,21 +47,26 @@ func median(values []float64) float64 {
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 }
 
-// faster sets a target on a ratio twice: by rate, and by the server's CPU time, because the load's core can cap the rate.
-func (r *rig) faster(what string, ours, theirs sample, times float64) {
+// faster sets a target on a ratio twice: by rate, and by the server's CPU time, because the load's core can
+// cap the rate.
+func (r *benchmark) faster(what string, ours, theirs sample, times float64) {
 	r.atLeast(what+", by rate", ours.rate/theirs.rate, times)
 	r.atLeast(what+", by CPU time", theirs.cpu/ours.cpu, times)
 }
 
-func (r *rig) atLeast(what string, got, want float64) { r.target(what, got, "≥", want, got >= want) }
-func (r *rig) atMost(what string, got, want float64)  { r.target(what, got, "≤", want, got <= want) }
+func (r *benchmark) atLeast(what string, got, want float64) {
+	r.target(what, got, "≥", want, got >= want)
+}
+func (r *benchmark) atMost(what string, got, want float64) {
+	r.target(what, got, "≤", want, got <= want)
+}
 
 // linear sets a target on the cost of each item at ten times the size. Anything quadratic would give 10.
-func (r *rig) linear(what string, usual, tenfold float64) {
+func (r *benchmark) linear(what string, usual, tenfold float64) {
 	r.atMost(what+" for each item, at ten times the size", tenfold/10/usual, 1.5)
 }
 
-func (r *rig) target(what string, got float64, relation string, want float64, met bool) {
+func (r *benchmark) target(what string, got float64, relation string, want float64, met bool) {
 	verdict, decimals := "met", 2
 	if !met {
 		verdict = "MISSED"
@@ -67,10 +74,12 @@ func (r *rig) target(what string, got float64, relation string, want float64, me
 	if got >= 100 {
 		decimals = 0
 	}
-	r.targets = append(r.targets, fmt.Sprintf("| %s | %.*f | %s %s | %s |", what, decimals, got, relation, strconv.FormatFloat(want, 'f', -1, 64), verdict))
+	wanted := strconv.FormatFloat(want, 'f', -1, 64)
+	row := fmt.Sprintf("| %s | %.*f | %s %s | %s |", what, decimals, got, relation, wanted, verdict)
+	r.targets = append(r.targets, row)
 }
 
-func (r *rig) printTargets() {
+func (r *benchmark) printTargets() {
 	fmt.Print("\n## Targets\n\n| What | Measured | Target | Verdict |\n|---|--:|--:|---|\n")
 	for _, line := range r.targets {
 		fmt.Println(line)

@@ -16,10 +16,16 @@ type server struct {
 }
 
 // stanchion starts "gateway" or "booking" on a data folder of the given name, and waits until it is ready.
-func (r *rig) stanchion(cores, verb, data string, args ...string) *server {
+func (r *benchmark) stanchion(cores, verb, data string, args ...string) *server {
+	return r.serve(r.binary, cores, verb, data, args...)
+}
+
+func (r *benchmark) serve(binary, cores, verb, data string, args ...string) *server {
 	listen, admin, began := freeAddress(), freeAddress(), time.Now()
-	args = append([]string{verb, "--listen", listen, "--admin-listen", admin, "--data", filepath.Join(r.dir, data)}, args...)
-	s := &server{process: r.start(r.command(cores, r.binary, args...)), url: "http://" + listen, adminURL: "http://" + admin}
+	folder := filepath.Join(r.dir, data)
+	args = append([]string{verb, "--listen", listen, "--admin-listen", admin, "--data", folder}, args...)
+	started := r.start(r.command(cores, binary, args...))
+	s := &server{process: started, url: "http://" + listen, adminURL: "http://" + admin}
 	probe := map[string]string{"gateway": "/_stanchion/ready", "booking": "/api/stations?q=a"}[verb]
 	s.await(func() bool {
 		answer, err := http.Get(s.url + probe)

@@ -16,13 +16,19 @@ import (
 )
 
 var (
-	errOriginDown    = problem.New(http.StatusBadGateway, "origin_down", "The site did not answer properly. Your turn is kept: try again shortly.")
-	errOriginSlow    = problem.New(http.StatusGatewayTimeout, "origin_timeout", "The site took too long to answer. Your turn is kept: try again shortly.")
-	errOriginBusy    = problem.New(http.StatusServiceUnavailable, "unavailable", "Too many requests to the site are under way. Try again shortly.")
-	errBodyTooLarge  = problem.New(http.StatusRequestEntityTooLarge, "body_too_large", "The request's body is larger than this site accepts.")
-	errBodyBroken    = problem.New(http.StatusBadRequest, "bad_request", "The request's body is malformed or was cut short.")
+	errOriginDown = problem.New(http.StatusBadGateway, "origin_down",
+		"The site did not answer properly. Your turn is kept: try again shortly.")
+	errOriginSlow = problem.New(http.StatusGatewayTimeout, "origin_timeout",
+		"The site took too long to answer. Your turn is kept: try again shortly.")
+	errOriginBusy = problem.New(http.StatusServiceUnavailable, "unavailable",
+		"Too many requests to the site are under way. Try again shortly.")
+	errBodyTooLarge = problem.New(http.StatusRequestEntityTooLarge, "body_too_large",
+		"The request's body is larger than this site accepts.")
+	errBodyBroken = problem.New(http.StatusBadRequest, "bad_request",
+		"The request's body is malformed or was cut short.")
 	errBodySlow      = problem.New(http.StatusRequestTimeout, "request_timeout", "The request's body stopped arriving.")
-	errHeadAmbiguous = problem.New(http.StatusBadRequest, "bad_request", "The request has a folded header, a space in a header's name, or a target that is not a path.")
+	errHeadAmbiguous = problem.New(http.StatusBadRequest, "bad_request",
+		"The request has a folded header, a space in a header's name, or a target that is not a path.")
 )
 
 // ForwarderConfig describes one origin. A zero field takes its default.
@@ -50,10 +56,12 @@ type Visit struct {
 	Pass string
 	// TrustedPeer means that the request came from a proxy whose forwarding headers are to be kept.
 	TrustedPeer bool
-	// Alive, if set, is asked every second while a WebSocket or an event stream is open; false closes it. used says whether
-	// the visitor has sent anything since the last call. It runs on another goroutine and must not touch the request.
+	// Alive, if set, is asked every second while a WebSocket or an event stream is open; false closes it. used says
+	// whether the visitor has sent anything since the last call.
+	// It runs on another goroutine and must not touch the request.
 	Alive func(used bool) bool
-	// Done, if set, is called once when the origin is no longer busy with the request. For a stream, that is after Forward returns.
+	// Done, if set, is called once when the origin is no longer busy with the request.
+	// For a stream, that is after Forward returns.
 	Done func()
 }
 
@@ -61,9 +69,11 @@ type Visit struct {
 type Outcome struct {
 	// Finish means that the origin asked for the session to end.
 	Finish bool
-	// Failed means that the origin was unreachable, too slow, or answered with a 5xx status. A visitor's own fault never counts.
+	// Failed means that the origin was unreachable, too slow, or answered with a 5xx status.
+	// A visitor's own fault never counts.
 	Failed bool
-	// Latency runs from the end of the request to the response's headers or the failure. It is zero if the request was refused.
+	// Latency runs from the end of the request to the response's headers or the failure.
+	// It is zero if the request was refused.
 	Latency time.Duration
 	// Err is why the forwarder answered in the origin's place.
 	Err error
@@ -81,8 +91,10 @@ func NewForwarder(config ForwarderConfig) (*Forwarder, error) {
 	if err != nil || origin.Hostname() == "" || (origin.Scheme != "http" && origin.Scheme != "https") {
 		return nil, fmt.Errorf("the origin %q is not a URL such as http://127.0.0.1:3000", config.Origin)
 	}
-	if (origin.Path != "" && origin.Path != "/") || origin.RawQuery != "" || origin.Fragment != "" || origin.User != nil {
-		return nil, fmt.Errorf("the origin %q must be only a scheme and a host, because requests are forwarded unchanged: use %s://%s",
+	hasPath := origin.Path != "" && origin.Path != "/"
+	if hasPath || origin.RawQuery != "" || origin.Fragment != "" || origin.User != nil {
+		return nil, fmt.Errorf("the origin %q must be only a scheme and a host, "+
+			"because requests are forwarded unchanged: use %s://%s",
 			origin.Redacted(), origin.Scheme, origin.Host)
 	}
 	config.dialTimeout = cmp.Or(config.dialTimeout, 5*time.Second)
@@ -97,7 +109,8 @@ func NewForwarder(config ForwarderConfig) (*Forwarder, error) {
 // Close cuts every connection to the origin, which ends the WebSockets and streams that a drain has left open.
 func (f *Forwarder) Close() { f.pool.close() }
 
-// Forward sends the request as it arrived, whatever the handler has changed in ctx.Request, and adds the answer to ctx.Response.
+// Forward sends the request as it arrived, whatever the handler has changed in ctx.Request, and adds the
+// answer to ctx.Response.
 // If there is none it writes a problem. The caller may add headers afterwards, and must leave the body alone.
 func (f *Forwarder) Forward(ctx *fasthttp.RequestCtx, visit Visit) Outcome {
 	x := exchange{config: &f.config, ctx: ctx, visit: visit}
@@ -119,7 +132,8 @@ type exchange struct {
 	visit   Visit
 	origin  *originConn
 	outcome Outcome
-	// webSocket is set if the visitor asked for one, and keepAlive if the origin's connection can serve another request.
+	// webSocket is set if the visitor asked for one, and keepAlive if the origin's connection can serve
+	// another request.
 	webSocket, keepAlive bool
 }
 

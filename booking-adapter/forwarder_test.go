@@ -19,7 +19,8 @@ import (
 
 func TestAnOriginIsASchemeAndAHost(t *testing.T) {
 	for origin, want := range map[string]string{
-		"http://shop.test/": "", "https://[::1]:8443": "", "": "not a URL", "localhost:3000": "not a URL", "ftp://shop.test": "not a URL",
+		"http://shop.test/": "", "https://[::1]:8443": "",
+		"": "not a URL", "localhost:3000": "not a URL", "ftp://shop.test": "not a URL",
 		"http://shop.test/app": "use http://shop.test", "http://me:word@shop.test": "me:xxxxx@",
 	} {
 		_, err := NewForwarder(ForwarderConfig{Origin: origin})
@@ -30,16 +31,17 @@ func TestAnOriginIsASchemeAndAHost(t *testing.T) {
 }
 
 func TestADeadOriginGives502(t *testing.T) {
-	r := newRig(t, ForwarderConfig{Origin: "http://" + testenv.FreeAddress(t)}, Visit{})
+	r := newProxy(t, ForwarderConfig{Origin: "http://" + testenv.FreeAddress(t)}, Visit{})
 	r.visitor(get).expectProblem(http.StatusBadGateway, "origin_down")
 	equal(t, receive(t, r.outcomes).Failed, true)
 }
 
 func TestAnAnswerThatIsNotHTTPGives502(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	for _, answer := range []string{
 		"hello there\n\n", "HTTP/1.1 200 OK\nContent-Length: 1\nContent-Length: 2\n\nab",
-		"HTTP/1.1 200 OK\nX-Big: " + strings.Repeat("x", headBufferBytes) + "\n\n", strings.Repeat("HTTP/1.1 100 Continue\n\n", 20),
+		"HTTP/1.1 200 OK\nX-Big: " + strings.Repeat("x", headBufferBytes) + "\n\n",
+		strings.Repeat("HTTP/1.1 100 Continue\n\n", 20),
 	} {
 		visitor := r.visitor(get)
 		origin.answer(answer)
@@ -49,7 +51,7 @@ func TestAnAnswerThatIsNotHTTPGives502(t *testing.T) {
 
 func TestASlowOriginGives504AndIsAskedOnce(t *testing.T) {
 	const timeout = 100 * time.Millisecond
-	r, origin := newRawRig(t, ForwarderConfig{ResponseTimeout: timeout}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{ResponseTimeout: timeout}, Visit{})
 	for _, request := range []string{get, post("Transfer-Encoding: chunked") + "0\n\n"} {
 		r.visitor(request).expectProblem(http.StatusGatewayTimeout, "origin_timeout")
 		if outcome := receive(t, r.outcomes); !outcome.Failed || outcome.Latency < timeout {
@@ -61,7 +63,7 @@ func TestASlowOriginGives504AndIsAskedOnce(t *testing.T) {
 }
 
 func TestOnlyAServerErrorCountsAsAFailure(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	for status, failed := range map[int]bool{200: false, 404: false, 500: true, 503: true} {
 		visitor := r.visitor(get)
 		origin.answer(fmt.Sprintf("HTTP/1.1 %d X\nConnection: close\nContent-Length: 0\n\n", status))
@@ -73,7 +75,7 @@ func TestOnlyAServerErrorCountsAsAFailure(t *testing.T) {
 }
 
 // warm leaves one connection in the pool, for as long as the test needs it, and returns the origin's end.
-func warm(t *testing.T, r *rig, origin rawOrigin, answer string) *peer {
+func warm(t *testing.T, r *testProxy, origin rawOrigin, answer string) *peer {
 	t.Helper()
 	r.forwarder.pool.idleTime = time.Hour
 	visitor := r.visitor(get)
@@ -85,7 +87,7 @@ func warm(t *testing.T, r *rig, origin rawOrigin, answer string) *peer {
 
 func TestARequestThatTheOriginDropsIsNotSentAgain(t *testing.T) {
 	for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPost} {
-		r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+		r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 		site := warm(t, r, origin, "HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2\nok\n0\nX-Trailer: 1\n\n")
 		visitor := r.visitor(strings.Replace(get, "GET", method, 1))
 		site.head()
@@ -101,7 +103,7 @@ func TestAPooledConnectionThatWentStaleIsNotUsed(t *testing.T) {
 		"stray bytes": func(site *peer) { site.send("HTTP/1.1 408 Request Timeout\nContent-Length: 0\n\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+			r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 			spoil(warm(t, r, origin, okResponse))
 			visitor := r.visitor(post("Content-Length: 1") + "x")
 			origin.answer(okResponse)
@@ -111,19 +113,19 @@ func TestAPooledConnectionThatWentStaleIsNotUsed(t *testing.T) {
 }
 
 func TestBytesBeyondAResponseNeverReachTheNextVisitor(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	warm(t, r, origin, okResponse+"HTTP/1.1 200 OK\nContent-Length: 6\n\nsecret").expectClosed()
 }
 
 func TestAnIdleConnectionIsClosed(t *testing.T) {
 	t.Parallel()
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	r.visitor(get)
 	origin.answer(okResponse).expectClosed()
 }
 
 func TestConnectionsAreBoundedWithAQuickRefusal(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{MaxConnections: 1}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{MaxConnections: 1}, Visit{})
 	first := r.visitor(get)
 	site := origin.answer("")
 	r.visitor(get).expectProblem(http.StatusServiceUnavailable, "unavailable")
@@ -139,7 +141,7 @@ func TestMoreThan512RequestsAreUnderWayAtOnceAndEachGetsItsOwnAnswer(t *testing.
 	visitors := make([]*peer, 520)
 	var arrived sync.WaitGroup
 	arrived.Add(len(visitors))
-	r := newHTTPRig(t, ForwarderConfig{dialTimeout: testenv.Patience}, func(w http.ResponseWriter, r *http.Request) {
+	r := newHTTPProxy(t, ForwarderConfig{dialTimeout: testenv.Patience}, func(w http.ResponseWriter, r *http.Request) {
 		arrived.Done()
 		arrived.Wait()
 		fmt.Fprint(w, r.URL.RawQuery)
@@ -161,11 +163,12 @@ func TestAnHTTPSOriginIsVerifiedAndStillSeesTheVisitorsHost(t *testing.T) {
 	defer origin.Close()
 	roots := x509.NewCertPool()
 	roots.AddCert(origin.Certificate())
-	visitor := newRig(t, ForwarderConfig{Origin: origin.URL, TLS: &tls.Config{RootCAs: roots}}, Visit{}).visitor("")
+	visitor := newProxy(t, ForwarderConfig{Origin: origin.URL, TLS: &tls.Config{RootCAs: roots}}, Visit{}).visitor("")
 	for range 3 {
 		equal(t, readAll(t, visitor.send(get).response().Body), "shop.test HTTP/1.1")
 	}
-	newRig(t, ForwarderConfig{Origin: origin.URL}, Visit{}).visitor(get).expectProblem(http.StatusBadGateway, "origin_down")
+	untrusting := newProxy(t, ForwarderConfig{Origin: origin.URL}, Visit{})
+	untrusting.visitor(get).expectProblem(http.StatusBadGateway, "origin_down")
 }
 
 func TestAnIPv6Origin(t *testing.T) {
@@ -176,5 +179,6 @@ func TestAnIPv6Origin(t *testing.T) {
 	origin := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(sayHost)}}
 	origin.Start()
 	defer origin.Close()
-	equal(t, readAll(t, newRig(t, ForwarderConfig{Origin: origin.URL}, Visit{}).visitor(get).response().Body), "shop.test HTTP/1.1")
+	trusting := newProxy(t, ForwarderConfig{Origin: origin.URL}, Visit{})
+	equal(t, readAll(t, trusting.visitor(get).response().Body), "shop.test HTTP/1.1")
 }

@@ -31,7 +31,8 @@ func roleOf(name []byte) role {
 		}
 	}
 	switch string(folded) {
-	case "connection", "keep-alive", "proxy-connection", "proxy-authenticate", "proxy-authorization", "te", "trailer", "upgrade", "expect":
+	case "connection", "keep-alive", "proxy-connection", "proxy-authenticate", "proxy-authorization",
+		"te", "trailer", "upgrade", "expect":
 		return hopByHop
 	case "host", "content-length", "transfer-encoding":
 		return framing

@@ -59,7 +59,10 @@ type originConn struct {
 }
 
 func newPool(origin *url.URL, config ForwarderConfig) *pool {
-	p := &pool{timeout: config.dialTimeout, idleTime: maxIdleTime, limit: config.MaxConnections, open: map[*originConn]struct{}{}}
+	p := &pool{
+		timeout: config.dialTimeout, idleTime: maxIdleTime, limit: config.MaxConnections,
+		open: map[*originConn]struct{}{},
+	}
 	port := "80"
 	if origin.Scheme == "https" {
 		port = "443"
@@ -133,8 +136,8 @@ func (p *pool) add(conn *originConn, err error) (*originConn, error) {
 	return conn, nil
 }
 
-// reap closes what has been idle too long, and runs again while anything is idle.
-func (p *pool) reap() {
+// closeIdle closes what has been idle too long, and runs again while anything is idle.
+func (p *pool) closeIdle() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = slices.DeleteFunc(p.idle, func(conn *originConn) bool {
@@ -146,7 +149,7 @@ func (p *pool) reap() {
 		return true
 	})
 	if p.reaping = len(p.idle) > 0; p.reaping {
-		time.AfterFunc(p.idleTime, p.reap)
+		time.AfterFunc(p.idleTime, p.closeIdle)
 	}
 }
 
@@ -159,7 +162,8 @@ func (p *pool) close() {
 	}
 }
 
-// release gives the connection back, or closes it. Bytes beyond the response would be taken for the next visitor's answer.
+// release gives the connection back, or closes it.
+// Bytes beyond the response would be taken for the next visitor's answer.
 func (c *originConn) release(reusable bool) {
 	p := c.pool
 	if reusable = reusable && c.reader.Buffered() == 0; reusable {
@@ -176,7 +180,7 @@ func (c *originConn) release(reusable bool) {
 	p.idle = append(p.idle, c)
 	if !p.reaping {
 		p.reaping = true
-		time.AfterFunc(p.idleTime, p.reap)
+		time.AfterFunc(p.idleTime, p.closeIdle)
 	}
 }
 
@@ -207,7 +211,8 @@ func (c *originConn) sendThenWait(fd uintptr) (done bool) {
 	if len(request) > 0 {
 		_, c.sendErr = c.Write(request)
 	}
-	return c.sendErr != nil || c.idleSince.IsZero() // A new connection may hold an early answer, of which no wait would hear.
+	// A new connection may hold an early answer, of which no wait would hear.
+	return c.sendErr != nil || c.idleSince.IsZero()
 }
 
 // readHead reads up to the final response's headers, skipping 100 Continue and 103 Early Hints.

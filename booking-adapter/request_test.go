@@ -11,7 +11,7 @@ import (
 )
 
 func TestARequestArrivesByteForByte(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	for _, head := range []string{
 		"GET /a%2Fb//c/../%63;v=1?a=1&b=%2F&c=x+y%20z&&d&e=%zz HTTP/1.1\nHost: shop.test\n",
 		"GET /? HTTP/1.1\nHost: shop.test\n",
@@ -31,14 +31,16 @@ func TestARequestArrivesByteForByte(t *testing.T) {
 }
 
 func TestWhatIsOursOrForOneHopStopsHere(t *testing.T) {
-	const claims = "X-Forwarded-For: 192.0.2.1\nx-forwarded-for: 192.0.2.2\nX-Forwarded-Proto: https\nForwarded: for=192.0.2.1\n" +
+	const claims = "X-Forwarded-For: 192.0.2.1\nx-forwarded-for: 192.0.2.2\n" +
+		"X-Forwarded-Proto: https\nForwarded: for=192.0.2.1\n" +
 		"X-Real-IP: 192.0.2.1\nX_Forwarded_For: 192.0.2.9\n"
 	for name, c := range map[string]struct {
 		visit      Visit
 		sent, want string
 	}{
 		"our headers": {
-			Visit{Pass: "real"}, "Stanchion-Pass: forged\nSTANCHION-Session: s\nStanchion_Pass: forged\nStanchions: kept\n",
+			Visit{Pass: "real"},
+			"Stanchion-Pass: forged\nSTANCHION-Session: s\nStanchion_Pass: forged\nStanchions: kept\n",
 			"Stanchions: kept\n" + ourHeaders + "Stanchion-Pass: real\n",
 		},
 		"a forged pass without a session": {Visit{}, "Stanchion-Pass: forged\n", ourHeaders},
@@ -47,10 +49,14 @@ func TestWhatIsOursOrForOneHopStopsHere(t *testing.T) {
 			"Cookie: cart=\"7\"; z=stanchion_\n" + ourHeaders,
 		},
 		"hop-by-hop headers": {
-			Visit{Pass: "real"}, "Connection: X-Hop, Host\nConnection: stanchion-pass\nx-hop: 1\nKeep-Alive: 5\nTE: trailers\nProxy-Authorization: x\n",
+			Visit{Pass: "real"},
+			"Connection: X-Hop, Host\nConnection: stanchion-pass\nx-hop: 1\n" +
+				"Keep-Alive: 5\nTE: trailers\nProxy-Authorization: x\n",
 			ourHeaders + "Stanchion-Pass: real\n",
 		},
-		"an upgrade to h2c":  {Visit{}, "Connection: Upgrade, HTTP2-Settings\nUpgrade: h2c\nHTTP2-Settings: AA\n", ourHeaders},
+		"an upgrade to h2c": {
+			Visit{}, "Connection: Upgrade, HTTP2-Settings\nUpgrade: h2c\nHTTP2-Settings: AA\n", ourHeaders,
+		},
 		"a stranger's claim": {Visit{}, claims, ourHeaders},
 		"a trusted proxy's claim": {
 			Visit{TrustedPeer: true}, claims,
@@ -59,7 +65,7 @@ func TestWhatIsOursOrForOneHopStopsHere(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, origin := newRawRig(t, ForwarderConfig{}, c.visit)
+			r, origin := newRawProxy(t, ForwarderConfig{}, c.visit)
 			r.visitor("GET / HTTP/1.1\nHost: shop.test\n" + c.sent + "\n")
 			equal(t, origin.accept().head(), "GET / HTTP/1.1\nHost: shop.test\n"+c.want+"\n")
 		})
@@ -67,15 +73,16 @@ func TestWhatIsOursOrForOneHopStopsHere(t *testing.T) {
 }
 
 func TestAnAbsoluteTargetDecidesTheHost(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
-	for target, path := range map[string]string{"http://shop.test/a?b": "/a?b", "http://shop.test?b": "/?b", "HTTP://shop.test": "/"} {
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
+	paths := map[string]string{"http://shop.test/a?b": "/a?b", "http://shop.test?b": "/?b", "HTTP://shop.test": "/"}
+	for target, path := range paths {
 		r.visitor("GET " + target + " HTTP/1.1\nHost: other.test\n\n")
 		equal(t, origin.accept().head(), "GET "+path+" HTTP/1.1\nHost: shop.test\n"+ourHeaders+"\n")
 	}
 }
 
 func TestAHeadThatAnOriginCouldReadOtherwiseIsRefused(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	for _, head := range []string{
 		"GET / HTTP/1.1\nHost: shop.test\nX-A: 1\n Stanchion-Pass: forged\n\n",
 		"GET / HTTP/1.1\nHost: shop.test\nContent Length: 5\n\n",
@@ -89,14 +96,15 @@ func TestAHeadThatAnOriginCouldReadOtherwiseIsRefused(t *testing.T) {
 }
 
 func TestTheOriginIsToldOfOneFramingOnly(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	r.visitor("POST / HTTP/1.1\nHost: shop.test\nContent-Length: 3\nTransfer-Encoding: chunked\n\n2\nhi\n0\n\n")
 	conn := origin.accept()
 	equal(t, conn.head(), "POST / HTTP/1.1\nHost: shop.test\nTransfer-Encoding: chunked\n"+ourHeaders+"\n")
 	equal(t, conn.head(), "2\nhi\n0\n\n")
 }
 
-// Whatever fasthttp accepts is either refused, or reads to another parser as one request with our pass and the same length.
+// Whatever fasthttp accepts is either refused, or reads to another parser as one request with our pass and
+// the same length.
 func FuzzRequestHead(f *testing.F) {
 	f.Add("GET /a?b HTTP/1.1\r\nHost: a\r\nCookie: stanchion_x=1; b=2\r\nstanchion-pass: x\r\n\r\n")
 	f.Add("POST http://a/ HTTP/1.1\r\nHost: b\nContent-Length: 05\r\nConnection: content-length\r\n\r\n")

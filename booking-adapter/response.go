@@ -22,7 +22,8 @@ const (
 
 const maxTrailerLines = 100
 
-// relay hands the response whose headers were just read to the visitor. After it succeeds, the exchange is not the caller's to end.
+// relay hands the response whose headers were just read to the visitor.
+// After it succeeds, the exchange is not the caller's to end.
 func (x *exchange) relay() error {
 	head, response := &x.origin.head, &x.ctx.Response
 	status, length := head.StatusCode(), head.ContentLength()
@@ -105,7 +106,8 @@ func newDownload(x exchange) *download {
 	return d
 }
 
-// Read fails if the body is cut short. The server then drops the connection, so the visitor cannot mistake a part for the whole.
+// Read fails if the body is cut short.
+// The server then drops the connection, so the visitor cannot mistake a part for the whole.
 func (d *download) Read(p []byte) (int, error) {
 	if d.whole {
 		return 0, io.EOF

@@ -11,14 +11,17 @@ import (
 )
 
 func TestAResponseKeepsItsHeadersAndGainsNone(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	visitor, big := r.visitor(get), strings.Repeat("x", maxHeaderBytes-300)
-	origin.answer("HTTP/1.1 103 Early Hints\nLink: </a>\n\nHTTP/1.1 299 Fine By Me\nSet-Cookie: a=\"1 2\"; Odd\nSet-Cookie: a={\"j\":1}; Path=/b\n" +
-		"Vary: B\nVary: A\nContent-Encoding: gzip\nX-Big: " + big + "\nConnection: X-Hop\nX-Hop: 1\nKeep-Alive: timeout=5\nContent-Length: 3\n\nraw")
+	origin.answer("HTTP/1.1 103 Early Hints\nLink: </a>\n\nHTTP/1.1 299 Fine By Me\n" +
+		"Set-Cookie: a=\"1 2\"; Odd\nSet-Cookie: a={\"j\":1}; Path=/b\n" +
+		"Vary: B\nVary: A\nContent-Encoding: gzip\nX-Big: " + big + "\nConnection: X-Hop\nX-Hop: 1\n" +
+		"Keep-Alive: timeout=5\nContent-Length: 3\n\nraw")
 	response := visitor.response()
 	response.Header.Del("Date")
 	want := http.Header{
-		"Set-Cookie": {`a="1 2"; Odd`, `a={"j":1}; Path=/b`}, "Vary": {"B", "A"}, "Content-Encoding": {"gzip"}, "X-Big": {big}, "Content-Length": {"3"},
+		"Set-Cookie": {`a="1 2"; Odd`, `a={"j":1}; Path=/b`}, "Vary": {"B", "A"},
+		"Content-Encoding": {"gzip"}, "X-Big": {big}, "Content-Length": {"3"},
 	}
 	if !reflect.DeepEqual(response.Header, want) {
 		t.Errorf("got the headers %.100q", response.Header)
@@ -28,8 +31,12 @@ func TestAResponseKeepsItsHeadersAndGainsNone(t *testing.T) {
 }
 
 func TestTheOriginsCommandIsHeardAndHidden(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
-	for header, finish := range map[string]bool{"stanchion-command: Finish": true, "Stanchion-Command: other": false, "Stanchion-Session: finish": false} {
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
+	for header, finish := range map[string]bool{
+		"stanchion-command: Finish": true,
+		"Stanchion-Command: other":  false,
+		"Stanchion-Session: finish": false,
+	} {
 		visitor := r.visitor(get)
 		origin.answer("HTTP/1.1 200 OK\n" + header + "\nConnection: close\nContent-Length: 0\n\n")
 		equal(t, strings.Contains(visitor.head(), "Stanchion"), false)
@@ -38,7 +45,7 @@ func TestTheOriginsCommandIsHeardAndHidden(t *testing.T) {
 }
 
 func TestEveryFramingLeavesTheVisitorsConnectionUsable(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	visitor, long := r.visitor(""), strings.Repeat("x", 2*headBufferBytes)
 	for answer, body := range map[string]string{
 		"HTTP/1.1 200 OK\nTransfer-Encoding: chunked\nTrailer: X-Sum\n\n1\na\n2;x=y\nbc\n0\nX-Sum: 1\n\n": "abc",
@@ -58,11 +65,12 @@ func TestEveryFramingLeavesTheVisitorsConnectionUsable(t *testing.T) {
 }
 
 func TestAnHTTP10VisitorGetsNoChunks(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	visitor := r.visitor("GET / HTTP/1.0\nHost: shop.test\nConnection: keep-alive\n\n")
 	origin.answer("HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n3\nabc\n0\n\n")
 	head := visitor.head()
-	if strings.Contains(head, "chunked") || strings.Contains(head, "Content-Length") || !strings.Contains(head, "Connection: close") {
+	framed := strings.Contains(head, "chunked") || strings.Contains(head, "Content-Length")
+	if framed || !strings.Contains(head, "Connection: close") {
 		t.Errorf("got the head\n%s", head)
 	}
 	equal(t, readAll(t, visitor.reader), "abc")
@@ -71,7 +79,7 @@ func TestAnHTTP10VisitorGetsNoChunks(t *testing.T) {
 func TestABodyThatIsCutShortOrStallsDoesNotLookWhole(t *testing.T) {
 	for _, answer := range []string{"Content-Length: 10\n\nabc", "Transfer-Encoding: chunked\n\n3\nabc\n"} {
 		for _, stalls := range []bool{false, true} {
-			r, origin := newRawRig(t, ForwarderConfig{StallTimeout: 50 * time.Millisecond}, Visit{})
+			r, origin := newRawProxy(t, ForwarderConfig{StallTimeout: 50 * time.Millisecond}, Visit{})
 			visitor := r.visitor(get)
 			if conn := origin.answer("HTTP/1.1 200 OK\n" + answer); !stalls {
 				_ = conn.Close()
@@ -84,7 +92,8 @@ func TestABodyThatIsCutShortOrStallsDoesNotLookWhole(t *testing.T) {
 }
 
 func TestAVisitorWhoLeavesADownloadFreesTheOrigin(t *testing.T) {
-	r := newHTTPRig(t, ForwarderConfig{}, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.Copy(w, pattern{}) })
+	endless := func(w http.ResponseWriter, _ *http.Request) { _, _ = io.Copy(w, pattern{}) }
+	r := newHTTPProxy(t, ForwarderConfig{}, endless)
 	visitor := r.visitor(get)
 	visitor.head()
 	equal(t, r.underWay.Load(), 1)

@@ -11,11 +11,11 @@ const (
 	maxBufferedBodyBytes = 8 << 10
 )
 
-// ConfigureServer sets the options that a Forwarder relies on, and makes the server refuse a declared length above maxBodyBytes
-// without waiting for the body. Bodies become streams, which ctx.PostBody would read without limit.
+// ConfigureServer sets the options that a Forwarder relies on, and makes the server refuse a declared length above
+// maxBodyBytes without waiting for the body. Bodies become streams, which ctx.PostBody would read without limit.
 //
-// The server's WriteTimeout covers a whole response and would cut a long one, so it is cleared: give the server connections
-// that bound each write themselves.
+// The server's WriteTimeout covers a whole response and would cut a long one, so it is cleared: give the server
+// connections that bound each write themselves.
 func ConfigureServer(server *fasthttp.Server, maxBodyBytes int64) {
 	server.ReadBufferSize = headBufferBytes
 	server.StreamRequestBody, server.MaxRequestBodySize = true, maxBufferedBodyBytes

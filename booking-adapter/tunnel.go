@@ -16,7 +16,8 @@ const (
 )
 
 // tunnel joins the visitor's connection to the origin's once the handler has returned.
-// It sends the 101 itself: the server skips a hijack when its own write fails or it is draining, and the exchange would never end.
+// It sends the 101 itself: the server skips a hijack when its own write fails or it is draining, and the
+// exchange would never end.
 func (x *exchange) tunnel() {
 	x.ctx.Response.Header.Set(fasthttp.HeaderConnection, "Upgrade")
 	x.ctx.Response.Header.Set(fasthttp.HeaderUpgrade, "websocket")

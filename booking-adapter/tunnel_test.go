@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	upgradeRequest  = "GET /chat HTTP/1.1\nHost: shop.test\nSec-WebSocket-Key: k\nConnection: keep-alive, Upgrade\nUpgrade: WebSocket\n\n"
-	upgradeResponse = "HTTP/1.1 101 Switching Protocols\nUpgrade: websocket\nConnection: Upgrade\nSec-WebSocket-Accept: a\n\n"
+	upgradeRequest = "GET /chat HTTP/1.1\nHost: shop.test\nSec-WebSocket-Key: k\n" +
+		"Connection: keep-alive, Upgrade\nUpgrade: WebSocket\n\n"
+	upgradeResponse = "HTTP/1.1 101 Switching Protocols\nUpgrade: websocket\nConnection: Upgrade\n" +
+		"Sec-WebSocket-Accept: a\n\n"
 )
 
 func expectBytes(t *testing.T, from io.Reader, want string) {
@@ -25,15 +27,18 @@ func expectBytes(t *testing.T, from io.Reader, want string) {
 	equal(t, string(got), want)
 }
 
-func openWebSocket(t *testing.T, config ForwarderConfig, visit Visit) (r *rig, visitor, site *peer) {
+func openWebSocket(t *testing.T, config ForwarderConfig, visit Visit) (r *testProxy, visitor, site *peer) {
 	t.Helper()
-	r, origin := newRawRig(t, config, visit)
+	r, origin := newRawProxy(t, config, visit)
 	visitor, site = r.visitor(upgradeRequest), origin.accept()
-	equal(t, site.head(), "GET /chat HTTP/1.1\nHost: shop.test\nSec-WebSocket-Key: k\nConnection: Upgrade\nUpgrade: websocket\n"+ourHeaders+"\n")
+	want := "GET /chat HTTP/1.1\nHost: shop.test\nSec-WebSocket-Key: k\nConnection: Upgrade\nUpgrade: websocket\n" +
+		ourHeaders + "\n"
+	equal(t, site.head(), want)
 	site.send(upgradeResponse + "\x81\x02hi")
 	response := visitor.response()
 	equal(t, response.StatusCode, http.StatusSwitchingProtocols)
-	equal(t, response.Header.Get("Connection")+response.Header.Get("Upgrade")+response.Header.Get("Sec-WebSocket-Accept"), "Upgradewebsocketa")
+	get := response.Header.Get
+	equal(t, get("Connection")+get("Upgrade")+get("Sec-WebSocket-Accept"), "Upgradewebsocketa")
 	return r, visitor, site
 }
 
@@ -84,7 +89,7 @@ func TestAWebSocketEndsOnBothSidesWhoeverEndsIt(t *testing.T) {
 }
 
 func TestARefusedOrUnaskedUpgradeOpensNoTunnel(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	visitor := r.visitor(upgradeRequest)
 	origin.answer("HTTP/1.1 403 Forbidden\nConnection: close\nContent-Length: 0\n\n")
 	equal(t, visitor.response().StatusCode, http.StatusForbidden)
@@ -100,13 +105,14 @@ func TestEventsArriveOneByOneUntilTheSessionEnds(t *testing.T) {
 	t.Parallel()
 	var ended atomic.Bool
 	asked := make(chan struct{}, 100)
-	r, origin := newRawRig(t, ForwarderConfig{StallTimeout: time.Millisecond}, Visit{Alive: func(bool) bool {
+	r, origin := newRawProxy(t, ForwarderConfig{StallTimeout: time.Millisecond}, Visit{Alive: func(bool) bool {
 		alive := !ended.Load()
 		asked <- struct{}{}
 		return alive
 	}})
 	visitor := r.visitor(get)
-	site := origin.answer("HTTP/1.1 200 OK\nContent-Type: text/event-stream; charset=utf-8\nTransfer-Encoding: chunked\n\n")
+	site := origin.answer("HTTP/1.1 200 OK\nContent-Type: text/event-stream; charset=utf-8\n" +
+		"Transfer-Encoding: chunked\n\n")
 	events := visitor.response().Body
 	site.send("7\ndata: 1\n")
 	expectBytes(t, events, "data: 1")
@@ -120,7 +126,7 @@ func TestEventsArriveOneByOneUntilTheSessionEnds(t *testing.T) {
 
 func TestAVisitorWhoLeavesAQuietEventStreamFreesTheOrigin(t *testing.T) {
 	t.Parallel()
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	visitor := r.visitor(get)
 	site := origin.answer("HTTP/1.1 200 OK\nContent-Type: text/event-stream\n\n")
 	visitor.head()

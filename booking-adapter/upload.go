@@ -20,7 +20,8 @@ var (
 	errUploadStopped = errors.New("the origin answered before the upload ended")
 )
 
-// upload streams a request's body and reads the response's headers meanwhile, since an origin may refuse a body without reading it.
+// upload streams a request's body and reads the response's headers meanwhile, since an origin may refuse a
+// body without reading it.
 func (x *exchange) upload(head []byte) error {
 	if err := x.origin.SetDeadline(time.Time{}); err != nil {
 		return err
@@ -90,7 +91,8 @@ func (u *uploader) send(head []byte) error {
 	return err
 }
 
-// stop interrupts send. Read and Write look at the flag after setting their deadline, so one of the two always takes effect.
+// stop interrupts send.
+// Read and Write look at the flag after setting their deadline, so one of the two always takes effect.
 func (u *uploader) stop() {
 	u.stopped.Store(true)
 	_ = u.visitor.SetReadDeadline(time.Now())

@@ -27,7 +27,7 @@ func echo(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestBodiesOfEverySizeArriveUnparsedOnOneConnection(t *testing.T) {
-	visitor := newHTTPRig(t, ForwarderConfig{}, echo).visitor("")
+	visitor := newHTTPProxy(t, ForwarderConfig{}, echo).visitor("")
 	for _, size := range []int{1, maxBufferedBodyBytes, maxBufferedBodyBytes + 1, 100_000} {
 		body := strings.Repeat("-", size)
 		visitor.send(post(fmt.Sprint("Content-Type: multipart/form-data; boundary=x\nContent-Length: ", size)) + body)
@@ -42,7 +42,7 @@ func TestBodiesOfEverySizeArriveUnparsedOnOneConnection(t *testing.T) {
 
 func TestLargeBodiesStreamInConstantMemory(t *testing.T) {
 	const size = 64 << 20
-	r := newHTTPRig(t, ForwarderConfig{}, func(w http.ResponseWriter, r *http.Request) {
+	r := newHTTPProxy(t, ForwarderConfig{}, func(w http.ResponseWriter, r *http.Request) {
 		received, sent := crc32.NewIEEE(), crc32.NewIEEE()
 		_, _ = io.Copy(received, r.Body)
 		w.Header().Set("Received", fmt.Sprint(received.Sum32()))
@@ -56,7 +56,8 @@ func TestLargeBodiesStreamInConstantMemory(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		sent, received := crc32.NewIEEE(), crc32.NewIEEE()
-		request, _ := http.NewRequest(http.MethodPut, "http://"+r.address, io.TeeReader(io.LimitReader(pattern{}, size), sent))
+		body := io.TeeReader(io.LimitReader(pattern{}, size), sent)
+		request, _ := http.NewRequest(http.MethodPut, "http://"+r.address, body)
 		request.ContentLength = length
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -73,7 +74,7 @@ func TestLargeBodiesStreamInConstantMemory(t *testing.T) {
 }
 
 func TestAnOriginMayRefuseAnUploadWithoutReadingIt(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	visitor := r.visitor(post("Content-Length: 1000000") + "x")
 	origin.answer("HTTP/1.1 403 Forbidden\nContent-Length: 2\n\nno")
 	response := visitor.response()
@@ -90,18 +91,20 @@ func TestABadUploadIsTheVisitorsFaultAndNeverLooksWhole(t *testing.T) {
 		status  int
 		code    string
 	}{
-		"too long in chunks": {post(chunked) + "5000\n" + strings.Repeat("x", 0x5000) + "\n", false, 413, "body_too_large"},
-		"a broken chunk":     {post(chunked) + "1\na\nzz\n", false, 400, "bad_request"},
-		"chunks cut short":   {post(chunked) + "1\na\n", true, 400, "bad_request"},
-		"cut short":          {post("Content-Length: 10000") + strings.Repeat("x", 9000), true, 400, "bad_request"},
-		"stalled":            {post(chunked) + "1\na\n", false, 408, "request_timeout"},
+		"too long in chunks": {
+			post(chunked) + "5000\n" + strings.Repeat("x", 0x5000) + "\n", false, 413, "body_too_large",
+		},
+		"a broken chunk":   {post(chunked) + "1\na\nzz\n", false, 400, "bad_request"},
+		"chunks cut short": {post(chunked) + "1\na\n", true, 400, "bad_request"},
+		"cut short":        {post("Content-Length: 10000") + strings.Repeat("x", 9000), true, 400, "bad_request"},
+		"stalled":          {post(chunked) + "1\na\n", false, 408, "request_timeout"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			config := ForwarderConfig{MaxBodyBytes: 0x5000 - 1}
 			if c.status == http.StatusRequestTimeout {
 				config.StallTimeout = 300 * time.Millisecond
 			}
-			r, origin := newRawRig(t, config, Visit{})
+			r, origin := newRawProxy(t, config, Visit{})
 			visitor := r.visitor(c.request)
 			if c.hangUp {
 				_ = visitor.Conn.(*net.TCPConn).CloseWrite()
@@ -120,15 +123,19 @@ func TestABadUploadIsTheVisitorsFaultAndNeverLooksWhole(t *testing.T) {
 }
 
 func TestADeclaredLengthOverTheLimitNeverReachesTheOrigin(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{MaxBodyBytes: 2}, Visit{})
-	for _, request := range []string{post("Content-Length: 3") + "abc", post("Content-Length: 3000000000"), post("Content-Length: 3\nExpect: 100-continue")} {
+	r, origin := newRawProxy(t, ForwarderConfig{MaxBodyBytes: 2}, Visit{})
+	for _, request := range []string{
+		post("Content-Length: 3") + "abc",
+		post("Content-Length: 3000000000"),
+		post("Content-Length: 3\nExpect: 100-continue"),
+	} {
 		r.visitor(request).expectProblem(http.StatusRequestEntityTooLarge, "body_too_large")
 	}
 	origin.expectNoConnection()
 }
 
 func TestEachPartOfALongBodyIsPassedOnAsItArrives(t *testing.T) {
-	r, origin := newRawRig(t, ForwarderConfig{}, Visit{})
+	r, origin := newRawProxy(t, ForwarderConfig{}, Visit{})
 	rest := strings.Repeat("x", 9997)
 	visitor := r.visitor(post("Content-Length: 10000") + "abc")
 	site := origin.accept()
@@ -144,7 +151,7 @@ func TestEachPartOfALongBodyIsPassedOnAsItArrives(t *testing.T) {
 }
 
 func TestAnOriginThatStopsReadingAnUploadTimesOut(t *testing.T) {
-	r, _ := newRawRig(t, ForwarderConfig{StallTimeout: time.Second}, Visit{})
+	r, _ := newRawProxy(t, ForwarderConfig{StallTimeout: time.Second}, Visit{})
 	visitor := r.visitor(post("Content-Length: 1000000000"))
 	go func() { _, _ = io.Copy(visitor, pattern{}) }()
 	outcome := receive(t, r.outcomes)

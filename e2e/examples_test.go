@@ -68,10 +68,12 @@ func checkExampleShop(t *testing.T, shopAt func(address string, gateway *server)
 			t.Errorf("going round the gateway with the pass %q gave %d", pass, status)
 		}
 	}
-	if status, body := post(gateway.URL+"/orders", "Stanchion-Session", visitor.Session); body != "ordered in session "+visitor.ID+"\n" {
+	status, body := post(gateway.URL+"/orders", "Stanchion-Session", visitor.Session)
+	if body != "ordered in session "+visitor.ID+"\n" {
 		t.Fatalf("ordering gave %d %s", status, body)
 	}
-	if _, next := post(gateway.URL+"/_stanchion/rooms/main/join", "Accept", "application/json"); !strings.Contains(next, `"admitted"`) {
+	_, next := post(gateway.URL+"/_stanchion/rooms/main/join", "Accept", "application/json")
+	if !strings.Contains(next, `"admitted"`) {
 		t.Errorf("the order did not free the only window: %s", next)
 	}
 }

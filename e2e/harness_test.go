@@ -21,7 +21,8 @@ const (
 	adapterToken = "adapter-token-for-tests-0123456789abcdef"
 )
 
-// secrets are given to every process, so that any two can work together. Override one with "NAME=" to have it generated.
+// secrets are given to every process, so that any two can work together.
+// Override one with "NAME=" to have it generated.
 var secrets = []string{
 	"STANCHION_ADMIN_TOKEN=" + adminToken,
 	"STANCHION_ADAPTER_TOKEN=" + adapterToken,
@@ -46,7 +47,8 @@ var build = sync.OnceValue(func() error { return goBuild(buildDir, "../cmd/stanc
 // goBuild gives a program the race detector if the tests have it.
 func goBuild(target, source string) error {
 	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", target}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	race := debug.BuildSetting{Key: "-race", Value: "true"}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, race) {
 		args = append(args, "-race")
 	}
 	if output, err := exec.Command("go", append(args, source)...).CombinedOutput(); err != nil {
@@ -64,11 +66,14 @@ func binary(t testing.TB) string {
 	return filepath.Join(buildDir, "stanchion")
 }
 
-// command prepares stanchion to run in an empty folder, with the test secrets, env, and none of the developer's own settings.
+// command prepares stanchion to run in an empty folder, with the test secrets, env, and none of the
+// developer's own settings.
 func command(t testing.TB, env []string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(binary(t), args...)
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "STANCHION_") })
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "STANCHION_")
+	})
 	cmd.Dir, cmd.Env = t.TempDir(), slices.Concat(inherited, []string{"GORACE=atexit_sleep_ms=0"}, secrets, env)
 	return cmd
 }
@@ -109,7 +114,8 @@ func startWithEnv(t testing.TB, env []string, verb string, args ...string) *serv
 	return s
 }
 
-// restart kills the process if it is running, and starts it again with the same arguments and then more. Of two equal flags the last wins.
+// restart kills the process if it is running, and starts it again with the same arguments and then more.
+// Of two equal flags the last wins.
 func (s *server) restart(more ...string) {
 	s.t.Helper()
 	s.Kill()
@@ -117,7 +123,8 @@ func (s *server) restart(more ...string) {
 	s.launch()
 }
 
-// listening waits for the line in which the named listener ("gateway", "booking admin", …) is announced, and returns its URL.
+// listening waits for the line in which the named listener ("gateway", "booking admin", …) is announced,
+// and returns its URL.
 func (s *server) listening(name string) string {
 	s.t.Helper()
 	line := regexp.MustCompile(`(?m)^` + name + ` listening on (\S+)\s`)

@@ -27,10 +27,12 @@ func runTool(t *testing.T, dir string, env []string, program string, args ...str
 	return strings.TrimSpace(string(output))
 }
 
-// checkInstalledDemo runs dir/stanchion with no variables set. As root it also sees no file outside dir, so no time zone database.
+// checkInstalledDemo runs dir/stanchion with no variables set.
+// As root it also sees no file outside dir, so no time zone database.
 func checkInstalledDemo(t *testing.T, dir string) {
 	t.Helper()
-	demo := exec.Command(filepath.Join(dir, "stanchion"), "demo", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+	program := filepath.Join(dir, "stanchion")
+	demo := exec.Command(program, "demo", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 	demo.Dir, demo.Env = t.TempDir(), []string{}
 	if os.Geteuid() == 0 {
 		copyLibraries(t, dir)
@@ -89,10 +91,12 @@ func TestGoInstallFromAGitURLRunsTheDemo(t *testing.T) {
 	git := []string{
 		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + modulePath,
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://" + modulePath,
 	}
 	runTool(t, repository, git, "git", "init")
-	runTool(t, repository, git, "git", "--work-tree", testenv.Root(t), "add", "--all") // The tree under test, committed or not.
+	// The tree under test, committed or not.
+	runTool(t, repository, git, "git", "--work-tree", testenv.Root(t), "add", "--all")
 	runTool(t, repository, git, "git", "commit", "--message", "Snapshot")
 
 	// Dependencies come from this machine's module cache, and the snapshot stays out of it.
@@ -101,6 +105,7 @@ func TestGoInstallFromAGitURLRunsTheDemo(t *testing.T) {
 		"GOPRIVATE="+modulePath, "GONOPROXY="+modulePath, "GOPROXY=file://"+downloads, "GOSUMDB=off",
 		"GOMODCACHE="+filepath.Join(gopath, "mod"), "GOBIN="+filepath.Join(gopath, "bin"),
 		"CGO_ENABLED="+cmp.Or(os.Getenv("RACE"), "0"), // As make does, whose compiled libraries it reuses.
-	), "go", "install", "-trimpath", "-modcacherw", "-ldflags=-s -w", "-gcflags="+modulePath+"/...=-dwarf=false -N -l", modulePath+"/cmd/stanchion@latest")
+	), "go", "install", "-trimpath", "-modcacherw", "-ldflags=-s -w",
+		"-gcflags="+modulePath+"/...=-dwarf=false -N -l", modulePath+"/cmd/stanchion@latest")
 	checkInstalledDemo(t, filepath.Join(gopath, "bin"))
 }

@@ -11,35 +11,35 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
-// passerby is a visitor with an app, who is there only to hold a window or a place.
-type passerby struct {
+// otherVisitor is a visitor with an app, who is there only to hold a window or a place.
+type otherVisitor struct {
 	t      *testing.T
 	room   string
 	ticket string
 }
 
-func arrive(t *testing.T, demo *server) *passerby {
+func arrive(t *testing.T, demo *server) *otherVisitor {
 	t.Helper()
-	p := &passerby{t: t, room: demo.URL + "/_stanchion/rooms/main"}
+	p := &otherVisitor{t: t, room: demo.URL + "/_stanchion/rooms/main"}
 	var joined struct{ Ticket string }
 	askJSON(t, "POST", p.room+"/join", nil, nil, &joined)
 	p.ticket = joined.Ticket
 	return p
 }
 
-type passerbyStatus struct {
+type otherVisitorStatus struct {
 	State string
 	Ahead int
 }
 
 // poll uses the window if there is one.
-func (p *passerby) poll() (status passerbyStatus) {
+func (p *otherVisitor) poll() (status otherVisitorStatus) {
 	p.t.Helper()
 	askJSON(p.t, "POST", p.room+"/poll", map[string]string{"Stanchion-Ticket": p.ticket}, nil, &status)
 	return status
 }
 
-func (p *passerby) takesWindow() *passerby {
+func (p *otherVisitor) takesWindow() *otherVisitor {
 	p.t.Helper()
 	if state := p.poll().State + " " + p.poll().State; state != "admitted admitted" {
 		p.t.Fatalf("with a window free, two polls answered %s", state)
@@ -47,19 +47,20 @@ func (p *passerby) takesWindow() *passerby {
 	return p
 }
 
-func (p *passerby) leaves() {
+func (p *otherVisitor) leaves() {
 	p.t.Helper()
 	askJSON(p.t, "POST", p.room+"/leave", map[string]string{"Stanchion-Ticket": p.ticket}, nil, nil)
 }
 
-func thirdVisitorBuys(t *testing.T, office ticketOffice) {
-	demo := start(t, "demo", "--timetable", testenv.Feed(t, "viarail"), "--windows", "2", "--now", "2026-03-01T12:00:00Z")
-	first := newShopper(office.chromium, t, demo.URL, "en", lightDesktop)
+func thirdVisitorBuys(t *testing.T, site bookingSite) {
+	feed := testenv.Feed(t, "viarail")
+	demo := start(t, "demo", "--timetable", feed, "--windows", "2", "--now", "2026-03-01T12:00:00Z")
+	first := newShopper(site.chromium, t, demo.URL, "en", lightDesktop)
 	first.visit("/")
 	first.awaitsUse()
 	arrive(t, demo).takesWindow()
 
-	third := newShopper(office.chromium, t, demo.URL, "en", lightDesktop)
+	third := newShopper(site.chromium, t, demo.URL, "en", lightDesktop)
 	third.visit("/")
 	third.sees("progress", "")
 	first.until(`fetch("/_stanchion/rooms/main/leave", {method: "POST"})`)
@@ -69,7 +70,8 @@ func thirdVisitorBuys(t *testing.T, office ticketOffice) {
 	third.types("to", "montreal")
 	third.picks("date", "2026-03-03")
 	third.tap(".search [type=submit]")
-	if trains := third.counts(".train", 6); !regexp.MustCompile(`(?s)^06:32.*Toronto.*11:50.*Montréal`).MatchString(trains[0]) {
+	trains := third.counts(".train", 6)
+	if !regexp.MustCompile(`(?s)^06:32.*Toronto.*11:50.*Montréal`).MatchString(trains[0]) {
 		t.Errorf("the first train is %q", trains[0])
 	}
 	third.look("journey-search")
@@ -106,5 +108,6 @@ func thirdVisitorBuys(t *testing.T, office ticketOffice) {
 func sideBySide(a, b string) bool {
 	seat := regexp.MustCompile(`(\d+)\D+(\d+)([A-F])`)
 	x, y := seat.FindStringSubmatch(a), seat.FindStringSubmatch(b)
-	return x != nil && y != nil && x[1] == y[1] && x[2] == y[2] && strings.Contains("ABC DF", min(x[3], y[3])+max(x[3], y[3]))
+	return x != nil && y != nil && x[1] == y[1] && x[2] == y[2] &&
+		strings.Contains("ABC DF", min(x[3], y[3])+max(x[3], y[3]))
 }

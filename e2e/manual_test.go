@@ -20,7 +20,8 @@ var (
 
 func manualAnchors(prose string) (anchors []string) {
 	for _, heading := range manualHeading.FindAllStringSubmatch(prose, -1) {
-		anchors = append(anchors, strings.ReplaceAll(manualDropped.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+		words := manualDropped.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
 	}
 	return anchors
 }
@@ -46,7 +47,8 @@ func TestEveryLinkInTheManualResolvesAndTheReadmeListsEveryPage(t *testing.T) {
 			if file != "" {
 				target = filepath.Join(filepath.Dir(page), file)
 			}
-			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(manualAnchors(prose[target]), anchor) {
+			_, err := os.Stat(target)
+			if err != nil || anchor != "" && !slices.Contains(manualAnchors(prose[target]), anchor) {
 				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), link[1])
 			}
 		}

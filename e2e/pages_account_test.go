@@ -7,8 +7,8 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv"
 )
 
-func accountLifetime(t *testing.T, office ticketOffice) {
-	s := newShopper(office.chromium, t, office.URL, "en", darkPhone)
+func accountLifetime(t *testing.T, site bookingSite) {
+	s := newShopper(site.chromium, t, site.URL, "en", darkPhone)
 	s.visit("/account/")
 	s.reads("h1", "login.title")
 	s.look("login")
@@ -59,18 +59,19 @@ func accountLifetime(t *testing.T, office ticketOffice) {
 	s.counts(".car .seat.own", 1)
 
 	// A ticket that someone else bought shows only once its claim code has been handed on.
-	gift := office.holdFor(t, "G55555678", "2026-03-08", "VNP", "AOH", "")
+	gift := site.holdFor(t, "G55555678", "2026-03-08", "VNP", "AOH", "")
 	var checkout struct {
 		URL string `json:"pay_url"`
 	}
-	askJSON(t, "POST", office.URL+"/api/orders/"+gift.Order+"/pay", map[string]string{"Order-Token": gift.Token}, nil, &checkout)
+	token := map[string]string{"Order-Token": gift.Token}
+	askJSON(t, "POST", site.URL+"/api/orders/"+gift.Order+"/pay", token, nil, &checkout)
 	askJSON(t, "POST", checkout.URL, nil, nil, nil)
 	var paid struct {
 		Tickets []struct {
 			Code string `json:"claim_code"`
 		}
 	}
-	askJSON(t, "GET", office.URL+"/api/orders/"+gift.Order, map[string]string{"Order-Token": gift.Token}, nil, &paid)
+	askJSON(t, "GET", site.URL+"/api/orders/"+gift.Order, map[string]string{"Order-Token": gift.Token}, nil, &paid)
 	s.types("claim_code", paid.Tickets[0].Code)
 	s.tap("main [type=submit]")
 	s.counts(".car .seat.own", 2)
@@ -84,7 +85,7 @@ func accountLifetime(t *testing.T, office ticketOffice) {
 	s.tap("[type=submit]")
 	s.reads(".outcome", "reset.sent")
 	select {
-	case link := <-office.resetLinks:
+	case link := <-site.resetLinks:
 		s.visit(link)
 	case <-time.After(testenv.Patience):
 		t.Fatal("no reset link arrived")
@@ -105,7 +106,7 @@ func accountLifetime(t *testing.T, office ticketOffice) {
 	s.tap("dialog .danger")
 	s.reads("h1", "login.title")
 	var name struct{ Free bool }
-	if askJSON(t, "GET", office.URL+"/api/usernames/liwei", nil, nil, &name); !name.Free {
+	if askJSON(t, "GET", site.URL+"/api/usernames/liwei", nil, nil, &name); !name.Free {
 		t.Error("the deleted account still has its name")
 	}
 }

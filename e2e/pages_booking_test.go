@@ -30,14 +30,20 @@ numbers = ["G1"]
 cars = [{ class = "second", count = 1, rows = 1, layout = "AB" }]
 [[trains]]
 numbers = ["G*"]
-cars = [{ class = "first", count = 1, rows = 14, layout = "AC DF" }, { class = "second", count = 2, rows = 18, layout = "ABC DF" }]
+cars = [
+  { class = "first", count = 1, rows = 14, layout = "AC DF" },
+  { class = "second", count = 2, rows = 18, layout = "ABC DF" },
+]
 [[trains]]
-cars = [{ class = "hard_sleeper", count = 2, rows = 11, layout = "AB" }, { class = "hard_seat", count = 1, rows = 22, layout = "ABC DF" }]
+cars = [
+  { class = "hard_sleeper", count = 2, rows = 11, layout = "AB" },
+  { class = "hard_seat", count = 1, rows = 22, layout = "ABC DF" },
+]
 standing = 20
 `
 
-// ticketOffice is a booking backend with no line before it. Those who share it travel on different days.
-type ticketOffice struct {
+// bookingSite is a booking backend with no line before it. Those who share it travel on different days.
+type bookingSite struct {
 	*server
 	chromium   context.Context
 	resetLinks chan string
@@ -46,8 +52,8 @@ type ticketOffice struct {
 // Chromium and the servers are dear, so the scenarios share them.
 func TestBookingPages(t *testing.T) {
 	t.Parallel()
-	office := openTicketOffice(t, browser.Start(t))
-	for name, scenario := range map[string]func(*testing.T, ticketOffice){
+	site := startBookingSite(t, browser.Start(t))
+	for name, scenario := range map[string]func(*testing.T, bookingSite){
 		"ThirdVisitorWaitsThenBuysTwoAdjacentSeats": thirdVisitorBuys,
 		"OrderFilledInWhileInLineIsNeverLost":       orderIsFilledInWhileInLine,
 		"SeatChangeThenWaitlist":                    seatChangeThenWaitlist,
@@ -56,18 +62,18 @@ func TestBookingPages(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			scenario(t, office)
+			scenario(t, site)
 		})
 	}
 }
 
-func openTicketOffice(t *testing.T, chromium context.Context) ticketOffice {
+func startBookingSite(t *testing.T, chromium context.Context) bookingSite {
 	t.Helper()
-	office := ticketOffice{chromium: chromium, resetLinks: make(chan string, 8)}
+	site := bookingSite{chromium: chromium, resetLinks: make(chan string, 8)}
 	inbox := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		message, _ := io.ReadAll(r.Body)
 		if link := regexp.MustCompile(`/account/reset#[^"\\\s]+`).Find(message); link != nil {
-			office.resetLinks <- string(link)
+			site.resetLinks <- string(link)
 		}
 	}))
 	t.Cleanup(inbox.Close)
@@ -75,15 +81,18 @@ func openTicketOffice(t *testing.T, chromium context.Context) ticketOffice {
 	if err := os.WriteFile(fleet, []byte(pagesFleet), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	office.server = startWithEnv(t, []string{"STANCHION_WEBHOOK_SECRET=webhook-secret-for-tests-0123456789ab"}, "booking", "--no-gateway",
-		"--now", pagesNow, "--fleet", fleet, "--webhook", inbox.URL, "--listen", address, "--public-url", "http://"+address)
-	return office
+	env := []string{"STANCHION_WEBHOOK_SECRET=webhook-secret-for-tests-0123456789ab"}
+	site.server = startWithEnv(t, env, "booking", "--no-gateway",
+		"--now", pagesNow, "--fleet", fleet, "--webhook", inbox.URL,
+		"--listen", address, "--public-url", "http://"+address)
+	return site
 }
 
 type guestOrder struct{ Order, Token string }
 
-// holdFor has a guest hold a second-class seat, with a letter or "", on the first train of the day between two stations.
-func (o ticketOffice) holdFor(t *testing.T, document, date, from, to, letter string) (held guestOrder) {
+// holdFor has a guest hold a second-class seat, with a letter or "", on the first train of the day between
+// two stations.
+func (o bookingSite) holdFor(t *testing.T, document, date, from, to, letter string) (held guestOrder) {
 	t.Helper()
 	var found struct {
 		Trains []struct{ Ride, Number string }
@@ -91,7 +100,9 @@ func (o ticketOffice) holdFor(t *testing.T, document, date, from, to, letter str
 	askJSON(t, "GET", o.URL+"/api/trains?from="+from+"&to="+to+"&date="+date, nil, nil, &found)
 	for _, train := range found.Trains {
 		if train.Number == "G1" {
-			passenger := map[string]string{"name": "Wang Fang", "document": document, "class": "second", "seat_letter": letter}
+			passenger := map[string]string{
+				"name": "Wang Fang", "document": document, "class": "second", "seat_letter": letter,
+			}
 			body := map[string]any{"rides": []string{train.Ride}, "passengers": []any{passenger}}
 			askJSON(t, "POST", o.URL+"/api/orders", map[string]string{"Idempotency-Key": uuid.NewString()}, body, &held)
 			break

@@ -14,7 +14,8 @@ func TestDemoCrowdIsLabelledAndMoves(t *testing.T) {
 	t.Parallel()
 	demo := start(t, "demo", "--crowd", "40", "--windows", "4")
 	demo.Await("the way in", func() bool {
-		return strings.Contains(demo.Output(), "Buy a ticket:  "+demo.URL+"/") && strings.Contains(demo.Output(), "40 simulated visitors")
+		return strings.Contains(demo.Output(), "Buy a ticket:  "+demo.URL+"/") &&
+			strings.Contains(demo.Output(), "40 simulated visitors")
 	})
 	operator := map[string]string{"Authorization": "Bearer " + adminToken}
 	testenv.Eventually(t, "a line", func() bool {

@@ -9,10 +9,10 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
-func orderIsFilledInWhileInLine(t *testing.T, office ticketOffice) {
+func orderIsFilledInWhileInLine(t *testing.T, site bookingSite) {
 	demo := start(t, "demo", "--windows", "1", "--hold", "2s", "--now", pagesNow)
 	holder := arrive(t, demo).takesWindow()
-	s := newShopper(office.chromium, t, demo.URL, "zh-Hans", darkPhone)
+	s := newShopper(site.chromium, t, demo.URL, "zh-Hans", darkPhone)
 	s.visit("/")
 	s.sees("a[href='/plan']", "")
 	s.visit("/plan")
@@ -39,7 +39,8 @@ func orderIsFilledInWhileInLine(t *testing.T, office ticketOffice) {
 		t.Errorf("answering the warning left the session's end at %v", after)
 	}
 
-	askJSON(t, "DELETE", demo.AdminURL+"/v1/rooms/main/sessions", map[string]string{"Authorization": "Bearer " + adminToken}, nil, nil)
+	admin := map[string]string{"Authorization": "Bearer " + adminToken}
+	askJSON(t, "DELETE", demo.AdminURL+"/v1/rooms/main/sessions", admin, nil, nil)
 	s.reads(".banner", "line.form_kept")
 
 	holder = arrive(t, demo).takesWindow()

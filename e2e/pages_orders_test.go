@@ -6,15 +6,18 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-func seatChangeThenWaitlist(t *testing.T, office ticketOffice) {
+func seatChangeThenWaitlist(t *testing.T, site bookingSite) {
 	const date = "2026-03-05"
-	s := newShopper(office.chromium, t, office.URL, "zh-Hans", darkPhone)
+	s := newShopper(site.chromium, t, site.URL, "zh-Hans", darkPhone)
 	s.visit("/")
 	s.searches("Beijing", "Shanghai", date)
 	s.tap(".offer")
 	s.names(0, "Li Wei", "E12345678")
 
-	rivals := []guestOrder{office.holdFor(t, "R1000001", date, "VNP", "NKH", "A"), office.holdFor(t, "R1000002", date, "NKH", "AOH", "B")}
+	rivals := []guestOrder{
+		site.holdFor(t, "R1000001", date, "VNP", "NKH", "A"),
+		site.holdFor(t, "R1000002", date, "NKH", "AOH", "B"),
+	}
 	s.tap("#place")
 	s.reads(".outcome", "problem.seat_change_needed")
 	s.look("seat-change-offer")
@@ -33,7 +36,8 @@ func seatChangeThenWaitlist(t *testing.T, office ticketOffice) {
 	s.has("waitlisted")
 	s.look("waitlisted")
 	for _, rival := range rivals {
-		askJSON(t, "POST", office.URL+"/api/orders/"+rival.Order+"/cancel", map[string]string{"Order-Token": rival.Token}, nil, nil)
+		token := map[string]string{"Order-Token": rival.Token}
+		askJSON(t, "POST", site.URL+"/api/orders/"+rival.Order+"/cancel", token, nil, nil)
 	}
 	s.has("held")
 	s.tap("#cancel")
@@ -43,8 +47,8 @@ func seatChangeThenWaitlist(t *testing.T, office ticketOffice) {
 	s.look("cancelled")
 }
 
-func transferThenRefund(t *testing.T, office ticketOffice) {
-	s := newShopper(office.chromium, t, office.URL, "en", lightDesktop)
+func transferThenRefund(t *testing.T, site bookingSite) {
+	s := newShopper(site.chromium, t, site.URL, "en", lightDesktop)
 	s.visit("/")
 	s.tap(".search [type=submit]")
 	s.reads(".error", "form.required")
@@ -101,7 +105,7 @@ func transferThenRefund(t *testing.T, office ticketOffice) {
 
 	s.tap("#link")
 	link := s.until(`document.querySelector("dialog input").value.replace(location.origin, "")`)
-	elsewhere := newShopper(office.chromium, t, office.URL, "en", darkPhone)
+	elsewhere := newShopper(site.chromium, t, site.URL, "en", darkPhone)
 	elsewhere.visit(s.until("location.pathname"))
 	elsewhere.reads("main", "problem.not_yours")
 	elsewhere.look("not-yours")

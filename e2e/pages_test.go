@@ -157,7 +157,8 @@ func watchTab(ctx context.Context, t *testing.T) pageTab {
 	return pageTab{ctx, t}
 }
 
-// sibling opens a tab with the same cookies: in a window of its own, or in front of the first tab, which hides that one.
+// sibling opens a tab with the same cookies: in a window of its own, or in front of the first tab, which
+// hides that one.
 func (p pageTab) sibling(newWindow bool) (tab pageTab, closeTab func()) {
 	p.t.Helper()
 	ctx, cancel := chromedp.NewContext(p.ctx, chromedp.WithNewWindow(newWindow))
@@ -208,7 +209,8 @@ func (p pageTab) await(expression, want string) {
 // see waits until an element is visible and shows text.
 func (p pageTab) see(selector, text string) {
 	p.t.Helper()
-	p.await(fmt.Sprintf(`((part) => part.checkVisibility() ? part.innerText : "")(document.querySelector(%q))`, selector), text)
+	visibleText := `((part) => part.checkVisibility() ? part.innerText : "")(document.querySelector(%q))`
+	p.await(fmt.Sprintf(visibleText, selector), text)
 }
 
 func (p pageTab) is(condition string) {

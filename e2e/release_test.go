@@ -16,7 +16,8 @@ import (
 
 const releaseFolder = "testdata/releases"
 
-var releaseToWrite = flag.String("release", "", "first write the data folder of this version, such as 0.2.0, into "+releaseFolder)
+var releaseToWrite = flag.String("release", "",
+	"first write the data folder and the names of this version, such as 0.2.0, into testdata")
 
 // releaseAnswer is a request, and what the release that wrote a data folder answered to it.
 type releaseAnswer struct {
@@ -46,8 +47,9 @@ func releaseEnv() (env []string) {
 // releaseStart does not depend on the date: the journal's time is far ahead of the clock, and the backend's is given.
 func releaseStart(t *testing.T, data, now string) releaseServers {
 	return releaseServers{
-		t:       t,
-		gateway: startWithEnv(t, releaseEnv(), "gateway", "--data", data, "--windows", "1", "--session-idle", "30m", "--drain-delay", "0s"),
+		t: t,
+		gateway: startWithEnv(t, releaseEnv(), "gateway", "--data", data, "--windows", "1",
+			"--session-idle", "30m", "--drain-delay", "0s"),
 		booking: startWithEnv(t, releaseEnv(), "booking", "--data", data, "--no-gateway", "--hold", "1h", "--now", now),
 	}
 }
@@ -55,7 +57,8 @@ func releaseStart(t *testing.T, data, now string) releaseServers {
 func (s releaseServers) ask(a releaseAnswer) (releaseAnswer, http.Header) {
 	s.t.Helper()
 	method, address, _ := strings.Cut(a.Route, " ")
-	address = map[string]string{"gateway": s.gateway.URL, "operator": s.gateway.AdminURL, "booking": s.booking.URL}[a.Listener] + address
+	sites := map[string]string{"gateway": s.gateway.URL, "operator": s.gateway.AdminURL, "booking": s.booking.URL}
+	address = sites[a.Listener] + address
 	request, _ := http.NewRequest(method, address, strings.NewReader(a.Body))
 	if a.Listener == "operator" {
 		request.Header.Set("Authorization", "Bearer "+adminToken)
@@ -133,7 +136,8 @@ func TestTheDataFolderOfEveryReleaseOpensWhole(t *testing.T) {
 			servers := releaseStart(t, releaseCopy(t, version.Name()), releaseReadAt)
 			for _, then := range answers {
 				now, _ := servers.ask(then)
-				if difference := releaseDifference("answer", then.Answer, now.Answer); now.Status != then.Status || difference != "" {
+				difference := releaseDifference("answer", then.Answer, now.Answer)
+				if now.Status != then.Status || difference != "" {
 					t.Errorf("%s gave %d, and now gives %d: %s", then.Route, then.Status, now.Status, difference)
 				}
 			}
@@ -150,8 +154,10 @@ func TestANewerJournalIsRefusedAndLeftAsItIs(t *testing.T) {
 	if err := os.WriteFile(path, journal, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	output, code := runToEnd(t, nil, "gateway", "--data", data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
-	if code != 1 || !strings.Contains(output, path+" has format 999") || !strings.Contains(output, "run the newer release") {
+	output, code := runToEnd(t, nil, "gateway", "--data", data,
+		"--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+	explained := strings.Contains(output, path+" has format 999") && strings.Contains(output, "run the newer release")
+	if code != 1 || !explained {
 		t.Errorf("the gateway ended with %d: %s", code, output)
 	}
 	if after, _ := os.ReadFile(path); !bytes.Equal(after, journal) {

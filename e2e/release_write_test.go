@@ -27,7 +27,10 @@ const (
 )
 
 // releaseUnstored are the members of an answer that come from the clock, from presence or from wording.
-var releaseUnstored = []string{"poll_after_ms", "wait_seconds", "pass", "idle_expires_at", "present", "stalled", "origin", "notice", "title", "detail"}
+var releaseUnstored = []string{
+	"poll_after_ms", "wait_seconds", "pass", "idle_expires_at", "present", "stalled",
+	"origin", "notice", "title", "detail",
+}
 
 func releaseWrite(t *testing.T, folder string) {
 	if _, err := os.Stat(folder); err == nil {
@@ -51,7 +54,8 @@ func releaseWrite(t *testing.T, folder string) {
 	releaseMust(t, os.WriteFile(filepath.Join(folder, "answers.json"), append(text, '\n'), 0o644))
 }
 
-// fillRoom leaves a drawn sale with a live session in the snapshot, and later places and another sale in the entries after it.
+// fillRoom leaves a drawn sale with a live session in the snapshot, and later places and another sale in
+// the entries after it.
 func (s releaseServers) fillRoom() []releaseAnswer {
 	opens := time.Date(2100, 1, 10, 10, 0, 0, 0, time.UTC)
 	schedule := func(id string, at time.Time, rules string) {
@@ -65,7 +69,9 @@ func (s releaseServers) fillRoom() []releaseAnswer {
 		}
 	}
 	awaitSale := func(state string) {
-		s.gateway.Await("the sale to be "+state, func() bool { return s.do("operator", "GET "+releaseRoom+"/sales/friday", "").text("state") == state })
+		s.gateway.Await("the sale to be "+state, func() bool {
+			return s.do("operator", "GET "+releaseRoom+"/sales/friday", "").text("state") == state
+		})
 	}
 
 	s.jump(opens.Add(-5*time.Minute), 0)
@@ -85,7 +91,8 @@ func (s releaseServers) fillRoom() []releaseAnswer {
 	})
 	s.do("gateway", "POST "+releaseLine+"poll", "", "Stanchion-Session", session)
 	s.do("operator", "PUT "+releaseRoom+"/board", `{"items": [{"label": "G1", "remaining": 12}]}`)
-	s.do("operator", "POST "+releaseRoom+"/staff-links", `{"label": "Box office", "expires_at": "2100-01-11T00:00:00Z"}`)
+	s.do("operator", "POST "+releaseRoom+"/staff-links",
+		`{"label": "Box office", "expires_at": "2100-01-11T00:00:00Z"}`)
 
 	s.jump(opens, 9<<20)
 	s.do("operator", "PATCH "+releaseRoom, `{"mode": "paused", "rate": 600, "message": "Back in a moment"}`)
@@ -122,7 +129,9 @@ func (s releaseServers) fillRailway() []releaseAnswer {
 
 	var answers []releaseAnswer
 	for i, state := range []string{"paid", "held", "refunded"} {
-		body := fmt.Sprintf(`{"rides": [%q], "passengers": [{"name": "Li Wei", "document": "E1234567%d", "class": "second"}]}`, ride, 8-i)
+		body := fmt.Sprintf(`{"rides": [%q], `+
+			`"passengers": [{"name": "Li Wei", "document": "E1234567%d", "class": "second"}]}`,
+			ride, 8-i)
 		header := []string{"Idempotency-Key", uuid.NewString()}
 		if i == 0 {
 			header = append(header, "Cookie", login)
@@ -139,17 +148,21 @@ func (s releaseServers) fillRailway() []releaseAnswer {
 			ticket := placed.Answer.(map[string]any)["tickets"].([]any)[0].(map[string]any)["id"]
 			s.do("booking", "POST "+order+"/refund", fmt.Sprintf(`{"tickets": [%q]}`, ticket), token...)
 		}
-		s.booking.Await("the order to be "+state, func() bool { return s.do("booking", "GET "+order, "", token...).text("state") == state })
-		answers = append(answers, s.do("booking", "GET "+order, "", token...), s.do("booking", "POST /api/orders", body, header...))
+		s.booking.Await("the order to be "+state, func() bool {
+			return s.do("booking", "GET "+order, "", token...).text("state") == state
+		})
+		answers = append(answers, s.do("booking", "GET "+order, "", token...),
+			s.do("booking", "POST /api/orders", body, header...))
 	}
 	for _, route := range []string{"GET /api/account?reveal=true", "GET /api/passengers", "GET /api/tickets", search} {
 		answers = append(answers, s.do("booking", route, "", "Cookie", login))
 	}
-	return append(answers, s.do("booking", "POST /api/login", `{"login": "li@example.com", "password": "correct horse"}`))
+	const credentials = `{"login": "li@example.com", "password": "correct horse"}`
+	return append(answers, s.do("booking", "POST /api/login", credentials))
 }
 
-// jump restarts the gateway with one more entry in its journal, which has the given time and about so many bytes of empty
-// records. The room's time never falls behind the journal's, and enough bytes bring on a snapshot.
+// jump restarts the gateway with one more entry in its journal, which has the given time and about so many bytes of
+// empty records. The room's time never falls behind the journal's, and enough bytes bring on a snapshot.
 func (s releaseServers) jump(to time.Time, padding int) {
 	s.gateway.Terminate()
 	const emptyRecordBytes = 6
@@ -166,7 +179,8 @@ func (s releaseServers) jump(to time.Time, padding int) {
 	s.gateway.restart()
 }
 
-// do makes a request, with headers as name and value. The only refusal that it accepts is that of a place which is gone.
+// do makes a request, with headers as name and value.
+// The only refusal that it accepts is that of a place which is gone.
 func (s releaseServers) do(listener, route, body string, header ...string) releaseAnswer {
 	s.t.Helper()
 	a := releaseAnswer{Listener: listener, Route: route, Body: body, Header: map[string]string{}}

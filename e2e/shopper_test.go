@@ -44,19 +44,24 @@ var (
 )
 
 // recordFaults keeps script errors and breaches of the Content-Security-Policy, across navigations, for look to report.
-const recordFaults = `for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"]) addEventListener(kind, event =>
-	sessionStorage.faults = (sessionStorage.faults ?? "") + kind + ": " + (event.message ?? event.reason ?? event.violatedDirective) + "\n")`
+const recordFaults = `for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
+addEventListener(kind, event =>
+	sessionStorage.faults = (sessionStorage.faults ?? "") + kind + ": " +
+	(event.message ?? event.reason ?? event.violatedDirective) + "\n")`
 
 // newShopper opens a tab with cookies of its own. STANCHION_TEST_LANGUAGE overrides language, for screenshots.
 func newShopper(chromium context.Context, t *testing.T, site, language string, screen screen) *shopper {
 	t.Helper()
 	ctx := browser.NewVisitor(chromium, t)
-	s := &shopper{ctx: ctx, t: t, site: site, language: cmp.Or(os.Getenv("STANCHION_TEST_LANGUAGE"), language), screen: screen}
+	spoken := cmp.Or(os.Getenv("STANCHION_TEST_LANGUAGE"), language)
+	s := &shopper{ctx: ctx, t: t, site: site, language: spoken, screen: screen}
 	file, err := os.ReadFile("../web/booking/translations/" + s.language + ".json")
 	s.must(nil, err)
 	s.must(nil, json.Unmarshal(file, &s.phrases))
-	s.must(chromedp.Call(ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Mozilla/5.0", AcceptLanguage: s.language}))
-	s.must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: recordFaults}))
+	agent := emulation.SetUserAgentOverrideParams{UserAgent: "Mozilla/5.0", AcceptLanguage: s.language}
+	s.must(chromedp.Call(ctx, emulation.SetUserAgentOverride, agent))
+	recorder := page.AddScriptToEvaluateOnNewDocumentParams{Source: recordFaults}
+	s.must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, recorder))
 	s.use(screen)
 	return s
 }
@@ -84,12 +89,15 @@ func (s *shopper) visit(path string) {
 func (s *shopper) until(format string, values ...any) string {
 	s.t.Helper()
 	script := fmt.Sprintf(format, values...)
-	for deadline := time.Now().Add(testenv.Patience); time.Now().Before(deadline) && s.ctx.Err() == nil; time.Sleep(60 * time.Millisecond) {
-		if value, err := chromedp.Run(s.ctx, chromedp.Evaluate[string](`String((`+script+`) || "")`)); err == nil && value != "" {
+	deadline := time.Now().Add(testenv.Patience)
+	for ; time.Now().Before(deadline) && s.ctx.Err() == nil; time.Sleep(60 * time.Millisecond) {
+		value, err := chromedp.Run(s.ctx, chromedp.Evaluate[string](`String((`+script+`) || "")`))
+		if err == nil && value != "" {
 			return value
 		}
 	}
-	shown, _ := chromedp.Run(s.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText + "\n" + sessionStorage.faults`))
+	describe := `location + "\n" + document.body.innerText + "\n" + sessionStorage.faults`
+	shown, _ := chromedp.Run(s.ctx, chromedp.Evaluate[string](describe))
 	s.t.Fatalf("never true: %s\nat %s", script, shown)
 	return ""
 }
@@ -97,7 +105,8 @@ func (s *shopper) until(format string, values ...any) string {
 // sees waits for an element that shows text.
 func (s *shopper) sees(selector, text string) {
 	s.t.Helper()
-	s.until(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && (e.value + e.innerText).includes(%q))`, selector, text)
+	s.until(`[...document.querySelectorAll(%q)]`+
+		`.some(e => e.checkVisibility() && (e.value + e.innerText).includes(%q))`, selector, text)
 }
 
 // reads waits for a phrase of the translations, up to its first placeholder.
@@ -114,10 +123,12 @@ func (s *shopper) reads(selector, key string) {
 func (s *shopper) counts(selector string, n int) []string {
 	s.t.Helper()
 	s.until(`document.querySelectorAll(%q).length === %d`, selector, n)
-	return browser.Run(s.ctx, s.t, chromedp.Evaluate[[]string](fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText)`, selector)))
+	texts := fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.innerText)`, selector)
+	return browser.Run(s.ctx, s.t, chromedp.Evaluate[[]string](texts))
 }
 
-// tap clicks the middle of an element once nothing covers it. If the page shifts under the click, it is void and made again.
+// tap clicks the middle of an element once nothing covers it.
+// If the page shifts under the click, it is void and made again.
 func (s *shopper) tap(selector string) {
 	s.t.Helper()
 	testenv.Eventually(s.t, "a click on "+selector, func() bool {
@@ -142,14 +153,16 @@ func (s *shopper) tap(selector string) {
 // types replaces the text of the field with that name, in the dialog if one is open.
 func (s *shopper) types(name, text string) {
 	s.t.Helper()
-	s.until(`(e => (e.focus(), e.select(), true))((document.querySelector("dialog") ?? document).querySelector('[name=%q]'))`, name)
+	s.until(`(e => (e.focus(), e.select(), true))`+
+		`((document.querySelector("dialog") ?? document).querySelector('[name=%q]'))`, name)
 	s.must(chromedp.Call(s.ctx, input.InsertText, input.InsertTextParams{Text: text}))
 }
 
 // picks sets a list or a date, whose pickers are the browser's own.
 func (s *shopper) picks(name, value string) {
 	s.t.Helper()
-	s.until(`(e => (e.value = %q, e.dispatchEvent(new Event("input", {bubbles: true})), e.value))(document.querySelector('[name=%q]'))`, value, name)
+	s.until(`(e => (e.value = %q, e.dispatchEvent(new Event("input", {bubbles: true})), e.value))`+
+		`(document.querySelector('[name=%q]'))`, value, name)
 }
 
 func (s *shopper) presses(keys string) {
@@ -162,7 +175,8 @@ func (s *shopper) presses(keys string) {
 func (s *shopper) look(name string) {
 	s.t.Helper()
 	browser.CheckAccessibility(s.ctx, s.t)
-	const faults = `(sessionStorage.faults ?? "") + (document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "")`
+	const faults = `(sessionStorage.faults ?? "") + ` +
+		`(document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "")`
 	if found := browser.Run(s.ctx, s.t, chromedp.Evaluate[string](faults)); found != "" {
 		s.t.Errorf("%s: %s", name, found)
 	}
@@ -178,7 +192,8 @@ func (s *shopper) photograph(prefix string) {
 		s.use(screen)
 		s.until(`scrollTo(0, 0), true`)
 		picture := browser.Run(s.ctx, s.t, chromedp.FullScreenshot(100))
-		s.must(nil, os.WriteFile(fmt.Sprintf("%s-%s-%d-%s.png", prefix, s.language, screen.width, screen.scheme), picture, 0o600))
+		path := fmt.Sprintf("%s-%s-%d-%s.png", prefix, s.language, screen.width, screen.scheme)
+		s.must(nil, os.WriteFile(path, picture, 0o600))
 	}
 }
 
@@ -220,7 +235,8 @@ func (s *shopper) idleEnd() time.Time {
 	return time.UnixMilli(browser.Run(s.ctx, s.t, chromedp.Evaluate[int64](status, chromedp.EvalAwaitPromise)))
 }
 
-// awaitsUse waits until the page has used its session, which would otherwise end within seconds, and returns its idleEnd.
+// awaitsUse waits until the page has used its session, which would otherwise end within seconds, and
+// returns its idleEnd.
 func (s *shopper) awaitsUse() (end time.Time) {
 	s.t.Helper()
 	testenv.Eventually(s.t, "the use of the session", func() bool {

@@ -37,7 +37,8 @@ func listPackages(t *testing.T, patterns ...string) (packages []listedPackage) {
 	t.Helper()
 	list := exec.Command("go", append([]string{"list", "-json=ImportPath,Dir,GoFiles,Imports,Deps"}, patterns...)...)
 	list.Dir, list.Stderr = testenv.Root(t), os.Stderr
-	list.Env = append(os.Environ(), "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0") // As a release is built: a library that needs cgo is an error.
+	// As a release is built: a library that needs cgo is an error.
+	list.Env = append(os.Environ(), "GOFLAGS=-buildvcs=false", "CGO_ENABLED=0")
 	output, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
@@ -104,7 +105,9 @@ func TestTheCoresHaveNoInputOutputOrClock(t *testing.T) {
 func TestTheBinaryHasTimeZonesAndNoCgoOrTestCode(t *testing.T) {
 	packages := listPackages(t, "-deps", "./cmd/stanchion")
 	linked := packages[len(packages)-1].Deps
-	for name, want := range map[string]bool{"time/tzdata": true, modulePath + "/internal/testenv": false, "testing": false} {
+	for name, want := range map[string]bool{
+		"time/tzdata": true, modulePath + "/internal/testenv": false, "testing": false,
+	} {
 		if slices.Contains(linked, name) != want {
 			t.Errorf("linking %s should be %v", name, want)
 		}

@@ -94,7 +94,8 @@ func (c *Client) Session(ctx context.Context, id string) (Session, error) {
 	return answer, markGone(err)
 }
 
-// Extend keeps a session alive until the given time, or until the gateway's cap if that is sooner. It can return ErrSessionGone.
+// Extend keeps a session alive until the given time, or until the gateway's cap if that is sooner.
+// It can return ErrSessionGone.
 func (c *Client) Extend(ctx context.Context, id string, until time.Time) (Session, error) {
 	var answer Session
 	err := c.call(ctx, http.MethodPost, sessionPath(id)+"/extend", map[string]time.Time{"until": until}, &answer)

@@ -34,7 +34,8 @@ func clientOf(t *testing.T, status int, answer string) (*Client, chan string) {
 
 func TestTheClientCallsTheAdapterRoutes(t *testing.T) {
 	until := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
-	client, asked := clientOf(t, http.StatusOK, `{"session_id": "s1", "room": "main", "expires_at": "2030-01-02T03:04:05Z", "later": 1}`)
+	answer := `{"session_id": "s1", "room": "main", "expires_at": "2030-01-02T03:04:05Z", "later": 1}`
+	client, asked := clientOf(t, http.StatusOK, answer)
 	extended, err := client.Extend(t.Context(), "s1", until)
 	equal(t, err, nil)
 	equal(t, extended, Session{ID: "s1", Room: "main", ExpiresAt: until})
@@ -50,7 +51,11 @@ func TestAnEndedSessionIsToldFromAWrongAddressOrToken(t *testing.T) {
 		status int
 		answer string
 		gone   bool
-	}{{404, `{"code": "no_session"}`, true}, {404, "404 page not found", false}, {401, `{"code": "unauthorized"}`, false}} {
+	}{
+		{404, `{"code": "no_session"}`, true},
+		{404, "404 page not found", false},
+		{401, `{"code": "unauthorized"}`, false},
+	} {
 		client, _ := clientOf(t, c.status, c.answer)
 		_, err := client.Session(t.Context(), "s1")
 		equal(t, errors.Is(err, ErrSessionGone), c.gone)
@@ -65,7 +70,8 @@ func TestKeysComeWithOrWithoutAToken(t *testing.T) {
 	published, _ := json.Marshal(want)
 	client, asked := clientOf(t, http.StatusOK, string(published))
 	for request, source := range map[string]KeySource{
-		"GET /v1/keys Bearer token": client.Keys, "GET /_stanchion/keys": KeysAt(client.config.URL + "/_stanchion/keys"),
+		"GET /v1/keys Bearer token": client.Keys,
+		"GET /_stanchion/keys":      KeysAt(client.config.URL + "/_stanchion/keys"),
 	} {
 		if keys, err := source(t.Context()); err != nil || !reflect.DeepEqual(keys, want) {
 			t.Errorf("%s: got %v, %v", request, keys, err)

@@ -25,8 +25,10 @@ type Pass = session.Pass
 
 var (
 	errNoPass  = problem.New(http.StatusUnauthorized, "no_pass", "This request must come through the waiting room.")
-	errBadPass = problem.New(http.StatusUnauthorized, "bad_pass", "The waiting room's pass is not valid, or has expired.")
-	errNoKeys  = problem.New(http.StatusServiceUnavailable, "unavailable", "The waiting room's keys cannot be fetched. Try again shortly.")
+	errBadPass = problem.New(http.StatusUnauthorized, "bad_pass",
+		"The waiting room's pass is not valid, or has expired.")
+	errNoKeys = problem.New(http.StatusServiceUnavailable, "unavailable",
+		"The waiting room's keys cannot be fetched. Try again shortly.")
 )
 
 // GuardConfig says whose passes a Guard accepts.
@@ -39,8 +41,8 @@ type GuardConfig struct {
 	Logger *slog.Logger
 }
 
-// Guard verifies passes offline. It fetches keys when first needed, when a pass names one that it lacks, and once a minute
-// while in use. It keeps the keys that it has for as long as the gateway cannot be reached.
+// Guard verifies passes offline. It fetches keys when first needed, when a pass names one that it lacks, and once a
+// minute while in use. It keeps the keys that it has for as long as the gateway cannot be reached.
 type Guard struct {
 	room string
 	keys *keyCache

@@ -26,7 +26,8 @@ type guarded struct {
 
 func newGuarded(t *testing.T, secrets ...string) *guarded {
 	g := &guarded{secrets: secrets}
-	guard, err := NewGuard(GuardConfig{Logger: slog.New(slog.DiscardHandler), Keys: func(context.Context) (session.PassKeys, error) {
+	quiet := slog.New(slog.DiscardHandler)
+	guard, err := NewGuard(GuardConfig{Logger: quiet, Keys: func(context.Context) (session.PassKeys, error) {
 		time.Sleep(10 * time.Millisecond)
 		g.mu.Lock()
 		defer g.mu.Unlock()

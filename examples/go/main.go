@@ -1,4 +1,5 @@
-// This shop takes an order only from a visitor whom the waiting room has admitted, and then gives their window to the next.
+// This shop takes an order only from a visitor whom the waiting room has admitted, and then gives their
+// window to the next.
 package main
 
 import (

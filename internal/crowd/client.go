@@ -42,9 +42,10 @@ var (
 func newClient(target Target, visitors int) *client {
 	target.Connections = cmp.Or(target.Connections, 16)
 	return &client{Target: target, tickets: make([]string, visitors), http: &http.Client{
-		Timeout:       callTimeout,
-		Transport:     &http.Transport{MaxIdleConnsPerHost: target.Connections, TLSClientConfig: target.TLS},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, // Load goes only where it was sent.
+		Timeout:   callTimeout,
+		Transport: &http.Transport{MaxIdleConnsPerHost: target.Connections, TLSClientConfig: target.TLS},
+		// Load goes only where it was sent.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
 
@@ -96,7 +97,8 @@ func (c *client) read(id int32, response *http.Response, body []byte) (Answer, e
 		IdleExpires           time.Time                  `json:"idle_expires_at"`
 	}
 	if json.Unmarshal(body, &status) != nil || states[status.State] == Failed {
-		return Answer{}, fmt.Errorf("it answered %s: %s", response.Status, cmp.Or(status.Detail, "is it a gateway's --listen address?"))
+		detail := cmp.Or(status.Detail, "is it a gateway's --listen address?")
+		return Answer{}, fmt.Errorf("it answered %s: %s", response.Status, detail)
 	}
 	c.tickets[id] = cmp.Or(status.Ticket, c.tickets[id])
 	answer := Answer{State: states[status.State], Ahead: status.Ahead, After: status.PollAfter}

@@ -35,7 +35,8 @@ func (c Config) Validate() error {
 	case c.Burst < 0 || c.Visit <= 0:
 		return errors.New("burst must not be negative, and the time at a window must be above zero")
 	case !(min(c.Leave, c.Sleep, c.Hide, c.Ghost) >= 0 && c.Leave+c.Sleep+c.Hide+c.Ghost <= 1+1e-9):
-		return errors.New("leave, sleep, hide and ghost are shares of the crowd, such as 0.3: none below 0, and together at most 1")
+		return errors.New("leave, sleep, hide and ghost are shares of the crowd, such as 0.3: " +
+			"none below 0, and together at most 1")
 	}
 	return nil
 }
@@ -95,7 +96,9 @@ func newCrowd(config Config) *crowd {
 
 func (c *crowd) pickHabit() habit {
 	x := c.random.Float64()
-	for h, share := range [...]float64{leaves: c.config.Leave, sleeps: c.config.Sleep, hides: c.config.Hide, haunts: c.config.Ghost} {
+	for h, share := range [...]float64{
+		leaves: c.config.Leave, sleeps: c.config.Sleep, hides: c.config.Hide, neverReturns: c.config.Ghost,
+	} {
 		if x -= share; x < 0 {
 			return habit(h)
 		}

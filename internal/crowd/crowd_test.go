@@ -26,7 +26,8 @@ func (c *counter) Ask(ticket *Ticket, call Call) Answer {
 		c.inside = 0
 		return Answer{State: Gone}
 	}
-	if at := slices.Index(c.line, ticket.Number); c.inside == 0 && (!c.unfair && at == 0 || c.unfair && at == len(c.line)-1) {
+	at := slices.Index(c.line, ticket.Number)
+	if c.inside == 0 && (!c.unfair && at == 0 || c.unfair && at == len(c.line)-1) {
 		c.inside, c.line = ticket.Number, slices.Delete(c.line, at, at+1)
 	}
 	if c.inside == ticket.Number {
@@ -37,8 +38,10 @@ func (c *counter) Ask(ticket *Ticket, call Call) Answer {
 
 func TestCrowdCatchesAnUnfairRoomAndWrongEstimates(t *testing.T) {
 	for _, unfair := range []bool{false, true} {
-		r := Simulate(t.Context(), Config{Visitors: 20, Burst: 10 * time.Second, Visit: time.Minute}, &counter{unfair: unfair}, time.Hour)
-		if r.Admitted != 20 || r.Stranded != 0 || r.PeakSessions != 1 || r.Busy < 0.97 || r.Busy >= 1 || (r.Violations > 0) != unfair {
+		config := Config{Visitors: 20, Burst: 10 * time.Second, Visit: time.Minute}
+		r := Simulate(t.Context(), config, &counter{unfair: unfair}, time.Hour)
+		allServed := r.Admitted == 20 && r.Stranded == 0 && r.PeakSessions == 1
+		if !allServed || r.Busy < 0.97 || r.Busy >= 1 || (r.Violations > 0) != unfair {
 			t.Errorf("unfair %v: %+v", unfair, r)
 		}
 		if r.Estimates == 0 || r.Held != 0 || r.TooWide != r.Estimates {

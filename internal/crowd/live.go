@@ -29,8 +29,8 @@ func Live(ctx context.Context, config Config, target Target, progress func(Progr
 	return result, nil
 }
 
-// Fill keeps a gateway's windows busy, and about waiting visitors in its line, until ctx ends. Their time at a window is
-// such that someone who joins is through in about half a minute, if the windows allow it.
+// Fill keeps a gateway's windows busy, and about waiting visitors in its line, until ctx ends. Their time at a window
+// is such that someone who joins is through in about half a minute, if the windows allow it.
 func Fill(ctx context.Context, target Target, waiting, windows int) {
 	const wait, handover = 25 * time.Second, 600 * time.Millisecond
 	hold := min(max(wait*time.Duration(windows)/time.Duration(waiting)-handover, 100*time.Millisecond), wait)
@@ -60,7 +60,8 @@ func (c *crowd) run(ctx context.Context, gateway *client, progress func(Progress
 		workers.Go(func() {
 			for r := range requests {
 				start := time.Now()
-				r.answer, _ = gateway.ask(context.WithoutCancel(ctx), r.id, r.call) // Failed says all that a visitor needs.
+				// Failed says all that a visitor needs.
+				r.answer, _ = gateway.ask(context.WithoutCancel(ctx), r.id, r.call)
 				r.latency = time.Since(start)
 				answers <- r
 			}
@@ -93,7 +94,8 @@ func (c *crowd) run(ctx context.Context, gateway *client, progress func(Progress
 			c.due(now, func(id int32) { ready = append(ready, id) })
 			if in := &c.tally.in; now-reported >= 250 {
 				reported = now
-				progress(Progress{millis(now), len(c.visitors) - c.left, in[polling] + in[asleep] + in[hidden], in[atWindow], c.tally.result.Errors})
+				waiting := in[polling] + in[asleep] + in[hidden]
+				progress(Progress{millis(now), len(c.visitors) - c.left, waiting, in[atWindow], c.tally.result.Errors})
 			}
 		}
 	}

@@ -11,7 +11,8 @@ const (
 	historyMillis = 10 * 60_000
 	// onTimeMillis is how late a poll may be sent and still be on time.
 	onTimeMillis = 1000
-	// promiseMillis is how long a window can stay promised. Someone who was away gets none of those, though they are senior.
+	// promiseMillis is how long a window can stay promised.
+	// Someone who was away gets none of those, though they are senior.
 	promiseMillis = 33_000
 	maxPoints     = 480
 )
@@ -32,8 +33,8 @@ type Result struct {
 	PeakSessions int
 	// Busy is the mean number of windows in use, over the time in which a polling visitor was waiting.
 	Busy float64
-	// Passed counts the times that a visitor who polled on time was passed by a junior, and Violations those of them after
-	// which the visitor's next poll did not admit them.
+	// Passed counts the times that a visitor who polled on time was passed by a junior, and Violations those of them
+	// after which the visitor's next poll did not admit them.
 	Passed, Violations int
 	// Estimates counts admitted visitors who polled after ten minutes of history. For one random such poll of each,
 	// Held counts the ranges that held the real wait, and TooWide those wider than half their midpoint.
@@ -50,8 +51,8 @@ type Point struct {
 	Wait                     time.Duration // Of the last visitor admitted.
 }
 
-// record is what the tally keeps of each visitor. Order is judged by steps, which count sends and answers, so that of two
-// calls in flight together neither is taken to be first.
+// record is what the tally keeps of each visitor. Order is judged by steps, which count sends and answers, so that of
+// two calls in flight together neither is taken to be first.
 type record struct {
 	joined, sent, answered int64 // Steps.
 	seen, seenAtSend       int32 // Admissions known at the last answer, and at this send.
@@ -88,7 +89,8 @@ func (t *tally) moved(from, to phase) {
 
 func (t *tally) sent(v *visitor, now int64) {
 	t.step++
-	v.sent, v.seenAtSend, v.onTime = t.step, int32(len(t.admissions)), v.onTime && v.phase == polling && now <= v.due+onTimeMillis
+	v.sent, v.seenAtSend = t.step, int32(len(t.admissions))
+	v.onTime = v.onTime && v.phase == polling && now <= v.due+onTimeMillis
 	if !v.onTime && v.phase != arriving {
 		v.settled = now + promiseMillis
 	}
@@ -104,7 +106,8 @@ func (t *tally) answered(v *visitor, a Answer, now int64, random *rand.Rand) {
 	if v.phase == arriving {
 		v.joined = t.step
 	}
-	if v.phase == polling && v.onTime && v.joined < t.youngest && now >= v.settled && a.State != Failed && !t.drawn && t.wasPassed(v) {
+	punctual := v.phase == polling && v.onTime
+	if punctual && v.joined < t.youngest && now >= v.settled && a.State != Failed && !t.drawn && t.wasPassed(v) {
 		if t.result.Passed++; a.State != Admitted {
 			t.result.Violations++
 		}
@@ -136,7 +139,7 @@ func (t *tally) wasPassed(v *visitor) bool {
 
 func (t *tally) admitted(v *visitor, now int64) {
 	t.admissions, t.youngest = append(t.admissions, admission{v.joinSent, v.sent}), max(t.youngest, v.joinSent)
-	if v.habit == haunts {
+	if v.habit == neverReturns {
 		return
 	}
 	r := &t.result

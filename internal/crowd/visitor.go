@@ -1,9 +1,9 @@
 package crowd
 
 const (
-	napMillis    = 5 * 60_000
-	hiddenMillis = 60_000
-	retryMillis  = 2000
+	meanSleepMillis = 5 * 60_000
+	hiddenMillis    = 60_000
+	retryMillis     = 2000
 	// useMillis is the longest gap between two requests of a visitor at a window.
 	useMillis = 60_000
 )
@@ -15,7 +15,7 @@ const (
 	leaves
 	sleeps
 	hides
-	haunts
+	neverReturns
 )
 
 type phase uint8
@@ -80,11 +80,12 @@ func (c *crowd) end(id int32, a Answer, now int64) {
 
 func (c *crowd) atWindow(v *visitor, a Answer, now int64) (next int64) {
 	switch {
-	case v.habit == haunts:
+	case v.habit == neverReturns:
 		c.enter(v, done)
 	case v.phase != atWindow:
 		share := 0.5 + c.random.Float64()
-		if c.endless && v.phase == arriving { // As if the windows had been busy for a while, so that the line moves at once.
+		// As if the windows had been busy for a while, so that the line moves at once.
+		if c.endless && v.phase == arriving {
 			share *= c.random.Float64()
 		}
 		v.until = now + int64(share*float64(c.config.Visit.Milliseconds()))
@@ -101,7 +102,7 @@ func (c *crowd) inLine(v *visitor, a Answer, now int64) (next int64) {
 	}
 	next, to := now+int64(a.After), polling
 	switch v.habit {
-	case haunts:
+	case neverReturns:
 		to = done
 	case leaves:
 		if was == arriving {
@@ -112,9 +113,9 @@ func (c *crowd) inLine(v *visitor, a Answer, now int64) (next int64) {
 		}
 	case sleeps:
 		if was != polling {
-			v.until = now + c.nap()
+			v.until = now + c.sleepMillis()
 		} else if now >= v.until {
-			next, to = next+c.nap(), asleep
+			next, to = next+c.sleepMillis(), asleep
 		}
 	case hides:
 		switch was {
@@ -130,7 +131,7 @@ func (c *crowd) inLine(v *visitor, a Answer, now int64) (next int64) {
 	return next
 }
 
-func (c *crowd) nap() int64 { return int64(c.random.ExpFloat64() * napMillis) }
+func (c *crowd) sleepMillis() int64 { return int64(c.random.ExpFloat64() * meanSleepMillis) }
 
 func (c *crowd) enter(v *visitor, to phase) {
 	if v.phase != to {

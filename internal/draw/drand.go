@@ -51,15 +51,19 @@ func ReadChain(path string) (*Chain, error) {
 	}
 	defer file.Close()
 	var chain Chain
-	if err := json.NewDecoder(transform.NewReader(io.LimitReader(file, maxBeaconBytes), unicode.BOMOverride(transform.Nop))).Decode(&chain); err != nil {
+	text := transform.NewReader(io.LimitReader(file, maxBeaconBytes), unicode.BOMOverride(transform.Nop))
+	if err := json.NewDecoder(text).Decode(&chain); err != nil {
 		return nil, fmt.Errorf("%s is not the JSON of a drand relay's /info: %w", path, err)
 	}
 	var key bls.PublicKey[bls.KeyG2SigG1]
 	if key.UnmarshalBinary(chain.PublicKey) != nil {
-		return nil, fmt.Errorf("%s: public_key is not that of a chain with unchained beacons signed on G1, as quicknet has", path)
+		return nil, fmt.Errorf("%s: public_key is not that of a chain with unchained beacons signed on G1, "+
+			"as quicknet has", path)
 	}
-	if chain.PeriodSeconds < 1 || chain.PeriodSeconds > maxPeriodSeconds || chain.GenesisTime < 1 || chain.GenesisTime > time.Now().Unix() {
-		return nil, fmt.Errorf("%s: period must be 1 to %d seconds, and genesis_time in the past", path, maxPeriodSeconds)
+	begun := chain.GenesisTime >= 1 && chain.GenesisTime <= time.Now().Unix()
+	if chain.PeriodSeconds < 1 || chain.PeriodSeconds > maxPeriodSeconds || !begun {
+		return nil, fmt.Errorf("%s: period must be 1 to %d seconds, and genesis_time in the past",
+			path, maxPeriodSeconds)
 	}
 	return &chain, nil
 }
@@ -84,7 +88,8 @@ func (r Round) Time() time.Time {
 func (r Round) Fetch(ctx context.Context, client *http.Client, relayURL string) (Bytes, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s/public/%d", strings.TrimRight(relayURL, "/"), r.Number), nil)
+	address := fmt.Sprintf("%s/public/%d", strings.TrimRight(relayURL, "/"), r.Number)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +113,14 @@ func (r Round) Fetch(ctx context.Context, client *http.Client, relayURL string) 
 	return beacon.Signature, nil
 }
 
-// verify accepts only the compressed form, because the beacon's bytes go into the seed and a second spelling would be a second roll.
+// verify accepts only the compressed form, because the beacon's bytes go into the seed and a second
+// spelling would be a second roll.
 func (r Round) verify(beacon Bytes) error {
 	const compressedBytes = 48
 	var key bls.PublicKey[bls.KeyG2SigG1]
 	message := sha256.Sum256(binary.BigEndian.AppendUint64(nil, r.Number))
-	if len(beacon) != compressedBytes || beacon[0]&0xc0 != 0x80 || key.UnmarshalBinary(r.PublicKey) != nil || !bls.Verify(&key, message[:], beacon) {
+	compressed := len(beacon) == compressedBytes && beacon[0]&0xc0 == 0x80
+	if !compressed || key.UnmarshalBinary(r.PublicKey) != nil || !bls.Verify(&key, message[:], beacon) {
 		return fmt.Errorf("the beacon is not drand's signature for round %d", r.Number)
 	}
 	return nil

@@ -1,7 +1,8 @@
 // Package draw makes and checks the evidence of a draw, as docs/fairness.md specifies it.
 //
 // A room commits to a secret before entries open, signs the entries when they close, and then reveals the secret.
-// The seed follows from those and from an optional drand beacon, so once entries have closed there is only one possible order.
+// The seed follows from those and from an optional drand beacon, so once entries have closed there is only
+// one possible order.
 package draw
 
 import (
@@ -63,7 +64,8 @@ func (s Signer) Commit(c Commitment, secret Hash) Record {
 
 // Close adds the entries to a record.
 func (s Signer) Close(r Record, entries *Tree, now time.Time) Record {
-	closing := s.sign(r.Commitment.Key, "closing", Closing{r.Commitment.Hash(), len(entries.tags), entries.Root(), now.UTC()})
+	statement := Closing{r.Commitment.Hash(), len(entries.tags), entries.Root(), now.UTC()}
+	closing := s.sign(r.Commitment.Key, "closing", statement)
 	r.Closing = &closing
 	return r
 }

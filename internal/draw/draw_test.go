@@ -50,7 +50,8 @@ func TestReceiptGivesThePositionOffline(t *testing.T) {
 		t.Fatal(err, late.Agrees(early))
 	}
 	want := fmt.Sprintf("position %d of 5", queue.Shuffle(receipt.Seed(entries.Root()), 5)[3]+1)
-	if report := draw.Report([]draw.Evidence{late, early}); !strings.Contains(report, want) || !strings.Contains(report, "could know the order") {
+	report := draw.Report([]draw.Evidence{late, early})
+	if !strings.Contains(report, want) || !strings.Contains(report, "could know the order") {
 		t.Errorf("want %s in\n%s", want, report)
 	}
 }
@@ -68,17 +69,19 @@ func TestEveryAlterationIsCaught(t *testing.T) {
 	for want, alter := range map[string]func(*draw.Receipt){
 		"signature on the commitment": func(r *draw.Receipt) { r.Commitment.Statement += " " },
 		"signature on the closing":    func(r *draw.Receipt) { r.Closing = r.Entry },
-		"signature on the entry":      func(r *draw.Receipt) { r.Entry.Statement = strings.Replace(r.Entry.Statement, `:3,`, `:2,`, 1) },
-		"closing belongs to another":  func(r *draw.Receipt) { r.Closing = other.Closing },
-		"entry belongs to another":    func(r *draw.Receipt) { r.Entry = other.Entry },
-		"not among those":             func(r *draw.Receipt) { r.Entry = signer.Receipt(record, nil, 3, 99).Entry },
-		"not the one":                 func(r *draw.Receipt) { r.Secret = &draw.Hash{8} },
-		"closing is missing":          func(r *draw.Receipt) { r.Closing = nil },
-		"not drand's signature":       func(r *draw.Receipt) { r.Beacon = relay.Beacon(round.Number + 1) },
-		"signature for round":         func(r *draw.Receipt) { r.Beacon = append(beacon[:48:48], 0) },
-		"names no drand round":        func(r *draw.Receipt) { *r = drawn(commit(nil), beacon) },
-		"public before entries":       func(r *draw.Receipt) { r.Commitment = commit(&past).Commitment },
-		"use a newer stanchion":       func(r *draw.Receipt) { r.Version++ },
+		"signature on the entry": func(r *draw.Receipt) {
+			r.Entry.Statement = strings.Replace(r.Entry.Statement, `:3,`, `:2,`, 1)
+		},
+		"closing belongs to another": func(r *draw.Receipt) { r.Closing = other.Closing },
+		"entry belongs to another":   func(r *draw.Receipt) { r.Entry = other.Entry },
+		"not among those":            func(r *draw.Receipt) { r.Entry = signer.Receipt(record, nil, 3, 99).Entry },
+		"not the one":                func(r *draw.Receipt) { r.Secret = &draw.Hash{8} },
+		"closing is missing":         func(r *draw.Receipt) { r.Closing = nil },
+		"not drand's signature":      func(r *draw.Receipt) { r.Beacon = relay.Beacon(round.Number + 1) },
+		"signature for round":        func(r *draw.Receipt) { r.Beacon = append(beacon[:48:48], 0) },
+		"names no drand round":       func(r *draw.Receipt) { *r = drawn(commit(nil), beacon) },
+		"public before entries":      func(r *draw.Receipt) { r.Commitment = commit(&past).Commitment },
+		"use a newer stanchion":      func(r *draw.Receipt) { r.Version++ },
 	} {
 		receipt := drawn(record, beacon)
 		alter(&receipt)
@@ -107,21 +110,25 @@ func TestARoomThatRollsAgainContradictsItself(t *testing.T) {
 
 func TestADrawKeepsItsKeyAcrossARotation(t *testing.T) {
 	record := commit(nil)
-	if receipt := draw.NewSigner("main", []string{"two", "one"}).Receipt(record, nil, 0, 10); receipt.Entry.Key != record.Commitment.Key {
+	receipt := draw.NewSigner("main", []string{"two", "one"}).Receipt(record, nil, 0, 10)
+	if receipt.Entry.Key != record.Commitment.Key {
 		t.Error("the entry was signed with the new key")
 	}
 }
 
 func TestAPublishedQuicknetBeaconVerifies(t *testing.T) {
 	var beacon draw.Bytes
-	_ = beacon.UnmarshalText([]byte("b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39"))
+	_ = beacon.UnmarshalText([]byte("b44679b9a59af2ec876b1a6b1ad52ea9b1615fc" +
+		"3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39"))
 	before := time.Unix(1692803367+998*3, 0)
 	round := draw.Quicknet().RoundAfter(before)
-	evidence, err := verify(drawn(signer.Commit(draw.Commitment{EntriesCloseAt: before, Drand: &round}, secret), beacon))
+	committed := signer.Commit(draw.Commitment{EntriesCloseAt: before, Drand: &round}, secret)
+	evidence, err := verify(drawn(committed, beacon))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if report := draw.Report([]draw.Evidence{evidence}); !strings.Contains(report, "quicknet round 1000") || !strings.Contains(report, "only after the beacon") {
+	report := draw.Report([]draw.Evidence{evidence})
+	if !strings.Contains(report, "quicknet round 1000") || !strings.Contains(report, "only after the beacon") {
 		t.Error(report)
 	}
 }
@@ -131,10 +138,12 @@ func TestOnlyTheNamedBeaconIsTakenFromARelay(t *testing.T) {
 	server := httptest.NewServer(relay)
 	defer server.Close()
 	round := draw.Round{Chain: relay.Chain, Number: 5}
-	if beacon, err := round.Fetch(t.Context(), server.Client(), server.URL+"/"); err != nil || !bytes.Equal(beacon, relay.Beacon(5)) {
+	beacon, err := round.Fetch(t.Context(), server.Client(), server.URL+"/")
+	if err != nil || !bytes.Equal(beacon, relay.Beacon(5)) {
 		t.Errorf("got %x, %v", beacon, err)
 	}
-	if _, err := relay.Chain.RoundAfter(time.Now().Add(time.Hour)).Fetch(t.Context(), server.Client(), server.URL); err == nil {
+	future := relay.Chain.RoundAfter(time.Now().Add(time.Hour))
+	if _, err := future.Fetch(t.Context(), server.Client(), server.URL); err == nil {
 		t.Error("got a beacon from the future")
 	}
 	relay.Lying.Store(true)
@@ -149,7 +158,8 @@ func FuzzVerify(f *testing.F) {
 	f.Add(text)
 	f.Add([]byte(`{"version":1,"commitment":{"statement":"{}"}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if e, err := draw.Verify(bytes.NewReader(text)); err == nil && e.Seed != nil && *e.Seed != receipt.Seed(entries.Root()) {
+		e, err := draw.Verify(bytes.NewReader(text))
+		if err == nil && e.Seed != nil && *e.Seed != receipt.Seed(entries.Root()) {
 			t.Fatalf("another seed verified: %s", text)
 		}
 	})
@@ -157,7 +167,8 @@ func FuzzVerify(f *testing.F) {
 
 func TestAChainIsReadFromARelaysInfo(t *testing.T) {
 	want := drandtest.New().Chain
-	info := fmt.Sprintf(`{"public_key":"%x","period":3,"genesis_time":%d,"schemeID":"bls-unchained-g1-rfc9380"}`, []byte(want.PublicKey), want.GenesisTime)
+	info := fmt.Sprintf(`{"public_key":"%x","period":3,"genesis_time":%d,"schemeID":"bls-unchained-g1-rfc9380"}`,
+		[]byte(want.PublicKey), want.GenesisTime)
 	for text, cause := range map[string]string{
 		"\ufeff" + info + "\r\n": "",
 		"<html>":                 "not the JSON",
@@ -170,7 +181,9 @@ func TestAChainIsReadFromARelaysInfo(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if chain, err := draw.ReadChain(path); cause == "" && (err != nil || !reflect.DeepEqual(*chain, want)) || !strings.Contains(fmt.Sprint(err), cause) {
+		chain, err := draw.ReadChain(path)
+		misread := cause == "" && (err != nil || !reflect.DeepEqual(*chain, want))
+		if misread || !strings.Contains(fmt.Sprint(err), cause) {
 			t.Errorf("%s gave %v, %v", text, chain, err)
 		}
 	}

@@ -16,7 +16,8 @@ func FuzzSignedStatements(f *testing.F) {
 	round := relay.Chain.RoundAfter(closes)
 	for _, receipt := range []draw.Receipt{drawn(commit(nil), nil), drawn(commit(&round), relay.Beacon(round.Number))} {
 		unnamed := strings.NewReplacer(receipt.Commitment.Hash().String(), "@").Replace
-		commitment, closing, entry := receipt.Commitment.Statement, unnamed(receipt.Closing.Statement), unnamed(receipt.Entry.Statement)
+		commitment := receipt.Commitment.Statement
+		closing, entry := unnamed(receipt.Closing.Statement), unnamed(receipt.Entry.Statement)
 		f.Add(commitment, closing, entry, []byte(receipt.Beacon))
 		f.Add(strings.Replace(commitment, `"public_key"`, `"other"`, 1), closing, entry, []byte(receipt.Beacon))
 		f.Add(commitment, closing, strings.Replace(entry, `"number":3`, `"number":-3`, 1), []byte(receipt.Beacon))
@@ -30,12 +31,16 @@ func FuzzSignedStatements(f *testing.F) {
 			signature := ed25519.Sign(key, []byte("stanchion draw "+kind+"\n"+statement))
 			return &draw.Signed{Statement: statement, Key: draw.Hash(key[ed25519.SeedSize:]), Signature: signature}
 		}
-		record := draw.Record{Version: draw.Version, Commitment: *sign("commitment", commitment), Closing: sign("closing", closing), Secret: &secret, Beacon: beacon}
+		record := draw.Record{
+			Version: draw.Version, Commitment: *sign("commitment", commitment),
+			Closing: sign("closing", closing), Secret: &secret, Beacon: beacon,
+		}
 		evidence, err := verify(draw.Receipt{Record: record, Entry: sign("entry", entry), Proof: entries.Proof(3)})
 		if err != nil {
 			return
 		}
-		if position := evidence.Position(); evidence.Entry.Tag != 13 || position < 1 || position > evidence.Closing.Entries {
+		position := evidence.Position()
+		if evidence.Entry.Tag != 13 || position < 1 || position > evidence.Closing.Entries {
 			t.Fatalf("%s verified: %s", entry, draw.Report([]draw.Evidence{evidence}))
 		}
 	})

@@ -63,17 +63,18 @@ func (t *Tree) hash(from, to int) Hash {
 	return hash
 }
 
-// climb returns the hash of the entries from..to that a proof implies, or false if the proof has the wrong length.
-func climb(leaf Hash, number, from, to int, proof []Hash) (Hash, bool) {
+// impliedRoot returns the hash of the entries from..to that a proof implies, or false if the proof has the
+// wrong length.
+func impliedRoot(leaf Hash, number, from, to int, proof []Hash) (Hash, bool) {
 	if to-from == 1 || len(proof) == 0 {
 		return leaf, to-from == 1 && len(proof) == 0
 	}
 	middle, sibling, rest := split(from, to), proof[len(proof)-1], proof[:len(proof)-1]
 	if number < middle {
-		left, ok := climb(leaf, number, from, middle, rest)
+		left, ok := impliedRoot(leaf, number, from, middle, rest)
 		return nodeHash(left, sibling), ok
 	}
-	right, ok := climb(leaf, number, middle, to, rest)
+	right, ok := impliedRoot(leaf, number, middle, to, rest)
 	return nodeHash(sibling, right), ok
 }
 

@@ -34,11 +34,12 @@ func TestTreeAgreesWithANaiveOneAndProvesOnlyItsEntries(t *testing.T) {
 		}
 		for _, number := range []int{0, random.IntN(n), n - 1} {
 			proves := func(tag uint32, proof []Hash) bool {
-				root, ok := climb(leafHash(number, tag), number, 0, n, proof)
+				root, ok := impliedRoot(leafHash(number, tag), number, 0, n, proof)
 				return ok && root == tree.Root()
 			}
 			proof := tree.Proof(number)
-			if !proves(tags[number], proof) || proves(tags[number]+1, proof) || proves(tags[number], append([]Hash{{}}, proof...)) {
+			tooLong := append([]Hash{{}}, proof...)
+			if !proves(tags[number], proof) || proves(tags[number]+1, proof) || proves(tags[number], tooLong) {
 				t.Errorf("entry %d of %d", number, n)
 			}
 		}

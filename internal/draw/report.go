@@ -28,7 +28,8 @@ func Report(files []Evidence) string {
 	case c.Drand == nil:
 		line("Beacon", "none, so the operator could know the order in advance")
 	case !c.Drand.onQuicknet():
-		line("Beacon", "round %d of a chain that is NOT drand quicknet; trust it only if you know its key, %x", c.Drand.Number, []byte(c.Drand.PublicKey))
+		line("Beacon", "round %d of a chain that is NOT drand quicknet; trust it only if you know its key, %x",
+			c.Drand.Number, []byte(c.Drand.PublicKey))
 	default:
 		line("Beacon", "drand quicknet round %d, of %s", c.Drand.Number, c.Drand.Time().Format(time.RFC3339))
 	}
@@ -39,7 +40,8 @@ func Report(files []Evidence) string {
 	case e.Entry == nil:
 		line("Result", "the record is sound so far; it holds nobody's entry")
 	case e.Seed == nil:
-		line("Result", "entry number %d is signed for, but not drawn yet: keep this file, and download another after the draw", e.Entry.Number)
+		line("Result", "entry number %d is signed for, but not drawn yet: "+
+			"keep this file, and download another after the draw", e.Entry.Number)
 	default:
 		line("Result", "entry number %d drew position %d of %d", e.Entry.Number, e.Position(), e.Closing.Entries)
 	}
@@ -57,5 +59,6 @@ func (e Evidence) progress() (score int) {
 
 func (c Chain) onQuicknet() bool {
 	known := Quicknet()
-	return bytes.Equal(c.PublicKey, known.PublicKey) && c.GenesisTime == known.GenesisTime && c.PeriodSeconds == known.PeriodSeconds
+	return bytes.Equal(c.PublicKey, known.PublicKey) &&
+		c.GenesisTime == known.GenesisTime && c.PeriodSeconds == known.PeriodSeconds
 }

@@ -41,7 +41,8 @@ func (b *Bytes) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Signed is a statement by a room. The statement is JSON held in a string, so that its bytes survive any reformatting of the file.
+// Signed is a statement by a room.
+// The statement is JSON held in a string, so that its bytes survive any reformatting of the file.
 type Signed struct {
 	Statement string `json:"statement"`
 	Key       Hash   `json:"key"`
@@ -69,7 +70,8 @@ func signedText(kind, statement string) []byte {
 // Signer makes a room's statements.
 type Signer struct{ keys []ed25519.PrivateKey }
 
-// NewSigner commits with the first secret. A draw committed under an earlier one keeps that key for as long as the secret is listed.
+// NewSigner commits with the first secret.
+// A draw committed under an earlier one keeps that key for as long as the secret is listed.
 func NewSigner(room string, secrets []string) Signer {
 	var s Signer
 	for _, text := range secrets {
@@ -86,7 +88,8 @@ func (s Signer) sign(preferred Hash, kind string, statement any) Signed {
 		}
 	}
 	text, _ := json.Marshal(statement) // Statements hold only types that always encode.
-	return Signed{Statement: string(text), Key: publicKey(key), Signature: ed25519.Sign(key, signedText(kind, string(text)))}
+	signature := ed25519.Sign(key, signedText(kind, string(text)))
+	return Signed{Statement: string(text), Key: publicKey(key), Signature: signature}
 }
 
 func publicKey(key ed25519.PrivateKey) Hash { return Hash(key[ed25519.SeedSize:]) }

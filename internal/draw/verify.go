@@ -18,7 +18,8 @@ const (
 	maxEntries      = 1 << 30 // The shuffle takes four bytes an entry.
 )
 
-// Evidence is the content of a receipt or record whose every part has been checked. Parts that it did not hold yet are nil.
+// Evidence is the content of a receipt or record whose every part has been checked.
+// Parts that it did not hold yet are nil.
 type Evidence struct {
 	Commitment Commitment
 	Closing    *Closing
@@ -31,7 +32,8 @@ type Evidence struct {
 
 // Verify reads a receipt or a record, and checks all that it holds.
 func Verify(file io.Reader) (Evidence, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxReceiptBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxReceiptBytes+1))
 	if err != nil {
 		return Evidence{}, err
 	}
@@ -42,7 +44,8 @@ func Verify(file io.Reader) (Evidence, error) {
 	err = json.Unmarshal(text, &r)
 	switch {
 	case r.Version > Version:
-		return Evidence{}, fmt.Errorf("the receipt has version %d and this release reads version %d: use a newer stanchion", r.Version, Version)
+		return Evidence{}, fmt.Errorf("the receipt has version %d and this release reads version %d: "+
+			"use a newer stanchion", r.Version, Version)
 	case err != nil:
 		return Evidence{}, fmt.Errorf("not a receipt: %w", err)
 	case r.Version != Version || r.Commitment.Statement == "":
@@ -110,7 +113,8 @@ func (e *Evidence) checkEntry(r Receipt) error {
 		return nil
 	}
 	if number := e.Entry.Number; number >= 0 && number < e.Closing.Entries {
-		if root, ok := climb(leafHash(number, e.Entry.Tag), number, 0, e.Closing.Entries, r.Proof); ok && root == e.Closing.Root {
+		root, ok := impliedRoot(leafHash(number, e.Entry.Tag), number, 0, e.Closing.Entries, r.Proof)
+		if ok && root == e.Closing.Root {
 			return nil
 		}
 	}
@@ -148,7 +152,8 @@ func (e Evidence) Agrees(other Evidence) error {
 	switch {
 	case e.commitment != other.commitment:
 		return errors.New("the commitments differ: these are two draws, or the room replaced its commitment")
-	case e.Closing != nil && other.Closing != nil && (e.Closing.Root != other.Closing.Root || e.Closing.Entries != other.Closing.Entries):
+	case e.Closing != nil && other.Closing != nil &&
+		(e.Closing.Root != other.Closing.Root || e.Closing.Entries != other.Closing.Entries):
 		return errors.New("the room signed two different sets of entries")
 	case e.Entry != nil && other.Entry != nil && *e.Entry != *other.Entry:
 		return errors.New("the receipts are for different entries")

@@ -25,7 +25,8 @@ const (
 	maxIDBytes    = 256
 )
 
-// Identity returns the keyed hash of a person, which is the same for every spelling. It is empty if typed is not of that kind.
+// Identity returns the keyed hash of a person, which is the same for every spelling.
+// It is empty if typed is not of that kind.
 func Identity(key, kind, typed string) string {
 	identity, _ := Identify(key, kind, typed)
 	return identity
@@ -42,7 +43,8 @@ func Identify(key, kind, typed string) (string, error) {
 
 // CheckIdentity reports whether a text has the form of a keyed hash.
 func CheckIdentity(identity string) error {
-	if raw, err := encoding.DecodeString(identity); err != nil || len(raw) != identityBytes || len(identity) != encoding.EncodedLen(identityBytes) {
+	raw, err := encoding.DecodeString(identity)
+	if err != nil || len(raw) != identityBytes || len(identity) != encoding.EncodedLen(identityBytes) {
 		return errors.New("an identity is 16 bytes in base64url")
 	}
 	return nil
@@ -61,7 +63,9 @@ func clean(kind, typed string) (string, error) {
 	case Email:
 		return document.Email(typed)
 	case ID:
-		id := strings.TrimFunc(norm.NFKC.String(typed), func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+		id := strings.TrimFunc(norm.NFKC.String(typed), func(r rune) bool {
+			return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r)
+		})
 		if id == "" || len(id) > maxIDBytes {
 			return "", errors.New("an id has 1 to 256 bytes")
 		}

@@ -42,7 +42,8 @@ func (i Invite) Expired(now time.Time) bool {
 }
 
 // Read checks a token's signature and returns its invite. The header is not consulted: HS256 is the only algorithm.
-// In place of "identity" a token may name the person in the clear, as "sub". People paste whole links, so one that holds a token will do.
+// In place of "identity" a token may name the person in the clear, as "sub".
+// People paste whole links, so one that holds a token will do.
 func Read(key, token string) (Invite, error) {
 	if link, err := url.Parse(strings.TrimSpace(token)); err == nil && link.Query().Has(Parameter) {
 		token = link.Query().Get(Parameter)

@@ -10,7 +10,8 @@ const key = "0123456789abcdef0123456789abcdef"
 
 // siteToken signs claims as a site's JWT library would.
 func siteToken(key, claims string) string {
-	signed := encoding.EncodeToString([]byte(`{"typ":"JWT","alg":"HS256"}`)) + "." + encoding.EncodeToString([]byte(claims))
+	header := encoding.EncodeToString([]byte(`{"typ":"JWT","alg":"HS256"}`))
+	signed := header + "." + encoding.EncodeToString([]byte(claims))
 	return signed + "." + encoding.EncodeToString(mac(key, signed))
 }
 
@@ -31,7 +32,8 @@ func TestSpellingsOfOnePersonShareAnIdentity(t *testing.T) {
 			t.Errorf("%q gives %q and %q", c, a, b)
 		}
 	}
-	if a := Identity(key, Document, "E12345678"); a == Identity(key, ID, "E12345678") || a == Identity(key+"x", Document, "E12345678") {
+	a := Identity(key, Document, "E12345678")
+	if a == Identity(key, ID, "E12345678") || a == Identity(key+"x", Document, "E12345678") {
 		t.Error("an identity must depend on its kind and on the key")
 	}
 }

@@ -29,13 +29,16 @@ const (
 
 // headings are the usual names of a column of identities, as heading reduces them.
 var headings = map[string]string{
-	"document": Document, "documentnumber": Document, "documentno": Document, "passport": Document, "passportnumber": Document,
-	"passportno": Document, "residentid": Document, "证件号": Document, "证件号码": Document, "身份证号": Document, "身份证号码": Document, "护照号": Document,
+	"document": Document, "documentnumber": Document, "documentno": Document,
+	"passport": Document, "passportnumber": Document,
+	"passportno": Document, "residentid": Document,
+	"证件号": Document, "证件号码": Document, "身份证号": Document, "身份证号码": Document, "护照号": Document,
 	"email": Email, "emailaddress": Email, "邮箱": Email, "电子邮箱": Email,
 	"id": ID, "memberid": ID, "userid": ID, "customerid": ID, "会员号": ID,
 }
 
-// asNumber matches what spreadsheets make of digits in a cell that is not formatted as text: 1.10101E+17, 1,234,567 and 1234.0.
+// asNumber matches what spreadsheets make of digits in a cell that is not formatted as text: 1.10101E+17,
+// 1,234,567 and 1234.0.
 var asNumber = regexp.MustCompile(`^(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{1,3}(,\d{3})+(\.\d+)?|\d+[.,]00?)$`)
 
 // ListConfig says how to read a list of people.
@@ -60,7 +63,8 @@ type Person struct {
 
 // ReadList reads a CSV file as spreadsheets save it. It returns every row or an error: nobody is left out silently.
 func ReadList(file io.Reader, config ListConfig) (List, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicodetext.BOMOverride(transform.Nop)), MaxListBytes+1))
+	decoded := transform.NewReader(file, unicodetext.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, MaxListBytes+1))
 	switch {
 	case err != nil:
 		return List{}, err
@@ -81,7 +85,8 @@ func ReadList(file io.Reader, config ListConfig) (List, error) {
 	if len(best.columns) == 0 && config.Column != "" {
 		return List{}, fmt.Errorf("no column is headed %q in the first %d rows", config.Column, maxTitleRows)
 	} else if len(best.columns) == 0 {
-		return List{}, fmt.Errorf("no column is headed %s: add a header row, or name the column with --column", cmp.Or(config.Kind, "document, email or id"))
+		return List{}, fmt.Errorf("no column is headed %s: add a header row, or name the column with --column",
+			cmp.Or(config.Kind, "document, email or id"))
 	}
 	if len(best.columns) > 1 {
 		return List{}, fmt.Errorf("the columns %q and %q could each identify a person: choose with --column",
@@ -106,7 +111,9 @@ func findHeader(text []byte, separator rune, config ListConfig) table {
 		t.header, _ = t.next() // A title that is not CSV is as good as any other.
 		for i, cell := range t.header {
 			kind, usual := headings[heading(cell)]
-			if config.Column == "" && usual && kind == cmp.Or(config.Kind, kind) || config.Column != "" && heading(cell) == heading(config.Column) {
+			byKind := config.Column == "" && usual && kind == cmp.Or(config.Kind, kind)
+			byName := config.Column != "" && heading(cell) == heading(config.Column)
+			if byKind || byName {
 				t.columns = append(t.columns, i)
 			}
 		}
@@ -141,7 +148,8 @@ func (t table) read(config ListConfig) (List, error) {
 		}
 		line, _ := t.reader.FieldPos(0)
 		if len(row) > t.width() {
-			faults = append(faults, fmt.Errorf("line %d has %d cells and the header has %d: head every column, and quote cells that hold %q",
+			faults = append(faults, fmt.Errorf("line %d has %d cells and the header has %d: "+
+				"head every column, and quote cells that hold %q",
 				line, len(row), t.width(), t.reader.Comma))
 			continue
 		}

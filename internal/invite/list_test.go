@@ -9,16 +9,18 @@ import (
 )
 
 func savedLists() map[string]string {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("name\tdocument\r\n李\tE12345678\r\nZoë\t0012345\r\n")
+	encoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	utf16, _ := encoder.String("name\tdocument\r\n李\tE12345678\r\nZoë\t0012345\r\n")
 	return map[string]string{
 		"clean":        "name,document\n李,E12345678\nZoë,0012345\n",
 		"Windows":      "\ufeffname,document\r\n李,E12345678\r\nZoë,0012345",
 		"old Mac":      "name,document\r李,E12345678\rZoë,0012345\r",
 		"Unicode text": utf16,
 		"semicolons":   "sep=;\nname;Passport No.\nLi, Wei;e1234 5678\nZoë;'0012345\n",
-		"title":        "Members of \"Rail Club\",,\n,,\n DOCUMENT ,name,\nE12345678,李,\n,,\n\"=\"\"0012345\"\"\",Zoë,\n",
-		"one column":   "证件号码\nＥ12345678\n\n0012345\n",
-		"two pages":    "name,document\n李,E12345678\nname,document\nZoë,0012345\n",
+		"title": "Members of \"Rail Club\",,\n,,\n DOCUMENT ,name,\n" +
+			"E12345678,李,\n,,\n\"=\"\"0012345\"\"\",Zoë,\n",
+		"one column": "证件号码\nＥ12345678\n\n0012345\n",
+		"two pages":  "name,document\n李,E12345678\nname,document\nZoë,0012345\n",
 	}
 }
 
@@ -65,7 +67,8 @@ func TestAmbiguousListsNameTheCause(t *testing.T) {
 		"name,id\n\"Li,7\nWu,8\n":            "line 2",
 		"name,id\nZo\xeb,7\n":                "CSV UTF-8",
 	} {
-		if _, err := ReadList(strings.NewReader(text), ListConfig{Key: key}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ReadList(strings.NewReader(text), ListConfig{Key: key})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}

@@ -1,4 +1,5 @@
-// Package redisurl turns the --redis flag into a client. The scheme names the mode, so nothing is guessed from the address count.
+// Package redisurl turns the --redis flag into a client.
+// The scheme names the mode, so nothing is guessed from the address count.
 package redisurl
 
 import (
@@ -15,7 +16,8 @@ import (
 )
 
 // Open returns a client that has not connected yet, and whose calls obey their context's deadline. It takes redis://,
-// redis+sentinel:// and redis+cluster://, each also with rediss for TLS. Its errors never quote the URL, which may hold a password.
+// redis+sentinel:// and redis+cluster://, each also with rediss for TLS.
+// Its errors never quote the URL, which may hold a password.
 func Open(address string) (redis.UniversalClient, error) {
 	scheme, rest, _ := strings.Cut(strings.TrimSpace(address), "://")
 	transport, mode, _ := strings.Cut(scheme, "+")
@@ -24,13 +26,15 @@ func Open(address string) (redis.UniversalClient, error) {
 	}
 	address = transport + "://" + rest
 	// An @ after the host means that a password ended early, and its start was taken for the host.
-	if parsed, err := url.Parse(address); err != nil || strings.Contains(parsed.EscapedPath()+parsed.RawQuery, "@") || strings.Contains(rest, "#") {
+	parsed, err := url.Parse(address)
+	if err != nil || strings.Contains(parsed.EscapedPath()+parsed.RawQuery, "@") || strings.Contains(rest, "#") {
 		return nil, errors.New("it is not a URL: percent-encode any of / ? # % @ & + in a password")
 	}
 	return open(mode, address)
 }
 
-// poolSize bounds connections, which are made as needed. Every room keeps one in a blocking read, so the client's ten a core are too few.
+// poolSize bounds connections, which are made as needed.
+// Every room keeps one in a blocking read, so the client's ten a core are too few.
 const poolSize = 256
 
 // The client logs every failed dial. Its callers report an outage once.
@@ -42,7 +46,8 @@ func (debugLog) Printf(ctx context.Context, format string, values ...any) {
 	slog.DebugContext(ctx, fmt.Sprintf(format, values...))
 }
 
-var errScheme = errors.New("it must start with redis://, redis+sentinel:// or redis+cluster://, with rediss in place of redis for TLS")
+var errScheme = errors.New("it must start with redis://, redis+sentinel:// or redis+cluster://, " +
+	"with rediss in place of redis for TLS")
 
 func open(mode, address string) (redis.UniversalClient, error) {
 	// Maintenance notices would let a server send the client to another address.

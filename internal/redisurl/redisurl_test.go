@@ -17,7 +17,8 @@ func TestBadURLNamesTheCauseAndHidesThePassword(t *testing.T) {
 		"redis+sentinel://:hunter2@localhost": "master_name",
 		"rediss://:hunter2@localhost?colour=": "colour",
 	} {
-		if err := Check(address); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		err := Check(address)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

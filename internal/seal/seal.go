@@ -79,7 +79,8 @@ func (keys Keys) Open(text []byte) (Payload, bool) {
 		if keys[i].hint != token[1] {
 			continue
 		}
-		if mac := keys[i].sum(token[:signedBytes]); subtle.ConstantTimeCompare(mac[:macBytes], token[signedBytes:]) == 1 {
+		mac := keys[i].sum(token[:signedBytes])
+		if subtle.ConstantTimeCompare(mac[:macBytes], token[signedBytes:]) == 1 {
 			return Payload(token[2:signedBytes]), true
 		}
 	}

@@ -29,8 +29,14 @@ func TestOnlyOurKeysAndPurposeOpen(t *testing.T) {
 	for _, c := range []struct {
 		purpose, secret string
 		opens           bool
-	}{{"purpose", "current", true}, {"purpose", "previous", true}, {"purpose", "other", false}, {"another", "current", false}} {
-		if got, ok := keys.Open(New(c.purpose, []string{c.secret}).Append(nil, payload)); ok != c.opens || ok && got != payload {
+	}{
+		{"purpose", "current", true},
+		{"purpose", "previous", true},
+		{"purpose", "other", false},
+		{"another", "current", false},
+	} {
+		got, ok := keys.Open(New(c.purpose, []string{c.secret}).Append(nil, payload))
+		if ok != c.opens || ok && got != payload {
 			t.Errorf("%+v gave %q, %v", c, got, ok)
 		}
 	}

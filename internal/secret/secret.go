@@ -18,7 +18,8 @@ import (
 
 const minLength = 32
 
-// Lookup returns the secret in the variable name, or in the file that name_FILE points to. It is empty when neither is set.
+// Lookup returns the secret in the variable name, or in the file that name_FILE points to.
+// It is empty when neither is set.
 func Lookup(name string) (string, error) {
 	value, path := os.Getenv(name), os.Getenv(name+"_FILE")
 	switch {
@@ -39,7 +40,8 @@ func Load(name, dir string) (string, error) {
 		return value, err
 	}
 	if dir == "" {
-		return "", fmt.Errorf("%s is not set: give every machine the same value, of %d or more characters", name, minLength)
+		return "", fmt.Errorf("%s is not set: give every machine the same value, of %d or more characters",
+			name, minLength)
 	}
 	path := Path(name, dir)
 	if value, err := read(path); !errors.Is(err, os.ErrNotExist) {
@@ -84,7 +86,8 @@ func read(path string) (string, error) {
 func check(source, value string) (string, error) {
 	value = strings.TrimSpace(value)
 	if n := utf8.RuneCountInString(value); n < minLength {
-		return "", fmt.Errorf("%s has %d characters and needs %d or more: make one with `openssl rand -hex 32`", source, n, minLength)
+		return "", fmt.Errorf("%s has %d characters and needs %d or more: make one with `openssl rand -hex 32`",
+			source, n, minLength)
 	}
 	return value, nil
 }

@@ -46,7 +46,8 @@ func TestABadSettingIsExplainedWithoutShowingTheSecret(t *testing.T) {
 	} {
 		t.Setenv(name, c.variable)
 		t.Setenv(name+"_FILE", c.file)
-		if _, err := secret.Load(name, ""); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), value[:16]) {
+		_, err := secret.Load(name, "")
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), value[:16]) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
@@ -76,7 +77,8 @@ func TestProcessesThatStartTogetherGenerateOneSecret(t *testing.T) {
 
 // Every stored ticket and ledger row depends on this. The expected value is from openssl dgst -sha256 -hmac.
 func TestDerivedKeysNeverChange(t *testing.T) {
-	if got := hex.EncodeToString(secret.Derive(value, "pass")); got != "4a144666bf8b4fc4370a78479f903b0abd8ed0a47acb206c23c2ad638f4f7b62" {
+	got := hex.EncodeToString(secret.Derive(value, "pass"))
+	if got != "4a144666bf8b4fc4370a78479f903b0abd8ed0a47acb206c23c2ad638f4f7b62" {
 		t.Errorf("got %s", got)
 	}
 }

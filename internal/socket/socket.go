@@ -13,7 +13,8 @@ import (
 // Receive reads what has arrived into p, which is not empty. With nothing there, the error is EAGAIN.
 func Receive(fd uintptr, p []byte) (int, error) { return call(syscall.SYS_RECVFROM, fd, p, 0) }
 
-// Send writes as much of p as the socket takes at once. On any fault that is none, and an ordinary write then reports it.
+// Send writes as much of p as the socket takes at once.
+// On any fault that is none, and an ordinary write then reports it.
 func Send(fd uintptr, p []byte) int {
 	n, _ := call(syscall.SYS_SENDTO, fd, p, 0)
 	return n
@@ -27,7 +28,9 @@ func Silent(fd uintptr) bool {
 }
 
 func call(trap, fd uintptr, p []byte, flags uintptr) (int, error) {
-	n, _, errno := syscall.RawSyscall6(trap, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0) //nolint:gosec // The pointer lives only for the call.
+	//nolint:gosec // The pointer lives only for the call.
+	n, _, errno := syscall.RawSyscall6(trap, fd,
+		uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0)
 	if errno != 0 {
 		return 0, errno
 	}

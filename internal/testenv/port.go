@@ -7,11 +7,13 @@ import (
 	"testing"
 )
 
-// The range lies below the ports that the kernel hands out, so no outgoing connection takes one while its server restarts.
+// The range lies below the ports that the kernel hands out, so no outgoing connection takes one while its
+// server restarts.
 const (
 	firstPort = 10_000
 	portCount = 10_000
-	// claimOffset leads to the port that the test holds as a claim, which keeps other test processes off the one it was given.
+	// claimOffset leads to the port that the test holds as a claim, which keeps other test processes off
+	// the one it was given.
 	claimOffset = portCount
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// Postgres is a PostgreSQL server that trusts the user postgres. It does not sync to disk, which no killed process can reveal.
+// Postgres is a PostgreSQL server that trusts the user postgres.
 type Postgres struct {
 	// Address is 127.0.0.1:port, and URL leads to the database postgres there.
 	Address, URL string
@@ -45,7 +45,8 @@ func StartPostgres(t testing.TB) *Postgres {
 			t.Fatal(err)
 		}
 	}
-	p.run(t, "initdb", "--pgdata", p.dir, "--username", "postgres", "--auth", "trust", "--encoding", "UTF8", "--locale", "C", "--no-sync")
+	p.run(t, "initdb", "--pgdata", p.dir, "--username", "postgres", "--auth", "trust",
+		"--encoding", "UTF8", "--locale", "C", "--no-sync")
 	p.start()
 	return p
 }
@@ -77,7 +78,8 @@ func (p *Postgres) Restart() {
 
 func (p *Postgres) start() {
 	p.t.Helper()
-	p.process = Start(p.t, p.command("postgres", "-D", p.dir, "-h", "127.0.0.1", "-p", p.port, "-k", "", "-F", "-c", "shared_buffers=32MB"))
+	server := p.command("postgres", "-D", p.dir, "-h", "127.0.0.1", "-p", p.port, "-k", "", "-c", "shared_buffers=32MB")
+	p.process = Start(p.t, server)
 	p.t.Cleanup(p.Stop)
 	p.process.AwaitOutput("ready to accept connections")
 }

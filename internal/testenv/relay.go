@@ -13,16 +13,16 @@ type Relay struct {
 	// Address is 127.0.0.1:port.
 	Address string
 
-	target  string
-	trap    atomic.Pointer[trap]
-	stalled sync.RWMutex
+	target       string
+	pendingCatch atomic.Pointer[pendingCatch]
+	stalled      sync.RWMutex
 
 	mutex   sync.Mutex
 	open    map[net.Conn]struct{}
 	severed bool
 }
 
-type trap struct {
+type pendingCatch struct {
 	marker []byte
 	caught chan *Caught
 }
@@ -75,10 +75,11 @@ func (r *Relay) Stall() (resume func()) {
 	return r.stalled.Unlock
 }
 
-// Catch holds back the next request that has marker in it, or none if that is nil. The client must send that request in one small write.
+// Catch holds back the next request that has marker in it, or none if that is nil.
+// The client must send that request in one small write.
 func (r *Relay) Catch(marker []byte) <-chan *Caught {
 	caught := make(chan *Caught, 1)
-	r.trap.Store(&trap{marker, caught})
+	r.pendingCatch.Store(&pendingCatch{marker, caught})
 	return caught
 }
 
@@ -106,7 +107,7 @@ func (r *Relay) carry(client net.Conn) {
 	answered := make(chan struct{})
 	go func() {
 		defer close(answered)
-		pump(client, server, func([]byte) bool {
+		copyWhile(client, server, func([]byte) bool {
 			r.stalled.RLock()
 			defer r.stalled.RUnlock()
 			return !held.Load()
@@ -115,8 +116,9 @@ func (r *Relay) carry(client net.Conn) {
 			hangUp()
 		}
 	}()
-	pump(server, client, func(request []byte) bool {
-		if t := r.trap.Load(); t != nil && t.marker != nil && bytes.Contains(request, t.marker) && r.trap.CompareAndSwap(t, nil) {
+	copyWhile(server, client, func(request []byte) bool {
+		t := r.pendingCatch.Load()
+		if t != nil && t.marker != nil && bytes.Contains(request, t.marker) && r.pendingCatch.CompareAndSwap(t, nil) {
 			held.Store(true)
 			t.caught <- &Caught{client, server, request, answered}
 		}
@@ -136,8 +138,8 @@ func (r *Relay) track(client, server net.Conn) bool {
 	return !r.severed
 }
 
-// pump copies until either side fails, or pass refuses what was read.
-func pump(to, from net.Conn, pass func([]byte) bool) {
+// copyWhile copies until either side fails, or pass refuses what was read.
+func copyWhile(to, from net.Conn, pass func([]byte) bool) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)

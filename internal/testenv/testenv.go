@@ -39,7 +39,8 @@ func Root(t testing.TB) string {
 	return ""
 }
 
-// Program returns the path of the first of names that is installed: on PATH, under .tools, or where Debian keeps servers.
+// Program returns the path of the first of names that is installed: on PATH, under .tools, or where Debian
+// keeps servers.
 func Program(t testing.TB, names ...string) string {
 	t.Helper()
 	postgres, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
@@ -55,7 +56,8 @@ func Program(t testing.TB, names ...string) string {
 	return ""
 }
 
-// Feed returns the path of a real timetable, such as "viarail" or "caltrain.zip", in the folder that STANCHION_TEST_FEEDS names.
+// Feed returns the path of a real timetable, such as "viarail" or "caltrain.zip", in the folder that
+// STANCHION_TEST_FEEDS names.
 func Feed(t testing.TB, name string) string {
 	t.Helper()
 	dir := os.Getenv("STANCHION_TEST_FEEDS")

@@ -29,7 +29,10 @@ func Handler() http.Handler {
 	document := bytes.ReplaceAll(must(files.ReadFile("page.html")), []byte("VERSION"), []byte(version))
 
 	mux := http.NewServeMux()
-	for _, path := range []string{"/{$}", "/plan", "/orders/{$}", "/orders/{order}", "/account/{$}", "/account/register", "/account/forgot", "/account/reset"} {
+	for _, path := range []string{
+		"/{$}", "/plan", "/orders/{$}", "/orders/{order}",
+		"/account/{$}", "/account/register", "/account/forgot", "/account/reset",
+	} {
 		mux.Handle("GET "+path, page(http.StatusOK, document))
 	}
 	mux.Handle("GET /", page(http.StatusNotFound, document))

@@ -21,7 +21,8 @@ func get(url string) *httptest.ResponseRecorder {
 
 func TestPagesAreServedUnderAStrictPolicy(t *testing.T) {
 	for url, want := range map[string]int{
-		"/": 200, "/plan?step=passengers": 200, "/orders/": 200, "/orders/7312000417": 200, "/account/": 200, "/account/reset": 200,
+		"/": 200, "/plan?step=passengers": 200, "/orders/": 200, "/orders/7312000417": 200,
+		"/account/": 200, "/account/reset": 200,
 		"/account/other": 404, "/orders/1/2": 404, "/assets/1/booking/pages.go": 404, "/assets/1/booking/js/": 404,
 	} {
 		response := get(url)
@@ -41,11 +42,13 @@ func TestOnlyThisReleasesAssetsAreKeptForEver(t *testing.T) {
 		t.Fatal("the page links no assets")
 	}
 	for _, url := range linked {
-		if response := get(url); response.Code != http.StatusOK || !strings.Contains(response.Header().Get("Cache-Control"), "immutable") {
+		response := get(url)
+		if response.Code != http.StatusOK || !strings.Contains(response.Header().Get("Cache-Control"), "immutable") {
 			t.Errorf("%s: got %d, %v", url, response.Code, response.Header())
 		}
 	}
-	if other := get("/assets/other/shared/poller.js"); other.Code != http.StatusOK || other.Header().Get("Cache-Control") != "no-cache" {
+	other := get("/assets/other/shared/poller.js")
+	if other.Code != http.StatusOK || other.Header().Get("Cache-Control") != "no-cache" {
 		t.Errorf("another release's asset: got %d, %v", other.Code, other.Header())
 	}
 }
@@ -63,7 +66,8 @@ func TestEveryLanguageHasTheSamePhrasesAndPlaceholders(t *testing.T) {
 	outline := func(name string) map[string]string {
 		all := phrases(t, name)
 		for key, phrase := range all {
-			all[key] = key + strings.Join(slices.Sorted(slices.Values(regexp.MustCompile(`\{\w+\}`).FindAllString(phrase, -1))), "")
+			placeholders := regexp.MustCompile(`\{\w+\}`).FindAllString(phrase, -1)
+			all[key] = key + strings.Join(slices.Sorted(slices.Values(placeholders)), "")
 		}
 		return all
 	}
@@ -84,7 +88,8 @@ func TestEveryLanguageHasTheSamePhrasesAndPlaceholders(t *testing.T) {
 func TestScriptsAskOnlyForPhrasesThatExist(t *testing.T) {
 	english, asked := phrases(t, "translations/en.json"), 0
 	for _, name := range must(fs.Glob(files, "js/*.js")) {
-		for _, call := range regexp.MustCompile(`\bt\("([^"]+)"`).FindAllStringSubmatch(string(must(files.ReadFile(name))), -1) {
+		script := string(must(files.ReadFile(name)))
+		for _, call := range regexp.MustCompile(`\bt\("([^"]+)"`).FindAllStringSubmatch(script, -1) {
 			if asked++; english[call[1]] == "" {
 				t.Errorf("%s asks for %q", name, call[1])
 			}

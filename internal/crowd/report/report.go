@@ -52,7 +52,8 @@ func (r Report) rows() (rows []row) {
 		add("Windows in use", "%.1f on average, while present visitors waited", r.Busy)
 	}
 	add("Peak sessions", "%d", r.PeakSessions)
-	add("Order violations", "%d (of %d times that a junior went first, the next poll did not admit)", r.Violations, r.Passed)
+	add("Order violations", "%d (of %d times that a junior went first, the next poll did not admit)",
+		r.Violations, r.Passed)
 	if r.Estimates > 0 {
 		add("Wait estimates", "%.1f%% of %d held the real wait; %d were wider than half their midpoint",
 			100*float64(r.Held)/float64(r.Estimates), r.Estimates, r.TooWide)
@@ -82,7 +83,9 @@ func (r Report) WriteHTML(w io.Writer) error {
 		r.chart("Visitors in line", func(p crowd.Point) float64 { return float64(p.InLine) }),
 		r.chart("Visitors polling", func(p crowd.Point) float64 { return float64(p.Polling) }),
 		r.chart("Windows in use", func(p crowd.Point) float64 { return float64(p.Windows) }),
-		r.chart("Wait of those being admitted, in "+waitName, func(p crowd.Point) float64 { return float64(p.Wait) / float64(waitUnit) }),
+		r.chart("Wait of those being admitted, in "+waitName, func(p crowd.Point) float64 {
+			return float64(p.Wait) / float64(waitUnit)
+		}),
 	}})
 }
 

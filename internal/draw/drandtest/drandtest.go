@@ -32,7 +32,8 @@ func New() *Relay {
 		panic(err)
 	}
 	public, _ := key.PublicKey().MarshalBinary()
-	return &Relay{Chain: draw.Chain{PublicKey: public, GenesisTime: time.Now().Unix() - 3600, PeriodSeconds: 3}, key: key}
+	chain := draw.Chain{PublicKey: public, GenesisTime: time.Now().Unix() - 3600, PeriodSeconds: 3}
+	return &Relay{Chain: chain, key: key}
 }
 
 // Beacon signs a round.

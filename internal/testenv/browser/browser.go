@@ -1,4 +1,5 @@
-// Package browser starts a headless Chromium for a test. It stands apart from testenv so that only its users link chromedp.
+// Package browser starts a headless Chromium for a test.
+// It stands apart from testenv so that only its users link chromedp.
 package browser
 
 import (
@@ -11,7 +12,8 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv"
 )
 
-// Start returns the context of a new browser's first tab. chromedp.NewContext(ctx) opens another tab with the same cookies.
+// Start returns the context of a new browser's first tab.
+// chromedp.NewContext(ctx) opens another tab with the same cookies.
 // Everything done in the browser must end within ten times testenv.Patience.
 func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Context {
 	t.Helper()
@@ -26,10 +28,12 @@ func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Contex
 		// These spare each window the toolbar and omnibox pages, which no test needs.
 		chromedp.Flag("kiosk", true),
 		chromedp.Flag("disable-software-rasterizer", true),
-		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
+		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,"+
+			"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
 			"InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 		// Names under .test lead to loopback, for tests of several hosts. No other name resolves.
-		chromedp.Flag("host-resolver-rules", "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost"),
+		chromedp.Flag("host-resolver-rules",
+			"MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost"),
 	)
 	ctx, cancel := context.WithTimeout(context.Background(), 10*testenv.Patience)
 	t.Cleanup(cancel)
@@ -68,7 +72,8 @@ func Run[T any](ctx context.Context, t testing.TB, action chromedp.Action[T]) T 
 	return result
 }
 
-// CheckAccessibility fails the test for each axe-core rule that the page in ctx breaks. The page's CSP does not hinder it.
+// CheckAccessibility fails the test for each axe-core rule that the page in ctx breaks.
+// The page's CSP does not hinder it.
 func CheckAccessibility(ctx context.Context, t testing.TB) {
 	t.Helper()
 	axe, err := os.ReadFile(testenv.NodeModule(t, "axe-core/axe.min.js"))
@@ -78,8 +83,10 @@ func CheckAccessibility(ctx context.Context, t testing.TB) {
 	if !Run(ctx, t, chromedp.Evaluate[bool](`"axe" in window`)) {
 		Run(ctx, t, chromedp.Evaluate[bool](string(axe)+";true"))
 	}
-	const audit = `axe.run({preload: false, resultTypes: ["violations"]}).then(result => result.violations.flatMap(rule =>
-		rule.nodes.map(node => location.pathname + ": " + rule.id + " at " + node.target + ": " + node.failureSummary)))`
+	const audit = `axe.run({preload: false, resultTypes: ["violations"]})
+	.then(result => result.violations.flatMap(rule =>
+		rule.nodes.map(node => location.pathname + ": " + rule.id + " at " + node.target + ": " +
+			node.failureSummary)))`
 	for _, violation := range Run(ctx, t, chromedp.Evaluate[[]string](audit, chromedp.EvalAwaitPromise)) {
 		t.Error(violation)
 	}

@@ -41,7 +41,8 @@ func withBranches(schemas []*jsonschema.Schema) []*jsonschema.Schema {
 	for _, s := range schemas {
 		if s != nil {
 			all = append(all, s)
-			all = append(all, withBranches(slices.Concat(s.AllOf, s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Ref, s.Then, s.Else}))...)
+			branches := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, []*jsonschema.Schema{s.Ref, s.Then, s.Else})
+			all = append(all, withBranches(branches)...)
 		}
 	}
 	return all

@@ -36,7 +36,8 @@ type Spec struct {
 
 var loaded sync.Map
 
-// Load reads docs/openapi/NAME.yaml, where name is "visitor", "operator" or "booking". Only the first call costs anything.
+// Load reads docs/openapi/NAME.yaml, where name is "visitor", "operator" or "booking".
+// Only the first call costs anything.
 func Load(t testing.TB, name string) *Spec {
 	t.Helper()
 	if spec, ok := loaded.Load(name); ok {
@@ -63,7 +64,8 @@ func parse(text []byte) (*Spec, error) {
 	return spec, spec.compiler.AddResource(documentURL, spec.document)
 }
 
-// Check fails the test unless the file describes response, whose Request must be set. The body can still be read afterwards.
+// Check fails the test unless the file describes response, whose Request must be set.
+// The body can still be read afterwards.
 func (s *Spec) Check(t testing.TB, response *http.Response) {
 	t.Helper()
 	body, err := io.ReadAll(response.Body)
@@ -73,7 +75,8 @@ func (s *Spec) Check(t testing.TB, response *http.Response) {
 		err = s.validate(response, body)
 	}
 	if err != nil {
-		t.Errorf("%s %s answered %d %.500s\nOpenAPI: %v", response.Request.Method, response.Request.URL.Path, response.StatusCode, body, err)
+		t.Errorf("%s %s answered %d %.500s\nOpenAPI: %v",
+			response.Request.Method, response.Request.URL.Path, response.StatusCode, body, err)
 	}
 }
 
@@ -109,7 +112,8 @@ func (s *Spec) validate(response *http.Response, body []byte) error {
 		return errors.New("the status is not listed")
 	}
 	for name := range described.child("headers").members() {
-		if s.resolve(described.child("headers").child(name)).child("required").value == true && response.Header.Get(name) == "" {
+		required := s.resolve(described.child("headers").child(name)).child("required").value == true
+		if required && response.Header.Get(name) == "" {
 			return fmt.Errorf("the header %s is missing", name)
 		}
 	}
@@ -190,7 +194,8 @@ func (n node) members() map[string]any {
 func (n node) child(names ...string) node {
 	for _, name := range names {
 		if value, ok := n.members()[name]; ok {
-			return node{value, n.pointer + "/" + url.PathEscape(strings.NewReplacer("~", "~0", "/", "~1").Replace(name))}
+			escaped := strings.NewReplacer("~", "~0", "/", "~1").Replace(name)
+			return node{value, n.pointer + "/" + url.PathEscape(escaped)}
 		}
 	}
 	return node{}

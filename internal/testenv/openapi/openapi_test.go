@@ -52,10 +52,12 @@ func TestAnswersThatStrayFromTheFileAreCaught(t *testing.T) {
 		{"/rooms/main", 200, "application/json", `{}`, "missing property"},
 		{"/rooms/main", 200, "application/json", `{"windows": 0}`, "minimum"},
 		{"/rooms/main", 200, "application/json", `{"windows": 2, "sales": [{"opens": "soon"}]}`, "date-time"},
-		{"/rooms/main", 200, "application/json", `{"windows": 2, "sales": [{"closes": 1}]}`, "/sales/0/closes is not listed"},
+		{"/rooms/main", 200, "application/json", `{"windows": 2, "sales": [{"closes": 1}]}`,
+			"/sales/0/closes is not listed"},
 	} {
 		err := spec.validate(&http.Response{
-			Request: httptest.NewRequest(http.MethodGet, c.path, nil), StatusCode: c.status, Header: http.Header{"Content-Type": {c.mediaType}},
+			Request: httptest.NewRequest(http.MethodGet, c.path, nil), StatusCode: c.status,
+			Header: http.Header{"Content-Type": {c.mediaType}},
 		}, []byte(c.body))
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %d %s: got %v, want %q", c.path, c.status, c.body, err, c.want)

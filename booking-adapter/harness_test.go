@@ -17,8 +17,9 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv"
 )
 
-// rig is a Forwarder behind a fasthttp server. It checks that every request which it was given is done exactly once.
-type rig struct {
+// testProxy is a Forwarder behind a fasthttp server.
+// It checks that every request which it was given is done exactly once.
+type testProxy struct {
 	t         testing.TB
 	address   string
 	forwarder *Forwarder
@@ -26,16 +27,17 @@ type rig struct {
 	underWay  atomic.Int64
 }
 
-func newRig(t testing.TB, config ForwarderConfig, visit Visit) *rig {
+func newProxy(t testing.TB, config ForwarderConfig, visit Visit) *testProxy {
 	t.Helper()
 	forwarder, err := NewForwarder(config)
 	if err != nil {
 		t.Fatal(err)
 	}
 	listener := listen(t, "127.0.0.1:0")
-	r := &rig{t: t, address: listener.Addr().String(), forwarder: forwarder, outcomes: make(chan Outcome, 1000)}
+	r := &testProxy{t: t, address: listener.Addr().String(), forwarder: forwarder, outcomes: make(chan Outcome, 1000)}
 	visit.Done = func() { r.underWay.Add(-1) }
-	server := &fasthttp.Server{Logger: silence{}, WriteTimeout: time.Nanosecond, Handler: func(ctx *fasthttp.RequestCtx) {
+	const tooShort = time.Nanosecond
+	server := &fasthttp.Server{Logger: noLog{}, WriteTimeout: tooShort, Handler: func(ctx *fasthttp.RequestCtx) {
 		// What a handler may do on the way, and what makes fasthttp rewrite a request.
 		ctx.Request.Header.Cookie("stanchion_session")
 		ctx.QueryArgs().Peek("return")
@@ -51,11 +53,11 @@ func newRig(t testing.TB, config ForwarderConfig, visit Visit) *rig {
 	return r
 }
 
-type silence struct{}
+type noLog struct{}
 
-func (silence) Printf(string, ...any) {}
+func (noLog) Printf(string, ...any) {}
 
-func (r *rig) awaitDone() {
+func (r *testProxy) awaitDone() {
 	r.t.Helper()
 	testenv.Eventually(r.t, "every request to be done once", func() bool { return r.underWay.Load() == 0 })
 }
@@ -78,7 +80,7 @@ func newPeer(t testing.TB, conn net.Conn, err error) *peer {
 }
 
 // visitor connects and sends text.
-func (r *rig) visitor(text string) *peer {
+func (r *testProxy) visitor(text string) *peer {
 	r.t.Helper()
 	conn, err := net.Dial("tcp", r.address)
 	return newPeer(r.t, conn, err).send(text)
@@ -119,7 +121,8 @@ func (p *peer) expectProblem(status int, code string) {
 	p.t.Helper()
 	response := p.response()
 	var got struct{ Code string }
-	if err := json.Unmarshal([]byte(readAll(p.t, response.Body)), &got); err != nil || response.StatusCode != status || got.Code != code {
+	err := json.Unmarshal([]byte(readAll(p.t, response.Body)), &got)
+	if err != nil || response.StatusCode != status || got.Code != code {
 		p.t.Fatalf("got %d %q (%v), want %d %s", response.StatusCode, got.Code, err, status, code)
 	}
 }
@@ -137,11 +140,11 @@ type rawOrigin struct {
 	t testing.TB
 }
 
-func newRawRig(t testing.TB, config ForwarderConfig, visit Visit) (*rig, rawOrigin) {
+func newRawProxy(t testing.TB, config ForwarderConfig, visit Visit) (*testProxy, rawOrigin) {
 	t.Helper()
 	origin := rawOrigin{listen(t, "127.0.0.1:0"), t}
 	config.Origin = "http://" + origin.Addr().String()
-	return newRig(t, config, visit), origin
+	return newProxy(t, config, visit), origin
 }
 
 func (o rawOrigin) accept() *peer {
@@ -159,7 +162,8 @@ func (o rawOrigin) answer(text string) *peer {
 	return conn.send(text)
 }
 
-// expectNoConnection is sound once the forwarder has answered, since any connection that it made is then already queued.
+// expectNoConnection is sound once the forwarder has answered, since any connection that it made is then
+// already queued.
 func (o rawOrigin) expectNoConnection() {
 	o.t.Helper()
 	_ = o.SetDeadline(time.Now().Add(20 * time.Millisecond))
@@ -168,12 +172,12 @@ func (o rawOrigin) expectNoConnection() {
 	}
 }
 
-func newHTTPRig(t testing.TB, config ForwarderConfig, handler http.HandlerFunc) *rig {
+func newHTTPProxy(t testing.TB, config ForwarderConfig, handler http.HandlerFunc) *testProxy {
 	t.Helper()
 	origin := httptest.NewServer(handler)
 	t.Cleanup(origin.Close)
 	config.Origin = origin.URL
-	return newRig(t, config, Visit{})
+	return newProxy(t, config, Visit{})
 }
 
 func listen(t testing.TB, address string) *net.TCPListener {

@@ -24,10 +24,11 @@ const (
 
 const startLimit = 2 * time.Minute
 
-// rig is one run: its settings, the processes of the current suite, and the targets so far.
-type rig struct {
+// benchmark is one run: its settings, the processes of the current suite, and the targets so far.
+type benchmark struct {
 	ctx           context.Context
 	binary, feeds string
+	against       string // Another binary to compare with, or empty.
 	rounds        int
 	turn          time.Duration
 
@@ -43,7 +44,7 @@ type process struct {
 }
 
 // command prepares a program to run on the given cores, with the bench's secrets and none of the user's settings.
-func (r *rig) command(cores, program string, args ...string) *exec.Cmd {
+func (r *benchmark) command(cores, program string, args ...string) *exec.Cmd {
 	path, err := exec.LookPath(program)
 	if err != nil {
 		path, err = exec.LookPath("/usr/sbin/" + program)
@@ -52,7 +53,9 @@ func (r *rig) command(cores, program string, args ...string) *exec.Cmd {
 		failf("%s is not installed: see docs/performance.md", program)
 	}
 	cmd := exec.CommandContext(r.ctx, "taskset", append([]string{"-c", cores, path}, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "STANCHION_") })
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "STANCHION_")
+	})
 	for _, name := range []string{"SECRET", "ADMIN_TOKEN", "DATA_KEY"} {
 		cmd.Env = append(cmd.Env, "STANCHION_"+name+"="+secret(name))
 	}
@@ -73,7 +76,7 @@ func output(cmd *exec.Cmd) string {
 }
 
 // start runs a command until stop, or the end of the suite.
-func (r *rig) start(cmd *exec.Cmd) *process {
+func (r *benchmark) start(cmd *exec.Cmd) *process {
 	log := must(os.CreateTemp(r.dir, "log"))
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
@@ -87,7 +90,7 @@ func (r *rig) start(cmd *exec.Cmd) *process {
 	return p
 }
 
-func (r *rig) stopAll() {
+func (r *benchmark) stopAll() {
 	for _, p := range slices.Backward(r.processes) {
 		p.stop()
 	}
@@ -156,7 +159,7 @@ func freeAddress() string {
 }
 
 // write puts a file in the suite's folder, and returns its path.
-func (r *rig) write(name, text string) string {
+func (r *benchmark) write(name, text string) string {
 	path := filepath.Join(r.dir, name)
 	check(os.WriteFile(path, []byte(text), 0o600))
 	return path
