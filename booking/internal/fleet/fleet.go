@@ -1,10 +1,11 @@
 // Package fleet gives trains the cars, places and prices that GTFS leaves out.
 //
-// A Fleet never changes once loaded. A place is named by its car's number and its label, and by nothing else outside memory.
+// A Fleet never changes once loaded. Outside memory, a place is named only by its car's number and its label.
 package fleet
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,7 +27,8 @@ type Fleet struct {
 	Levels []string
 
 	formations []*Formation
-	byNumber   sync.Map // train number to *Formation, so that a search matches no patterns
+	builtin    bool
+	byLabel    sync.Map // timetable.Label to *Formation, so that a search matches no patterns
 }
 
 // Formation is the cars of one kind of train.
@@ -35,7 +37,8 @@ type Formation struct {
 	Classes []*Class
 	Cars    []Car
 
-	numbers *regexp.Regexp // nil matches any
+	numbers *regexp.Regexp   // nil matches any
+	modes   []timetable.Mode // nil matches any
 	places  map[placeName]placeIndex
 }
 
@@ -74,28 +77,61 @@ type placeName struct {
 
 type placeIndex struct{ class, seat int }
 
-// Formation returns the first formation whose numbers match, or nil if the train is not on sale.
+// For returns the first formation that matches a run's number and mode, or nil if the run is not on sale.
+func (f *Fleet) For(run timetable.Run) *Formation {
+	return f.match(timetable.Label{Number: run.Number(), Mode: run.Mode()})
+}
+
+// Formation is For, for the train that has a number.
 func (f *Fleet) Formation(number string) *Formation {
-	if known, ok := f.byNumber.Load(number); ok {
+	return f.match(timetable.Label{Number: number, Mode: timetable.Train})
+}
+
+func (f *Fleet) match(label timetable.Label) *Formation {
+	if known, ok := f.byLabel.Load(label); ok {
 		return known.(*Formation)
 	}
 	for _, formation := range f.formations {
-		if formation.numbers == nil || formation.numbers.MatchString(number) {
-			f.byNumber.Store(number, formation)
+		numberFits := formation.numbers == nil || formation.numbers.MatchString(label.Number)
+		if numberFits && (formation.modes == nil || slices.Contains(formation.modes, label.Mode)) {
+			f.byLabel.Store(label, formation)
 			return formation
 		}
 	}
 	return nil
 }
 
-// Warnings names the timetable's trains that have no formation.
-func (f *Fleet) Warnings(t *timetable.Timetable) []string {
-	missing := slices.DeleteFunc(t.Numbers(), func(number string) bool { return f.Formation(number) != nil })
-	if len(missing) == 0 {
-		return nil
+// Illustrative reports whether some prices are the built-in fleet's, which no railway has set.
+func (f *Fleet) Illustrative(t *timetable.Timetable) bool { return f.builtin && !t.HasFares() }
+
+// Warnings lists where the fleet does not suit a timetable.
+func (f *Fleet) Warnings(t *timetable.Timetable) (warnings []string) {
+	var unsold []string
+	soldAsTrains := map[timetable.Mode][]string{}
+	for _, label := range t.Labels() {
+		if formation := f.match(label); formation == nil {
+			unsold = append(unsold, label.Number)
+		} else if label.Mode != timetable.Train && formation.modes == nil {
+			soldAsTrains[label.Mode] = append(soldAsTrains[label.Mode], label.Number)
+		}
 	}
-	return []string{fmt.Sprintf("no [[trains]] of the fleet file matches %s (%d in all), so they are not on sale; a last [[trains]] without numbers matches any",
-		strings.Join(missing[:min(len(missing), 5)], ", "), len(missing))}
+	if len(unsold) > 0 {
+		warnings = append(warnings, fmt.Sprintf("no [[trains]] of the fleet file matches %s, so they are not on sale; "+
+			"a last [[trains]] without numbers or modes matches any", someOf(unsold)))
+	}
+	for _, mode := range slices.Sorted(maps.Keys(soldAsTrains)) {
+		warnings = append(warnings, fmt.Sprintf("the mode of %s is %s, but their seats come from a [[trains]] for any "+
+			"mode; in a fleet file, put one with modes = [%[2]q] before it", someOf(soldAsTrains[mode]), mode))
+	}
+	if f.Illustrative(t) && !t.Builtin {
+		warnings = append(warnings, "the feed lacks fares, so prices are illustrative, and in "+f.Currency+
+			"; give --fleet a file with your own currency and prices")
+	}
+	return warnings
+}
+
+func someOf(numbers []string) string {
+	return fmt.Sprintf("%s (%d in all)", strings.Join(numbers[:min(len(numbers), 5)], ", "), len(numbers))
 }
 
 // Class returns the class of that name, or nil.
@@ -114,12 +150,21 @@ func (f *Formation) Find(car int, label string) (class, seat int, ok bool) {
 	return at.class, at.seat, ok
 }
 
-// Price is one passenger's price: from the feed's fare if it has one, which may be in another currency, or else by distance.
+// Price is one passenger's price: from the feed's fare, which may be in another currency, or else by distance.
 func (c *Class) Price(ride timetable.Ride) timetable.Money {
 	if fare, ok := ride.Fare(); ok {
 		fare.Amount = (fare.Amount*c.tariff.farePercent + 50) / 100
 		return fare
 	}
 	kilometres := max((ride.Metres()+500)/1000, 1)
-	return timetable.Money{Amount: max(kilometres*c.tariff.perKM, c.tariff.minimum), Currency: c.currency}
+	amount := rounded(kilometres*c.tariff.perKM, c.tariff.roundTo)
+	return timetable.Money{Amount: max(amount, c.tariff.minimum), Currency: c.currency}
+}
+
+// rounded is the nearest multiple of step, but never makes a ride free.
+func rounded(amount, step int64) int64 {
+	if amount == 0 {
+		return 0
+	}
+	return max((amount+step/2)/step, 1) * step
 }

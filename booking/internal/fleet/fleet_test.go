@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/testenv"
@@ -174,4 +175,69 @@ func FuzzFleet(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestPricesByDistanceAreRounded(t *testing.T) {
+	ride := wholeLine(t)
+	for step, want := range map[int]int64{1: 53498, 50: 53500, 1000: 53000, 200_000: 200_000} {
+		f := read(t, fmt.Sprintf("round_to = %d\n%s", step, sample))
+		if got := f.For(ride.Run).Class("second").Price(ride).Amount; got != want {
+			t.Errorf("round_to = %d gives %d, want %d", step, got, want)
+		}
+	}
+	if _, err := Read(strings.NewReader("round_to = 0\n" + sample)); !strings.Contains(fmt.Sprint(err), "line 1: round_to") {
+		t.Errorf("round_to = 0 gives %v", err)
+	}
+}
+
+// trainAndBus is a feed without fares, in which a train and a bus have one number.
+func trainAndBus(t *testing.T) (tt *timetable.Timetable, train, bus timetable.Run) {
+	files := fstest.MapFS{}
+	for name, text := range map[string]string{
+		"agency.txt":         "agency_timezone\nUTC",
+		"stops.txt":          "stop_id,stop_name,stop_lat,stop_lon\nA,A,1,1\nB,B,2,2",
+		"routes.txt":         "route_id,route_short_name,route_type\nrail,G1,2\nroad,G1,3",
+		"calendar_dates.txt": "service_id,date,exception_type\ns,19700101,1",
+		"trips.txt":          "route_id,service_id,trip_id\nrail,s,t\nroad,s,b",
+		"stop_times.txt": "trip_id,arrival_time,departure_time,stop_id,stop_sequence\n" +
+			"t,1:00,1:00,A,1\nt,2:00,2:00,B,2\nb,3:00,3:00,A,1\nb,4:00,4:00,B,2",
+	} {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	tt, err := timetable.Read(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tt, tt.Runs(0)[0], tt.Runs(0)[1]
+}
+
+func TestAnEntryCanMatchByMode(t *testing.T) {
+	tt, train, bus := trainAndBus(t)
+	if got := read(t, sample).Warnings(tt); len(got) != 1 || !strings.Contains(got[0], `modes = ["bus"]`) {
+		t.Errorf("with no entry for buses, the warnings are %q", got)
+	}
+	const coach = "[[trains]]\nmodes = [\"Bus\"]\ncars = [{ class = \"second\", rows = 12, layout = \"AB CD\" }]\n"
+	text := strings.Replace(sample, "[[trains]]", coach+"[[trains]]", 1)
+	f := read(t, text)
+	if f.For(bus) != f.formations[0] || f.For(train) != f.formations[1] || len(f.Warnings(tt)) != 0 {
+		t.Errorf("the bus or the train has the wrong formation; the warnings are %q", f.Warnings(tt))
+	}
+	_, err := Read(strings.NewReader(strings.Replace(text, "Bus", "coach", 1)))
+	if !strings.Contains(fmt.Sprint(err), `line 10: "coach" is no mode`) {
+		t.Errorf("an unknown mode gives %v", err)
+	}
+}
+
+func TestBuiltInPricesForARealFeedAreCalledIllustrative(t *testing.T) {
+	tt, _, _ := trainAndBus(t)
+	builtIn, err := Load("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !builtIn.Illustrative(tt) || !strings.Contains(fmt.Sprint(builtIn.Warnings(tt)), "illustrative, and in CNY") {
+		t.Errorf("the warnings are %q", builtIn.Warnings(tt))
+	}
+	if read(t, sample).Illustrative(tt) {
+		t.Error("the prices of a fleet file are illustrative")
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
 func (entry trainEntry) build(path string, tariffs map[string]tariff, currency string) (*Formation, *fault) {
@@ -14,6 +16,13 @@ func (entry trainEntry) build(path string, tariffs map[string]tariff, currency s
 	var wrong *fault
 	if f.numbers, wrong = compileNumbers(path+".numbers", entry.Numbers); wrong != nil {
 		return nil, wrong
+	}
+	for _, typed := range entry.Modes {
+		mode := timetable.Mode(cleanName(typed))
+		if !slices.Contains(timetable.Modes, mode) {
+			return nil, faultf(path+".modes", "%.40q is no mode; give some of %q", typed, timetable.Modes)
+		}
+		f.modes = append(f.modes, mode)
 	}
 	places := entry.Standing
 	if places < 0 || places > maxTrainPlaces {
@@ -63,7 +72,8 @@ func compileNumbers(path string, patterns []string) (*regexp.Regexp, *fault) {
 	var choices []string
 	for _, pattern := range patterns {
 		if pattern = strings.TrimSpace(pattern); pattern == "" || strings.ContainsAny(pattern, "[]") {
-			return nil, faultf(path, "%.40q is no pattern for numbers; write the number, with * for any text and ? for one character", pattern)
+			const remedy = "write the number, with * for any text and ? for one character"
+			return nil, faultf(path, "%.40q is no pattern for numbers; %s", pattern, remedy)
 		}
 		choices = append(choices, wildcards.Replace(regexp.QuoteMeta(pattern)))
 	}
@@ -94,15 +104,18 @@ func (f *Formation) addCars(path string, entry carEntry, tariffs map[string]tari
 	case car.Class == Standing:
 		return 0, faultf(path+".class", "standing has no cars; write standing = N beside cars")
 	case !defined:
-		return 0, faultf(path+".class", "the class %.40q is not defined; add a [classes.NAME] with its per_km", entry.Class)
+		return 0, faultf(path+".class",
+			"the class %.40q is not defined; add a [classes.NAME] with its per_km", entry.Class)
 	case car.Number < next || car.Number > maxCarNumber:
 		return 0, faultf(path+".number", "car numbers must rise, so this one must be from %d to %d", next, maxCarNumber)
 	case count < 1 || count > maxCarNumber-car.Number+1:
-		return 0, faultf(path+".count", "count must be at least 1, and the last car's number at most %d", maxCarNumber)
+		return 0, faultf(path+".count",
+			"count must be at least 1, and the last car's number at most %d", maxCarNumber)
 	case car.Rows < 1 || car.Rows > maxRows:
 		return 0, faultf(path+".rows", "a car needs rows, from 1 to %d", maxRows)
 	case !validLayout.MatchString(car.Layout) || len(letters) != len(slices.Compact(letters)):
-		return 0, faultf(path+".layout", "layout is %.40q; it must be different letters with a space for the aisle, such as \"ABC DF\"", entry.Layout)
+		return 0, faultf(path+".layout",
+			`layout is %.40q; it must be different letters with a space for the aisle, such as "ABC DF"`, entry.Layout)
 	}
 	car.Levels = t.levels
 	for range count {
@@ -128,7 +141,8 @@ func (f *Formation) addSeats(car Car) {
 						label += "-" + level
 					}
 					f.places[placeName{car.Number, label}] = placeIndex{index, len(class.Seats)}
-					class.Seats = append(class.Seats, Seat{Car: car.Number, Row: row, Letter: letter, Level: level, Label: label, Side: side})
+					seat := Seat{Car: car.Number, Row: row, Letter: letter, Level: level, Label: label, Side: side}
+					class.Seats = append(class.Seats, seat)
 				}
 			}
 		}

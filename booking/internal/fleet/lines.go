@@ -11,20 +11,32 @@ import (
 
 // expected says what each key takes, for the errors of the decoder, which speak of Go's types.
 var expected = map[string]string{
-	"currency": `a code in quotes, such as "CNY"`, "per_km": "a whole number of minor units (46 for 0.46)",
-	"minimum": "a whole number of minor units", "fare_percent": "a whole number", "levels": `a list such as ["lower", "upper"]`,
-	"trains": "written [[trains]]", "numbers": `a list of patterns in quotes, such as ["G*", "61"]`, "standing": "a whole number",
-	"cars":  `a list such as [{ class = "second", count = 9, rows = 18, layout = "ABC DF" }]`,
-	"class": "a name in quotes", "number": "a whole number", "count": "a whole number", "rows": "a whole number",
-	"layout": `letters in quotes, such as "ABC DF"`,
+	"currency":     `a code in quotes, such as "CNY"`,
+	"round_to":     "a whole number of minor units (100 for 1.00)",
+	"per_km":       "a whole number of minor units (46 for 0.46)",
+	"minimum":      "a whole number of minor units",
+	"fare_percent": "a whole number",
+	"levels":       `a list such as ["lower", "upper"]`,
+	"trains":       "written [[trains]]",
+	"numbers":      `a list of patterns in quotes, such as ["G*", "61"]`,
+	"modes":        `a list such as ["bus"]`,
+	"standing":     "a whole number",
+	"cars":         `a list such as [{ class = "second", count = 9, rows = 18, layout = "ABC DF" }]`,
+	"class":        "a name in quotes",
+	"number":       "a whole number",
+	"count":        "a whole number",
+	"rows":         "a whole number",
+	"layout":       `letters in quotes, such as "ABC DF"`,
 }
+
+const knownKeys = "currency and round_to go at the top; a class has per_km, minimum, fare_percent and levels; " +
+	"a train has numbers, modes, cars and standing; a car has class, number, count, rows and layout"
 
 // explain gives a decoder's error its line and a remedy.
 func explain(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: unknown key %.60q; a class has per_km, minimum, fare_percent and levels; a train has numbers, cars and standing; a car has class, number, count, rows and layout",
-			line, strings.Join(unknown.Errors[0].Key(), "."))
+		return fmt.Errorf("line %d: unknown key %.60q; %s", line, strings.Join(unknown.Errors[0].Key(), "."), knownKeys)
 	}
 	wrong, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"bytes"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -13,9 +12,10 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/currency"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/stanchion/stanchion/booking/internal/money"
 )
 
 // The limits of a fleet file.
@@ -29,11 +29,9 @@ const (
 	maxFarePercent = 10_000
 )
 
-//go:embed builtin.toml
-var builtin []byte
-
 type fleetFile struct {
 	Currency string                `toml:"currency"`
+	RoundTo  *int64                `toml:"round_to"`
 	Classes  map[string]classEntry `toml:"classes"`
 	Trains   []trainEntry          `toml:"trains"`
 }
@@ -47,6 +45,7 @@ type classEntry struct {
 
 type trainEntry struct {
 	Numbers  []string   `toml:"numbers"`
+	Modes    []string   `toml:"modes"`
 	Cars     []carEntry `toml:"cars"`
 	Standing int        `toml:"standing"`
 }
@@ -62,6 +61,7 @@ type carEntry struct {
 // tariff is what the file says of a class.
 type tariff struct {
 	perKM, minimum, farePercent int64
+	roundTo                     int64
 	levels                      []string
 }
 
@@ -72,10 +72,10 @@ func faultf(path, format string, args ...any) *fault {
 	return &fault{path, fmt.Sprintf(format, args...)}
 }
 
-// Load reads a fleet file. With no name it gives the built-in fleet, which has a formation for any train.
+// Load reads a fleet file. With no name it gives the built-in fleet, unrounded, which has a formation for any train.
 func Load(name string) (*Fleet, error) {
 	if name == "" {
-		return Read(bytes.NewReader(builtin))
+		return readBuiltin("")
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -96,7 +96,8 @@ func Read(r io.Reader) (*Fleet, error) {
 		return nil, err
 	}
 	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("the limit is %d MiB; let trains share a formation through patterns such as \"G*\"", maxFileBytes>>20)
+		const remedy = `let trains share a formation through patterns such as "G*"`
+		return nil, fmt.Errorf("the limit is %d MiB; %s", maxFileBytes>>20, remedy)
 	}
 	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // Text pasted from a web page has these.
 	var file fleetFile
@@ -111,9 +112,13 @@ func Read(r io.Reader) (*Fleet, error) {
 }
 
 func (file *fleetFile) build() (*Fleet, *fault) {
-	unit, err := currency.ParseISO(strings.TrimSpace(file.Currency))
-	if err != nil {
-		return nil, faultf("currency", "currency is %.40q; it must be an ISO 4217 code such as \"CNY\"", file.Currency)
+	currency, ok := money.Currency(file.Currency)
+	if !ok {
+		return nil, faultf("currency", `currency is %.40q; it must be an ISO 4217 code such as "CNY"`, file.Currency)
+	}
+	roundTo := valueOr(file.RoundTo, 1)
+	if roundTo < 1 || roundTo > maxAmount {
+		return nil, faultf("round_to", "round_to must be from 1 to %d minor units", maxAmount)
 	}
 	tariffs := map[string]tariff{}
 	for _, name := range slices.Sorted(maps.Keys(file.Classes)) {
@@ -124,17 +129,19 @@ func (file *fleetFile) build() (*Fleet, *fault) {
 		if _, twice := tariffs[cleanName(name)]; twice {
 			return nil, faultf("classes."+name, "the class %q is defined twice", cleanName(name))
 		}
+		t.roundTo = roundTo
 		tariffs[cleanName(name)] = t
 	}
 	if len(file.Trains) == 0 {
 		return nil, faultf("trains", "there is no [[trains]], so nothing is on sale")
 	}
-	f := &Fleet{Currency: unit.String()}
+	f := &Fleet{Currency: currency}
 	seats := 0
 	for i, entry := range file.Trains {
 		path := fmt.Sprint("trains.", i)
-		if i > 0 && f.formations[i-1].numbers == nil {
-			return nil, faultf(path, "this train is never used, because the one before has no numbers and matches any; put that one last")
+		if i > 0 && f.formations[i-1].numbers == nil && f.formations[i-1].modes == nil {
+			return nil, faultf(path, "this train is never used, because the one before has no numbers and matches any; "+
+				"put that one last")
 		}
 		formation, wrong := entry.build(path, tariffs, f.Currency)
 		if wrong != nil {

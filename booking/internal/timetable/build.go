@@ -15,13 +15,17 @@ func (f *feed) build() error {
 		return fmt.Errorf("trips.txt has more than %d trips; cut the feed down to the trains that you sell", maxTrips)
 	}
 	patterns := map[string]*pattern{}
-	var skipped []*schedule
+	var unsold []*schedule
 	for _, s := range f.inOrder {
+		if s.skipped {
+			continue
+		}
 		if err := s.order(); err != nil {
-			return err
+			f.faults.add("stop_times.txt", err, tripSkipped(s.id))
+			continue
 		}
 		if len(s.rows) < 2 || s.onDemand {
-			skipped = append(skipped, s)
+			unsold = append(unsold, s)
 			continue
 		}
 		key := s.patternKey()
@@ -31,22 +35,55 @@ func (f *feed) build() error {
 		f.addTrips(s, patterns[key])
 	}
 	if len(f.trips) == 0 {
-		return errors.New("stop_times.txt has no trip with two timed stops, so there is nothing to sell")
+		return errors.New("stop_times.txt has no usable trip with two timed stops, so there is nothing to sell")
 	}
-	if len(skipped) > 0 {
-		f.warnings = append(f.warnings, fmt.Sprintf("trips.txt line %d: trip %.60q is not sold, as it runs on demand or has fewer than two stops (%d such in all)",
-			skipped[0].line, skipped[0].id, len(skipped)))
+	if len(unsold) > 0 {
+		const warning = "trips.txt line %d: trip %.60q is not sold, " +
+			"as it runs on demand or has fewer than two stops (%d such in all)"
+		f.warnings = append(f.warnings, fmt.Sprintf(warning, unsold[0].line, unsold[0].id, len(unsold)))
 	}
 	for _, trips := range f.bySlug {
 		nameTrips(trips)
 	}
-	slices.SortFunc(f.trips, func(a, b *Trip) int {
-		return cmp.Or(cmp.Compare(a.times[0].departs+a.shift, b.times[0].departs+b.shift), strings.Compare(a.suffix, b.suffix))
-	})
-	slices.SortFunc(f.stations, func(a, b *Station) int {
-		return cmp.Or(cmp.Compare(b.trains, a.trains), strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(f.trips, earliestFirst)
+	for _, p := range patterns {
+		p.sampleTrips()
+	}
+	f.joinTwins()
+	slices.SortFunc(f.stations, busiestFirst)
+	f.findCities()
 	return nil
+}
+
+func earliestFirst(a, b *Trip) int {
+	if first, second := a.times[0].departs+a.shift, b.times[0].departs+b.shift; first != second {
+		return cmp.Compare(first, second)
+	}
+	return strings.Compare(a.suffix, b.suffix)
+}
+
+func busiestFirst(a, b *Station) int {
+	return cmp.Or(cmp.Compare(b.trains, a.trains), strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+}
+
+// sampleTrips spreads at most maxSampled trips of each service evenly over the day.
+func (p *pattern) sampleTrips() {
+	if len(p.trips) <= maxSampled {
+		p.sampled = p.trips
+		return
+	}
+	slices.SortFunc(p.trips, earliestFirst)
+	total, passed := map[*service]int{}, map[*service]int{}
+	for _, trip := range p.trips {
+		total[trip.service]++
+	}
+	for _, trip := range p.trips {
+		step := (total[trip.service] + maxSampled - 1) / maxSampled
+		if passed[trip.service]%step == 0 {
+			p.sampled = append(p.sampled, trip)
+		}
+		passed[trip.service]++
+	}
 }
 
 // patternKey is equal for schedules that differ only in times and dates. No cell holds a line break.
@@ -60,7 +97,7 @@ func (s *schedule) patternKey() string {
 }
 
 func (f *feed) addPattern(s *schedule, index int) *pattern {
-	p := &pattern{fares: s.route.fares, calls: make([]call, len(s.rows))}
+	p := &pattern{mode: s.route.mode, fares: s.route.fares, calls: make([]call, len(s.rows))}
 	visits := map[*Station]int{}
 	for i, at := range s.rows {
 		station := at.stop.root.own
@@ -69,10 +106,11 @@ func (f *feed) addPattern(s *schedule, index int) *pattern {
 			board: at.board && i < len(s.rows)-1, alight: at.alight && i > 0,
 		}
 		if i > 0 {
-			p.calls[i].metres = p.calls[i-1].metres + s.rows[i-1].stop.metresTo(at.stop)
+			p.calls[i].metres = p.calls[i-1].metres + s.rows[i-1].stop.metresTo(at.stop.position)
 		}
 		visits[station]++
 		if len(station.calls) == 0 {
+			station.position = at.stop.position
 			f.stations = append(f.stations, station)
 		}
 		station.calls = append(station.calls, patternCall{p, int32(index), int32(i)})
@@ -85,7 +123,8 @@ func (f *feed) addTrips(s *schedule, p *pattern) {
 	add := func(name string, shift int32) {
 		trip := &Trip{number: s.number, pattern: p, service: s.service, zone: f.Zone, times: times, shift: shift}
 		trip.slug, trip.tripID = number, digest(name)
-		p.trips, f.trips, f.bySlug[number] = append(p.trips, trip), append(f.trips, trip), append(f.bySlug[number], trip)
+		p.trips, f.trips = append(p.trips, trip), append(f.trips, trip)
+		f.bySlug[number] = append(f.bySlug[number], trip)
 	}
 	if len(s.starts) == 0 {
 		add(s.id, 0)

@@ -2,6 +2,7 @@ package timetable
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -36,9 +37,35 @@ func (s *service) mayOverlap(other *service) bool {
 }
 
 func (f *feed) readCalendar() error {
+	// A service with a faulty row is given up whole: that row may be the one that stops its trains on some date.
+	var faulty []string
+	skip := func(r *row) string {
+		faulty = append(faulty, r.text("service_id"))
+		return fmt.Sprintf("service %.60q is skipped", r.text("service_id"))
+	}
+	if err := f.readWeeks(skip); err != nil {
+		return err
+	}
+	if err := f.readExceptions(skip); err != nil {
+		return err
+	}
+	for _, id := range faulty {
+		delete(f.services, id)
+	}
+	if len(f.services) == 0 {
+		return errors.New("neither calendar.txt nor calendar_dates.txt gives any service dates")
+	}
+	for _, s := range f.services {
+		slices.Sort(s.added)
+		slices.Sort(s.removed)
+	}
+	return nil
+}
+
+func (f *feed) readWeeks(skip func(*row) string) error {
 	seen := ids{}
 	columns := append([]string{"service_id", "start_date", "end_date"}, weekdayColumns...)
-	err := table{name: "calendar.txt", optional: true, columns: columns, each: func(r *row) {
+	return f.read(table{name: "calendar.txt", need: optional, columns: columns, skip: skip, each: func(r *row) {
 		if !seen.isNew(r, "service_id") {
 			return
 		}
@@ -52,31 +79,18 @@ func (f *feed) readCalendar() error {
 			}
 		}
 		f.services[r.text("service_id")] = s
-	}}.read(f.files)
-	if err != nil {
-		return err
-	}
-	if err := f.readCalendarDates(); err != nil {
-		return err
-	}
-	if len(f.services) == 0 {
-		return errors.New("neither calendar.txt nor calendar_dates.txt gives any service dates")
-	}
-	for _, s := range f.services {
-		slices.Sort(s.added)
-		slices.Sort(s.removed)
-	}
-	return nil
+	}})
 }
 
-func (f *feed) readCalendarDates() error {
+func (f *feed) readExceptions(skip func(*row) string) error {
 	type exception struct {
 		service *service
 		date    Date
 	}
 	const added, removed = 1, 2
 	kinds := map[exception]int{}
-	return table{name: "calendar_dates.txt", optional: true, columns: []string{"service_id", "date", "exception_type"}, each: func(r *row) {
+	columns := []string{"service_id", "date", "exception_type"}
+	return f.read(table{name: "calendar_dates.txt", need: optional, columns: columns, skip: skip, each: func(r *row) {
 		id, date, kind := r.required("service_id"), r.date("date"), r.number("exception_type", removed)
 		if f.services[id] == nil {
 			f.services[id] = &service{}
@@ -93,5 +107,5 @@ func (f *feed) readCalendarDates() error {
 			s.removed = append(s.removed, date)
 		}
 		kinds[exception{s, date}] = kind
-	}}.read(f.files)
+	}})
 }

@@ -3,13 +3,12 @@ package timetable
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
-	"golang.org/x/text/currency"
+	"github.com/stanchion/stanchion/booking/internal/money"
 )
 
-// Money is an amount in a currency's minor unit.
+// Money is an amount with the decimals that package money gives its currency.
 type Money struct {
 	Amount   int64  `json:"amount"`
 	Currency string `json:"currency"`
@@ -51,24 +50,26 @@ func passesExactly(calls []call, zones map[string]bool) bool {
 
 // fareRows is a fare as the feed gives it.
 type fareRows struct {
-	price   Money
-	agency  string
-	byRoute map[*route]*fare // nil stands for every route
+	price    Money
+	agency   string
+	byRoute  map[*route]*fare // nil stands for every route
+	lostRule bool
 }
 
 func (f *feed) readFares() error {
 	seen, byID := ids{}, map[string]*fareRows{}
 	var all []*fareRows
-	err := table{name: "fare_attributes.txt", optional: true, columns: []string{"fare_id", "price", "currency_type"}, each: func(r *row) {
-		if seen.isNew(r, "fare_id") {
-			rows := &fareRows{price: readPrice(r), agency: r.text("agency_id"), byRoute: map[*route]*fare{}}
+	columns := []string{"fare_id", "price", "currency_type"}
+	err := f.read(table{name: "fare_attributes.txt", need: optional, columns: columns, each: func(r *row) {
+		rows := &fareRows{price: readPrice(r), agency: r.text("agency_id"), byRoute: map[*route]*fare{}}
+		if seen.isNew(r, "fare_id") && r.err == nil {
 			byID[r.text("fare_id")], all = rows, append(all, rows)
 		}
-	}}.read(f.files)
+	}})
 	if err != nil {
 		return err
 	}
-	err = table{name: "fare_rules.txt", optional: true, columns: []string{"fare_id"}, each: func(r *row) {
+	err = f.read(table{name: "fare_rules.txt", need: optional, columns: []string{"fare_id"}, each: func(r *row) {
 		rows := lookUp(r, "fare_id", byID, "fare_attributes.txt")
 		var on *route
 		if r.text("route_id") != "" {
@@ -77,13 +78,18 @@ func (f *feed) readFares() error {
 		if r.err == nil {
 			rows.addRule(on, [2]string{r.text("origin_id"), r.text("destination_id")}, r.text("contains_id"))
 		}
-	}}.read(f.files)
+	}, skip: func(r *row) string {
+		if rows := byID[r.text("fare_id")]; rows != nil {
+			rows.lostRule = true
+		}
+		return rowSkipped
+	}})
 	if err != nil {
 		return err
 	}
 	slices.SortStableFunc(all, func(a, b *fareRows) int { return cmp.Compare(a.price.Amount, b.price.Amount) })
 	for _, rows := range all {
-		if len(rows.byRoute) == 0 { // A fare without rules holds everywhere.
+		if len(rows.byRoute) == 0 && !rows.lostRule { // A fare without rules holds everywhere.
 			rows.addRule(nil, [2]string{}, "")
 		}
 		f.giveToRoutes(rows)
@@ -121,12 +127,11 @@ func (f *feed) giveToRoutes(rows *fareRows) {
 }
 
 func readPrice(r *row) Money {
-	unit, err := currency.ParseISO(r.text("currency_type"))
-	if err != nil {
+	currency, ok := money.Currency(r.text("currency_type"))
+	if !ok {
 		r.invalid("currency_type", "an ISO 4217 code such as EUR")
 	}
 	r.required("price")
 	price, _ := r.decimal("price", 0, maxPrice)
-	decimals, _ := currency.Standard.Rounding(unit)
-	return Money{int64(math.Round(price * math.Pow10(decimals))), unit.String()}
+	return Money{money.Amount(price, currency), currency}
 }

@@ -116,3 +116,10 @@ func dump(tt *Timetable, date Date) string {
 	}
 	return text.String()
 }
+
+func numbers(tt *Timetable) (all []string) {
+	for _, label := range tt.Labels() {
+		all = append(all, label.Number)
+	}
+	return all
+}

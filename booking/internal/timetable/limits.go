@@ -18,10 +18,11 @@ const (
 	maxFolderDepth = 3
 )
 
-// filesRead lists the files that are read, the likeliest to be large first. Others, such as shapes.txt, may be any size.
+// filesRead lists the files that are read, the likeliest to be large first. Others may be any size.
 var filesRead = []string{
-	"stop_times.txt", "calendar_dates.txt", "trips.txt", "stops.txt", "transfers.txt", "translations.txt", "fare_rules.txt",
-	"fare_attributes.txt", "frequencies.txt", "calendar.txt", "routes.txt", "agency.txt", "feed_info.txt",
+	"stop_times.txt", "calendar_dates.txt", "trips.txt", "stops.txt", "transfers.txt", "translations.txt",
+	"fare_rules.txt", "fare_attributes.txt", "frequencies.txt", "calendar.txt", "routes.txt", "agency.txt",
+	"feed_info.txt",
 }
 
 // checkSize refuses a file that is past the limits, in a fraction of the time that parsing it would take.
@@ -43,7 +44,8 @@ func checkSize(files fs.FS, name string) error {
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return lineError(name, count+1, "the limit is %d KiB a line; check that lines end in LF or CRLF", maxLineBytes>>10)
+		const cause = "the limit is %d KiB a line; check that lines end in LF or CRLF"
+		return lineError(name, count+1, cause, maxLineBytes>>10)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

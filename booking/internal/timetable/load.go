@@ -18,7 +18,11 @@ var builtin embed.FS
 // Load reads the GTFS zip or folder at name. With no name it gives the built-in Beijing–Shanghai line.
 func Load(name string) (*Timetable, error) {
 	if name == "" {
-		return Read(builtin)
+		t, err := Read(builtin)
+		if err == nil {
+			t.Builtin = true
+		}
+		return t, err
 	}
 	t, err := open(name)
 	if err != nil {
@@ -44,6 +48,7 @@ func open(name string) (*Timetable, error) {
 }
 
 // Read reads the feed in files, or in the one folder of it that holds a feed.
+// It skips what cannot be used, and fails only if that leaves nothing to sell.
 func Read(files fs.FS) (*Timetable, error) {
 	folder, err := findFeed(files)
 	if err != nil {
@@ -58,20 +63,23 @@ func Read(files fs.FS) (*Timetable, error) {
 		}
 	}
 	f := &feed{
-		Timetable: &Timetable{byStopID: map[string]*Station{}, bySlug: map[string][]*Trip{}, changes: map[[2]*Station]change{}},
-		files:     files,
-		zones:     map[string]*time.Location{},
-		stops:     map[string]*stop{},
-		routes:    map[string]*route{},
-		services:  map[string]*service{},
-		schedules: map[string]*schedule{},
+		Timetable: &Timetable{
+			byStopID: map[string]*Station{}, bySlug: map[string][]*Trip{}, changes: map[[2]*Station]change{},
+		},
+		skippedAgencies: map[string]bool{},
+		files:           files,
+		zones:           map[string]*time.Location{},
+		stops:           map[string]*stop{},
+		routes:          map[string]*route{},
+		services:        map[string]*service{},
+		schedules:       map[string]*schedule{},
 	}
 	for _, step := range []func() error{
 		f.readAgency, f.readFeedInfo, f.readStops, f.readTranslations, f.readTransfers, f.readRoutes, f.readFares,
 		f.readCalendar, f.readTrips, f.readStopTimes, f.readFrequencies, f.build,
 	} {
 		if err := step(); err != nil {
-			return nil, err
+			return nil, f.faults.explain(err)
 		}
 	}
 	return f.Timetable, nil
@@ -87,6 +95,9 @@ type feed struct {
 	services  map[string]*service
 	schedules map[string]*schedule
 	inOrder   []*schedule
+
+	departures      int // that frequencies add
+	skippedAgencies map[string]bool
 }
 
 // findFeed returns the shallowest folder that holds a stop_times.txt.
@@ -106,26 +117,31 @@ func findFeed(files fs.FS) (string, error) {
 }
 
 func (f *feed) readAgency() error {
-	err := table{name: "agency.txt", columns: []string{"agency_timezone"}, each: func(r *row) {
+	err := f.read(table{name: "agency.txt", columns: []string{"agency_timezone"}, each: func(r *row) {
 		r.required("agency_timezone")
 		zone := f.zone(r, "agency_timezone")
 		if f.Zone != nil && zone != f.Zone {
 			r.invalid("agency_timezone", "the same for every agency, here "+f.Zone.String())
 		}
-		f.Zone = zone
-	}}.read(f.files)
+		if r.err == nil {
+			f.Zone = zone
+		}
+	}, skip: func(r *row) string {
+		f.skippedAgencies[r.text("agency_id")] = true
+		return "the agency is skipped"
+	}})
 	if err == nil && f.Zone == nil {
-		return errors.New("agency.txt has no agency, so the feed's time zone is unknown")
+		return errors.New("agency.txt has no usable agency, so the feed's time zone is unknown")
 	}
 	return err
 }
 
 func (f *feed) readFeedInfo() error {
-	return table{name: "feed_info.txt", optional: true, each: func(r *row) {
+	return f.read(table{name: "feed_info.txt", need: dispensable, each: func(r *row) {
 		if r.text("feed_end_date") != "" {
 			f.lastDate = r.date("feed_end_date")
 		}
-	}}.read(f.files)
+	}})
 }
 
 // zone reads a time zone; a blank cell is the agency's.
@@ -138,6 +154,7 @@ func (f *feed) zone(r *row, column string) *time.Location {
 		zone, err := time.LoadLocation(name)
 		if err != nil || zone == time.Local {
 			r.invalid(column, "a time zone such as Europe/Paris")
+			return nil
 		}
 		f.zones[name] = zone
 	}

@@ -152,7 +152,11 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 	} {
 		feed := smallFeed()
 		feed[c.file] = strings.ReplaceAll(feed[c.file], c.old, c.new)
-		if _, err := feed.read(); err == nil || !strings.HasPrefix(err.Error(), c.file+" "+c.want) {
+		tt, err := feed.read()
+		if err == nil {
+			err = tt.Faults()
+		}
+		if err == nil || !strings.HasPrefix(err.Error(), c.file+" "+c.want) {
 			t.Errorf("%s with %.40q: got %v, want %s", c.file, c.new, err, c.want)
 		}
 	}

@@ -1,6 +1,7 @@
 package timetable
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -58,6 +59,20 @@ func TestCaltrain(t *testing.T) {
 		if fare, _ := ride.Fare(); fare != (Money{1050, "USD"}) {
 			t.Errorf("%s costs %v", describe(ride), fare)
 		}
+	}
+}
+
+func TestParisAndCaltrainsTwinStopsFindTrains(t *testing.T) {
+	sncf := realFeed(t, "sncf-tgv.zip")
+	paris := sncf.FindStations("paris", 1)[0]
+	wantFirst(t, sncf, paris.ID, marseille, "2025-01-14", 19, "7829 01-14 06:03+01 01-14 09:24+01")
+	if rides := search(t, sncf, paris.ID, sncf.FindStations("nantes", 1)[0].ID, "2025-01-14"); len(rides) == 0 {
+		t.Error("no train goes from Paris to Nantes")
+	}
+	caltrain := realFeed(t, "caltrain.zip")
+	wantFirst(t, caltrain, "70011", "70261", "2018-03-06", 46, "198 03-06 00:05-08 03-06 01:38-08")
+	if got := found(caltrain, "palo alto"); strings.Contains(got, ",") {
+		t.Errorf("palo alto finds %s", got)
 	}
 }
 

@@ -8,11 +8,12 @@ import (
 	"time"
 )
 
-// row is the current line of a feed's file. Its getters note the first fault, which ends the reading after that line.
+// row is the current line of a feed's file. Its getters note the first fault, for which the row is then skipped.
 type row struct {
 	file    string
 	line    int
 	columns map[string]int
+	width   int // of the header
 	cells   []string
 	err     error
 }
@@ -110,7 +111,7 @@ func (r *row) clock(column string) int32 {
 func lookUp[T any](r *row, column string, known map[string]*T, file string) *T {
 	found := known[r.required(column)]
 	if found == nil {
-		r.failf("%s %.60q is not in %s", column, r.text(column), file)
+		r.failf("%s %.60q is not in %s, or is skipped there", column, r.text(column), file)
 	}
 	return found
 }
@@ -118,13 +119,15 @@ func lookUp[T any](r *row, column string, known map[string]*T, file string) *T {
 // ids remembers the rows of one file by their id.
 type ids map[string]string
 
-// isNew reports whether the row's id has not been seen. A repeated row is skipped; a different row with its id is a fault.
+// isNew reports whether the row's id has not been seen. A different row with the same id is a fault.
 func (seen ids) isNew(r *row, column string) bool {
 	id, content := r.required(column), strings.Join(r.cells, "\n")
 	earlier, twice := seen[id]
 	if twice && earlier != content {
 		r.failf("%s %.60q is already used by a different row", column, id)
 	}
-	seen[id] = content
+	if !twice {
+		seen[id] = content
+	}
 	return !twice
 }

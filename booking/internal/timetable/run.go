@@ -25,6 +25,9 @@ type Ride struct {
 // Number is the train's name for passengers.
 func (r Run) Number() string { return r.Trip.number }
 
+// Mode is the kind of vehicle.
+func (r Run) Mode() Mode { return r.Trip.pattern.mode }
+
 // Legs is one less than the number of stops.
 func (r Run) Legs() int { return len(r.Trip.times) - 1 }
 

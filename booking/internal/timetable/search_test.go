@@ -95,7 +95,7 @@ func TestCalendarHasWeekdaysBoundsAndExceptions(t *testing.T) {
 func TestNumberIsShortNameThenNumericHeadsignThenRoute(t *testing.T) {
 	for cells, want := range map[string]string{"12,34": "12", ",6101": "6101", ",ICE 574": "ICE 574", ",Terminal 2": "Red", ",": "Red"} {
 		tt := smallFeed().with(files{"trips.txt": "route_id,service_id,trip_id,trip_short_name,trip_headsign\nr,daily,t," + cells}).load(t)
-		if got := tt.Numbers()[0]; got != want {
+		if got := numbers(tt)[0]; got != want {
 			t.Errorf("%q gives %q, want %q", cells, got, want)
 		}
 	}

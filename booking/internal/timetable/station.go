@@ -1,6 +1,7 @@
 package timetable
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -9,14 +10,18 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Station is a GTFS stop, or the parent station of several.
+// Station is a GTFS stop, the parent station of several, or a city.
 type Station struct {
 	ID   string         `json:"id"`
 	Name string         `json:"name"`
 	Zone *time.Location `json:"-"`
 	// Names holds the feed's translations of Name, by language tag.
 	Names map[string]string `json:"names,omitempty"`
+	// City marks what stands for several stations in a search. No train calls at it.
+	City bool `json:"city,omitempty"`
 
+	position
+	group    []*Station // a city's stations, or a station and its twins; nil for any other
 	digest   string
 	spelling []string // folded names and codes
 	calls    []patternCall
@@ -31,15 +36,15 @@ type patternCall struct {
 	stop    int32
 }
 
-// Station finds a station by its stop_id, or by that of one of its platforms.
+// Station finds a station by its stop_id, or by that of one of its platforms. It also finds a city.
 func (t *Timetable) Station(id string) (*Station, bool) {
 	station, ok := t.byStopID[id]
 	return station, ok
 }
 
 // FindStations returns up to limit stations whose name, translation or code holds every word of the query, whatever the
-// case, accents and punctuation. Whole names come first, then beginnings of names, then of words; busier stations lead
-// among equals. An empty query matches all.
+// case, accents and punctuation. Whole names come first, then beginnings of names, then of words; cities and then
+// busier stations lead among equals. An empty query matches all stations, and no city.
 func (t *Timetable) FindStations(query string, limit int) []*Station {
 	folded := fold(query)
 	if folded == "" && strings.TrimSpace(query) != "" {
@@ -47,7 +52,11 @@ func (t *Timetable) FindStations(query string, limit int) []*Station {
 	}
 	words := strings.Fields(folded)
 	var ranked [noMatch + 1][]*Station
-	for _, station := range t.stations {
+	candidates := t.stations
+	if folded != "" {
+		candidates = slices.Concat(t.cities, t.stations)
+	}
+	for _, station := range candidates {
 		rank := noMatch
 		for _, spelling := range station.spelling {
 			rank = min(rank, matchRank(spelling, folded, words))

@@ -16,16 +16,34 @@ import (
 
 // table describes one file of a feed.
 type table struct {
-	name     string
-	optional bool
-	columns  []string // those that it must have
-	each     func(*row)
+	name    string
+	need    need
+	columns []string // those that it must have
+	// each takes a row in. It must keep nothing of a row in which it finds a fault.
+	each func(*row)
+	// skip, if set, gives up whatever would be wrong without a faulty row, and says what that is.
+	skip func(*row) (outcome string)
 }
 
-func (t table) read(files fs.FS) error {
-	file, err := files.Open(t.name)
+// need is how much a feed needs one of its files.
+type need int
+
+const (
+	required    need = iota
+	optional         // It may be absent. If it is there but unreadable, dates or prices would be wrong.
+	dispensable      // It may be absent or unreadable.
+)
+
+const (
+	rowSkipped = "the row is skipped"
+	badQuote   = `a quote is out of place; separate cells by commas, and write a value that holds a quote as "a ""b"" c"`
+)
+
+// read logs and skips faulty rows. Its error is a fault of the whole file.
+func (f *feed) read(t table) error {
+	file, err := f.files.Open(t.name)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && t.optional:
+	case errors.Is(err, fs.ErrNotExist) && t.need != required:
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s is missing; every GTFS feed has one", t.name)
@@ -33,33 +51,60 @@ func (t table) read(files fs.FS) error {
 		return fmt.Errorf("%s: %w", t.name, err)
 	}
 	defer file.Close()
+	if err = f.readRows(t, file); err != nil && t.need == dispensable {
+		f.faults.add(t.name, err, "the rest of the file is skipped")
+		return nil
+	}
+	return err
+}
 
+func (f *feed) readRows(t table, file io.Reader) error {
 	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	lines := csv.NewReader(bufio.NewReaderSize(&unpadded{Reader: text}, 64<<10))
 	lines.FieldsPerRecord, lines.TrimLeadingSpace, lines.ReuseRecord = -1, true, true
-	r := &row{file: t.name}
-	for width := 0; r.err == nil; {
-		if r.cells, err = lines.Read(); errors.Is(err, io.EOF) {
-			break
-		} else if quoting, ok := errors.AsType[*csv.ParseError](err); ok {
-			return lineError(t.name, quoting.StartLine, `a quote is out of place; separate cells by commas, and write a value that holds a quote as "a ""b"" c"`)
+	for r := (&row{file: t.name}); ; {
+		if err := r.next(lines); errors.Is(err, io.EOF) {
+			return nil
 		} else if err != nil {
-			return fmt.Errorf("%s: %w", t.name, err)
+			return err
 		}
-		r.line, _ = lines.FieldPos(0)
-		r.clean()
 		switch {
-		case r.err != nil, len(r.cells) == 0:
+		case r.err == nil && len(r.cells) == 0:
 		case r.columns == nil:
-			width = len(r.cells)
-			r.readHeader(t.columns)
-		case len(r.cells) > width:
-			r.failf("%d cells under a header of %d; put quotes around a value that holds a comma", len(r.cells), width)
-		default:
+			if r.readHeader(t.columns); r.err != nil {
+				return r.err
+			}
+		case len(r.cells) > r.width:
+			r.failf("%d cells under a header of %d; put quotes around a value that holds a comma", len(r.cells), r.width)
+		case r.err == nil:
 			t.each(r)
 		}
+		if r.err != nil && t.skip != nil {
+			f.faults.add(t.name, r.err, t.skip(r))
+		} else if r.err != nil {
+			f.faults.add(t.name, r.err, rowSkipped)
+		}
 	}
-	return r.err
+}
+
+// next moves to the next line. It fails if a quote is left open, since nobody can tell which rows that has swallowed.
+func (r *row) next(lines *csv.Reader) error {
+	cells, err := lines.Read()
+	r.cells, r.err = cells, nil
+	quoting, misquoted := errors.AsType[*csv.ParseError](err)
+	switch {
+	case misquoted && quoting.Line > quoting.StartLine:
+		return lineError(r.file, quoting.StartLine, badQuote)
+	case misquoted:
+		r.line = quoting.Line
+		r.failf(badQuote)
+	case err != nil:
+		return fmt.Errorf("%s: %w", r.file, err)
+	default:
+		r.line, _ = lines.FieldPos(0)
+	}
+	r.clean()
+	return nil
 }
 
 // unpadded drops the padding after a closing quote, which encoding/csv refuses.
@@ -100,8 +145,8 @@ func (r *row) clean() {
 	}
 }
 
-func (r *row) readHeader(required []string) {
-	r.columns = map[string]int{}
+func (r *row) readHeader(needed []string) {
+	r.columns, r.width = map[string]int{}, len(r.cells)
 	for i, cell := range r.cells {
 		name := strings.Join(strings.Fields(strings.ToLower(cell)), "_")
 		if _, twice := r.columns[name]; twice && name != "" {
@@ -109,9 +154,10 @@ func (r *row) readHeader(required []string) {
 		}
 		r.columns[name] = i
 	}
-	for _, name := range required {
+	for _, name := range needed {
 		if _, ok := r.columns[name]; !ok {
-			r.failf("no column %s in %.80q; the first line must name the columns, separated by commas", name, strings.Join(r.cells, ","))
+			const remedy = "the first line must name the columns, separated by commas"
+			r.failf("no column %s in %.80q; %s", name, strings.Join(r.cells, ","), remedy)
 		}
 	}
 }

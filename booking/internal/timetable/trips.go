@@ -2,6 +2,7 @@ package timetable
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 type route struct {
 	id, agency, name string
+	mode             Mode
 	fares            []*fare // cheapest first
 }
 
@@ -21,6 +23,7 @@ type schedule struct {
 	rows       []stopRow
 	starts     []int32 // first departures, if it runs at a frequency
 	onDemand   bool
+	skipped    bool
 }
 
 // stopRow is a row of stop_times.txt.
@@ -36,22 +39,31 @@ var trainNumber = regexp.MustCompile(`^(\p{Lu}{1,4} ?)?\d[\d/-]*\p{Lu}?$`)
 
 func (f *feed) readRoutes() error {
 	seen := ids{}
-	return table{name: "routes.txt", columns: []string{"route_id"}, each: func(r *row) {
-		if id := r.text("route_id"); seen.isNew(r, "route_id") {
-			f.routes[id] = &route{id: id, agency: r.text("agency_id"), name: cmp.Or(r.text("route_short_name"), r.text("route_long_name"), id)}
+	return f.read(table{name: "routes.txt", columns: []string{"route_id"}, each: func(r *row) {
+		id, agency := r.text("route_id"), r.text("agency_id")
+		if agency != "" && f.skippedAgencies[agency] {
+			r.failf("agency_id %.60q is skipped in agency.txt", agency)
 		}
-	}}.read(f.files)
+		if seen.isNew(r, "route_id") && r.err == nil {
+			name := cmp.Or(r.text("route_short_name"), r.text("route_long_name"), id)
+			f.routes[id] = &route{id: id, agency: agency, name: name, mode: modeOf(r.text("route_type"))}
+		}
+	}})
 }
 
 func (f *feed) readTrips() error {
 	seen := ids{}
-	return table{name: "trips.txt", columns: []string{"route_id", "service_id", "trip_id"}, each: func(r *row) {
+	columns := []string{"route_id", "service_id", "trip_id"}
+	return f.read(table{name: "trips.txt", columns: columns, skip: f.skipTrip, each: func(r *row) {
+		if !seen.isNew(r, "trip_id") {
+			return
+		}
 		s := &schedule{
 			id: r.text("trip_id"), number: r.text("trip_short_name"), line: r.line,
 			route:   lookUp(r, "route_id", f.routes, "routes.txt"),
 			service: lookUp(r, "service_id", f.services, "calendar.txt or calendar_dates.txt"),
 		}
-		if !seen.isNew(r, "trip_id") || r.err != nil {
+		if r.err != nil {
 			return
 		}
 		if headsign := r.text("trip_headsign"); s.number == "" && trainNumber.MatchString(headsign) {
@@ -59,15 +71,30 @@ func (f *feed) readTrips() error {
 		}
 		s.number = cmp.Or(s.number, s.route.name)
 		f.schedules[s.id], f.inOrder = s, append(f.inOrder, s)
-	}}.read(f.files)
+	}})
 }
+
+// skipTrip gives up the trip of a faulty row. Its other rows are then passed over without a word.
+func (f *feed) skipTrip(r *row) string {
+	id := r.text("trip_id")
+	if id == "" {
+		return rowSkipped
+	}
+	if f.schedules[id] == nil {
+		f.schedules[id] = &schedule{id: id}
+	}
+	f.schedules[id].skipped = true
+	return tripSkipped(id)
+}
+
+func tripSkipped(id string) string { return fmt.Sprintf("trip %.60q is skipped", id) }
 
 func (f *feed) readStopTimes() error {
 	const forbidden, lastType = 1, 3 // 2 and 3 are request stops, which a booking requests
 	columns := []string{"trip_id", "arrival_time", "departure_time", "stop_id", "stop_sequence"}
-	return table{name: "stop_times.txt", columns: columns, each: func(r *row) {
+	return f.read(table{name: "stop_times.txt", columns: columns, skip: f.skipTrip, each: func(r *row) {
 		s := lookUp(r, "trip_id", f.schedules, "trips.txt")
-		if s == nil {
+		if s == nil || s.skipped {
 			return
 		}
 		if r.text("start_pickup_drop_off_window") != "" {
@@ -89,28 +116,32 @@ func (f *feed) readStopTimes() error {
 			board:  r.number("pickup_type", lastType) != forbidden,
 			alight: r.number("drop_off_type", lastType) != forbidden,
 		})
-	}}.read(f.files)
+	}})
 }
 
 func (f *feed) readFrequencies() error {
-	departures := 0
-	return table{name: "frequencies.txt", optional: true, columns: []string{"trip_id", "start_time", "end_time", "headway_secs"}, each: func(r *row) {
+	columns := []string{"trip_id", "start_time", "end_time", "headway_secs"}
+	return f.read(table{name: "frequencies.txt", need: optional, columns: columns, skip: f.skipTrip, each: func(r *row) {
 		s := lookUp(r, "trip_id", f.schedules, "trips.txt")
-		r.required("start_time")
-		start, end, headway := r.clock("start_time"), r.clock("end_time"), int32(r.number("headway_secs", maxHours*3600))
-		if end <= start {
-			r.invalid("end_time", "after start_time")
+		if s == nil || s.skipped {
+			return
 		}
-		if headway == 0 {
+		r.required("start_time")
+		start, end := r.clock("start_time"), r.clock("end_time")
+		headway := int32(r.number("headway_secs", maxHours*3600))
+		switch {
+		case end <= start:
+			r.invalid("end_time", "after start_time")
+		case headway == 0:
 			r.invalid("headway_secs", "more than 0")
+		case len(f.inOrder)+f.departures+int((end-start-1)/headway)+1 > maxTrips:
+			r.failf("the frequencies make more than %d trips", maxTrips)
 		}
 		for ; r.err == nil && start < end; start += headway {
 			s.starts = append(s.starts, start)
-			if departures++; len(f.schedules)+departures > maxTrips {
-				r.failf("the frequencies make more than %d trips", maxTrips)
-			}
+			f.departures++
 		}
-	}}.read(f.files)
+	}})
 }
 
 // order sorts the stop times, drops repeated rows, and checks that time runs forwards.
