@@ -282,6 +282,38 @@ paths:
         "204": { description: Deleted }
         default: { $ref: "#/components/responses/Problem" }
 
+  /api/account/confirm/send:
+    post:
+      summary: Send a link, of the form `/account/confirm#TOKEN`, that confirms the account's e-mail address or phone
+      description: >-
+        Registering, and changing a contact, send one unasked. Problems: 422 `invalid_account`; 409 `already_confirmed`;
+        429 `throttled`; 503 `confirm_unavailable` when the site cannot reach such a contact, `busy`.
+      security: [{ account: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [field], properties: { field: { type: string, enum: [email, phone] } } }
+      responses:
+        "204": { description: The link is on its way }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/account/confirm:
+    post:
+      summary: Confirm the contact that a link was sent to
+      description: >-
+        Needs the login of the account that asked, so that a stranger at a mistyped address gains nothing.
+        Problems: 403 `bad_confirmation`; 409 `taken` when another account has confirmed it.
+      security: [{ account: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [token], properties: { token: { type: string } } }
+      responses:
+        "200": { $ref: "#/components/responses/Account" }
+        default: { $ref: "#/components/responses/Problem" }
+
   /api/login:
     post:
       summary: Log in, which sets the account cookie
@@ -303,13 +335,14 @@ paths:
   /api/logout:
     post:
       summary: Log out
+      description: The cookie is removed even when the answer is 503.
       responses:
         "204": { description: Logged out }
         default: { $ref: "#/components/responses/Problem" }
 
   /api/password/forgot:
     post:
-      summary: Send a reset link, of the form `/account/reset#TOKEN`
+      summary: Send a reset link, of the form `/account/reset#TOKEN`, to a confirmed contact
       description: "Problems: 422 `invalid_account`; 503 `reset_unavailable` when the site sends no messages, `busy`."
       requestBody:
         required: true
@@ -359,6 +392,15 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
 
   /api/passengers/{id}:
+    put:
+      summary: Change a saved passenger; a masked document that is sent back stays as it is
+      description: "Problems: 404 `unknown_passenger`; 422 `invalid_passenger`; 409 `taken` when another has the document."
+      security: [{ account: [] }]
+      parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/SavedPassenger" } } } }
+      responses:
+        "200": { description: Changed, content: { application/json: { schema: { $ref: "#/components/schemas/SavedPassenger" } } } }
+        default: { $ref: "#/components/responses/Problem" }
     delete:
       summary: Forget a saved passenger
       security: [{ account: [] }]
@@ -590,6 +632,9 @@ components:
         document: { type: string }
         document_type: { type: string }
         document_proved: { type: boolean }
+        email_confirmed: { type: boolean }
+        phone_confirmed: { type: boolean }
+        can_reset: { type: boolean, description: Whether a link to reset the password can be sent. }
 
     SavedPassenger:
       type: object

@@ -154,6 +154,9 @@ paths:
                   document: { type: string }
                   document_type: { type: string }
                   document_proved: { type: boolean }
+                  email_confirmed: { type: boolean }
+                  phone_confirmed: { type: boolean }
+                  can_reset: { type: boolean }
         default: { $ref: "#/components/responses/Problem" }
 
   /v1/lookup:
