@@ -15,26 +15,33 @@ const (
 
 // benchAgainst gives this binary and another the same polls, joins and forwarding, turn about.
 func benchAgainst(r *benchmark) {
-	ours, theirs := r.comparedLoads("this", r.binary), r.comparedLoads("other", r.against)
-	for i, what := range []string{"Polls", "Durable joins", "Forwarding"} {
-		ours[i].turn() // Neither is measured cold.
-		theirs[i].turn()
-		got := r.compare(ours[i], theirs[i])
-		r.faster(what+" against the other binary", got[0], got[1], 1)
-	}
-}
-
-// comparedLoads starts a gateway of one binary for each of polls, joins and forwarding.
-func (r *benchmark) comparedLoads(name, binary string) []contender {
-	gateway := func(purpose string, flags ...string) *server {
-		return r.serve(binary, serverCore, "gateway", name+"-"+purpose, flags...)
-	}
-	polled, joined := gateway("polls", lineFlags...), gateway("joins", lineFlags...)
-	proxy := gateway("forwarding", "--origin", r.nginxReturning(loadCore).url, "--windows", "1000")
-	return []contender{
-		r.driven("Poll, "+name+" binary", r.replay(pollRequest, joinMany(polled, comparedPlaces)...), polled),
-		r.driven("Durable join, "+name+" binary", r.joins(), joined),
-		r.driven("Forwarding, "+name+" binary", r.replay(siteRequest, admitMany(proxy, 1000)...), proxy),
+	for _, work := range []struct {
+		name    string
+		prepare func(start func(flags ...string) *server) (load, *server)
+	}{
+		{"Polls", func(start func(...string) *server) (load, *server) {
+			gateway := start(lineFlags...)
+			return r.replay(pollRequest, joinMany(gateway, comparedPlaces)...), gateway
+		}},
+		{"Durable joins", func(start func(...string) *server) (load, *server) {
+			return r.joins(), start(lineFlags...)
+		}},
+		{"Forwarding", func(start func(...string) *server) (load, *server) {
+			gateway := start("--origin", r.nginxReturning(loadCore).url, "--windows", "1000")
+			return r.replay(siteRequest, admitMany(gateway, 1000)...), gateway
+		}},
+	} {
+		contenderOf := func(which, binary string) contender {
+			name := work.name + ", " + which
+			requests, gateway := work.prepare(func(flags ...string) *server {
+				return r.serve(binary, serverCore, "gateway", name, flags...)
+			})
+			r.drive(requests, gateway) // It warms the gateway, and uses sessions before they are taken back.
+			return r.driven(name, requests, gateway)
+		}
+		got := r.compare(contenderOf("this binary", r.binary), contenderOf("the other binary", r.against))
+		r.faster(work.name+" against the other binary", got[0], got[1], 1)
+		r.stopAll()
 	}
 }
 
