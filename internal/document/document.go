@@ -77,7 +77,7 @@ func fold(typed string) string {
 	if len(typed) > maxTyped {
 		return string(unicode.ReplacementChar)
 	}
-	if strings.ContainsFunc(typed, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if !isASCII(typed) {
 		typed = norm.NFKC.String(strings.Map(func(r rune) rune {
 			if unicode.Is(unicode.Cf, r) {
 				return -1
@@ -96,6 +96,10 @@ func without(text, separators string) string {
 		}
 		return r
 	}, text)
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -32,37 +32,13 @@ func Email(typed string) (string, error) {
 	if err == nil {
 		email := address.Address
 		_, domain, _ := strings.Cut(email, "@")
-		plain := !strings.ContainsFunc(email, func(r rune) bool { return r > unicode.MaxASCII }) && !strings.ContainsAny(email, `"[\ `)
-		if _, err := mail.ParseAddress(email); err == nil && plain && len(email) <= 254 && strings.Contains(domain, ".") {
+		plain := isASCII(email) && !strings.ContainsAny(email, `"[\ `)
+		_, err := mail.ParseAddress(email)
+		if err == nil && plain && len(email) <= 254 && strings.Contains(domain, ".") {
 			return email, nil
 		}
 	}
 	return "", errors.New("an e-mail address looks like name@example.com, in Latin letters")
-}
-
-// Phone cleans a phone number to E.164, such as +8613800138000. Only a Chinese mobile number may leave out its country.
-func Phone(typed string) (string, error) {
-	text := strings.ReplaceAll(fold(typed), "(0)", "")
-	digits, international := strings.CutPrefix(without(text, ".()"), "+")
-	if !international {
-		digits, international = strings.CutPrefix(digits, "00")
-	}
-	if !allDigits(digits) || len(digits) < 7 || len(digits) > 15 {
-		return "", errors.New("a phone number has 7 to 15 digits, as in +86 138 0013 8000")
-	}
-	// 1 415 555 0100 has the digits of a Chinese mobile number, but nobody groups one that way.
-	northAmerican := len(text) > 1 && text[0] == '1' && !isDigit(rune(text[1]))
-	switch {
-	case international && digits[0] != '0', strings.HasPrefix(digits, "86") && chineseMobile(digits[2:]):
-		return "+" + digits, nil
-	case chineseMobile(digits) && !northAmerican:
-		return "+86" + digits, nil
-	}
-	return "", errors.New("start the phone number with + and its country code")
-}
-
-func chineseMobile(digits string) bool {
-	return len(digits) == 11 && digits[0] == '1' && digits[1] >= '3'
 }
 
 // Contact cleans an e-mail address or a phone number, whichever was typed.
@@ -79,7 +55,8 @@ var usernamePattern = regexp.MustCompile(`^[a-z][a-z0-9._-]{1,29}$`)
 func Username(typed string) (string, error) {
 	name := strings.ToLower(fold(typed))
 	if !usernamePattern.MatchString(name) {
-		return "", errors.New("a username has 2 to 30 Latin letters, digits, dots, dashes or underscores, and starts with a letter")
+		return "", errors.New("a username has 2 to 30 Latin letters, digits, dots, dashes or underscores, " +
+			"and starts with a letter")
 	}
 	return name, nil
 }

@@ -21,7 +21,7 @@ type Config struct {
 	DB     *database.DB
 	Vault  *vault.Vault
 	Outbox *outbox.Outbox
-	// PublicURL is where passengers reach the site. Reset links are made from it, never from a request's Host.
+	// PublicURL is where passengers reach the site. Links are made from it, never from a request's Host.
 	PublicURL string
 	// Erase removes the personal data in an account's orders. It runs both before and after the account is deleted.
 	// If it fails before, the account stays.
@@ -30,15 +30,16 @@ type Config struct {
 
 // Accounts is safe for concurrent use.
 type Accounts struct {
-	config       Config
-	store        store
-	names        *names
-	passwordWork *workLimit
-	cost         cost
-	attempts     *throttle
-	resets       *throttle
-	origins      *http.CrossOriginProtection
-	now          func() time.Time
+	config        Config
+	store         store
+	names         *names
+	passwordWork  *workLimit
+	cost          cost
+	attempts      *throttle
+	resets        *throttle
+	confirmations *throttle
+	origins       *http.CrossOriginProtection
+	now           func() time.Time
 }
 
 // Holder is who sent a request. The zero Holder is a guest.
@@ -62,13 +63,15 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 		config: config, store: store{config.DB, config.Vault},
 		passwordWork: newWorkLimit(), cost: passwordCost,
 		attempts: newThrottle(maxAttempts), resets: newThrottle(maxResets),
-		origins: http.NewCrossOriginProtection(), now: time.Now,
+		confirmations: newThrottle(maxConfirmations),
+		origins:       http.NewCrossOriginProtection(), now: time.Now,
 	}
 	if site, err := url.Parse(config.PublicURL); err == nil && site.Host != "" {
 		if err := a.origins.AddTrustedOrigin(site.Scheme + "://" + site.Host); err != nil {
 			return nil, err
 		}
 	}
+	config.Outbox.Readdress(a.currentAddress)
 	var err error
 	a.names, err = loadNames(ctx, config.DB, a.now())
 	return a, err
@@ -84,10 +87,7 @@ func (a *Accounts) Who(r *http.Request) (Holder, error) {
 	if a.origins.Check(r) != nil {
 		return Holder{}, errCrossOrigin
 	}
-	holder := Holder{Account: account.ID, Contact: account.Email, Proved: account.Proved}
-	if holder.Contact == "" {
-		holder.Contact = account.Phone
-	}
+	holder := Holder{Account: account.ID, Contact: account.address(), Proved: account.Proved}
 	if account.Document != "" {
 		holder.Document = a.config.Vault.Document(account.Document)
 	}

@@ -15,23 +15,26 @@ const (
 )
 
 var errTooManyDeletions = problem.New(http.StatusForbidden, "too_many_deletions",
-	"An account with this document has been deleted five times. To use it again, show the document to the railway's staff.").With("field", "document")
+	"An account with this document has been deleted five times. "+
+		"To use it again, show the document to the railway's staff.").With("field", "document")
 
 // swapDocument enforces the limit on deletions when an owner gives up one document, takes on another, or both.
-// Removing a document counts as a deletion, or it would be a way round the limit. Erasing is never refused: using it again is.
-func (s store) swapDocument(ctx context.Context, tx *sql.Tx, old, fresh string) error {
-	if old == fresh {
+// Removing a document counts as a deletion, or it would be a way round the limit. Only a proved one counts, or anyone
+// could use up a stranger's. Erasing is never refused: using the document again is.
+func (s store) swapDocument(ctx context.Context, tx *sql.Tx, before profile, fresh string) error {
+	if before.Document == fresh {
 		return nil
 	}
-	if old != "" {
-		_, err := tx.ExecContext(ctx, `INSERT INTO document_deletions (hash, deletions) VALUES ($1, 1)
-			ON CONFLICT (hash) DO UPDATE SET deletions = document_deletions.deletions + 1`, s.hash(byDocument, old))
-		if err != nil {
+	if before.Proved {
+		const count = `INSERT INTO document_deletions (hash, deletions) VALUES ($1, 1)
+			ON CONFLICT (hash) DO UPDATE SET deletions = document_deletions.deletions + 1`
+		if _, err := tx.ExecContext(ctx, count, s.hash(byDocument, before.Document)); err != nil {
 			return err
 		}
 	}
 	var deletions int
-	if err := tx.QueryRowContext(ctx, deletionsQuery, s.hash(byDocument, fresh)).Scan(&deletions); err != nil && !errors.Is(err, sql.ErrNoRows) {
+	err := tx.QueryRowContext(ctx, deletionsQuery, s.hash(byDocument, fresh)).Scan(&deletions)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
 	if deletions >= maxDeletions {
@@ -40,7 +43,10 @@ func (s store) swapDocument(ctx context.Context, tx *sql.Tx, old, fresh string) 
 	return nil
 }
 
-// prove records that the railway has seen an account's owner with a document, and takes it from any account that only typed it.
+var errUnknownAccount = problem.New(http.StatusNotFound, "unknown_account",
+	"No account has this username, e-mail address or phone number.")
+
+// prove records that staff have seen an account's owner with a document, and takes it from the account that had it.
 // Nothing that a passenger can do alone is proof: anyone can buy a ticket for a stranger's number.
 func (a *Accounts) prove(c *call) (any, error) {
 	var typed fields
@@ -58,7 +64,7 @@ func (a *Accounts) prove(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	} else if owner == nil {
-		return nil, problem.New(http.StatusNotFound, "unknown_account", "No account has this username, e-mail address or phone number.")
+		return nil, errUnknownAccount
 	}
 	other, err := a.store.findBy(ctx, byDocument, seen.Document)
 	if err != nil {
@@ -66,16 +72,11 @@ func (a *Accounts) prove(c *call) (any, error) {
 	}
 	err = a.store.db.Transact(ctx, func(tx *sql.Tx) error {
 		if other != nil && other.ID != owner.ID {
-			if _, err := a.store.change(ctx, tx, other, func(current *account) error {
-				if current.Document == seen.Document {
-					current.Document, current.DocumentType, current.Proved = "", "", false
-				}
-				return nil
-			}); err != nil {
+			if err := a.store.takeAway(ctx, tx, byDocument, other); err != nil {
 				return err
 			}
 		}
-		owner, err = a.store.change(ctx, tx, owner, func(current *account) error {
+		owner, err = a.store.change(ctx, tx, owner, func(_ *sql.Tx, current *account) error {
 			current.Document, current.DocumentType, current.Proved = seen.Document, seen.DocumentType, true
 			return nil
 		})
@@ -84,5 +85,5 @@ func (a *Accounts) prove(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return owner.masked(), nil
+	return a.view(owner).masked(), nil
 }

@@ -4,31 +4,43 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/stanchion/stanchion/internal/document"
 )
 
-// grant is what an account keeps of a login or a reset link: enough to recognise its token, not to make it.
+// grant is what an account keeps of a login or a link: enough to recognise its token, not to make it.
 // A token is USERNAME~RANDOM, so it leads straight to the account's row.
 type grant struct {
 	Digest  string    `json:"digest"`
 	Expires time.Time `json:"expires"`
+	To      string    `json:"to,omitempty"` // The contact that the link confirms.
 }
 
 // issue adds a grant, dropping the oldest beyond limit, and returns its token.
-func issue(grants *[]grant, username string, expires time.Time, limit int) string {
+func issue(grants *[]grant, username string, fresh grant, limit int) string {
 	token := username + "~" + rand.Text()
-	*grants = append(*grants, grant{digest(token), expires})
+	fresh.Digest = digest(token)
+	*grants = append(*grants, fresh)
 	*grants = (*grants)[max(0, len(*grants)-limit):]
 	return token
 }
 
-func granted(grants []grant, token string, now time.Time) bool {
+// granted finds the grant of a token that has not expired.
+func granted(grants []grant, token string, now time.Time) (grant, bool) {
 	wanted := digest(token)
-	return slices.ContainsFunc(grants, func(g grant) bool { return g.Digest == wanted && now.Before(g.Expires) })
+	for _, g := range grants {
+		if g.Digest == wanted && now.Before(g.Expires) {
+			return g, true
+		}
+	}
+	return grant{}, false
+}
+
+func isGranted(grants []grant, token string, now time.Time) bool {
+	_, ok := granted(grants, token, now)
+	return ok
 }
 
 // tokenOwner returns the username in a token, or one that no account has.

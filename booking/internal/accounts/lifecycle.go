@@ -20,10 +20,11 @@ func (a *Accounts) register(c *call) (any, error) {
 	if err != nil {
 		return nil, invalid("invalid_account", "username", err)
 	}
-	fresh := &account{ID: 1 + rand.Int64N(math.MaxInt64), profile: profile{Username: username}}
-	if err := typed.apply(&fresh.profile); err != nil {
+	wanted := profile{Username: username}
+	if err := typed.apply(&wanted); err != nil {
 		return nil, err
 	}
+	fresh := &account{ID: 1 + rand.Int64N(math.MaxInt64), profile: profile{Username: username}}
 	if fresh.Password, err = a.cost.hashNew(*cmp.Or(typed.Password, new(""))); err != nil {
 		return nil, err
 	}
@@ -33,21 +34,33 @@ func (a *Accounts) register(c *call) (any, error) {
 		if err := a.store.insert(c.Context(), tx, fresh, a.now()); err != nil {
 			return err
 		}
-		return a.store.swapDocument(c.Context(), tx, "", fresh.Document)
+		fresh, err = a.store.change(c.Context(), tx, fresh, func(tx *sql.Tx, current *account) error {
+			return a.setProfile(c, tx, current, wanted)
+		})
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	a.attempts.clear(username) // Guesses made at the name before it was theirs.
 	a.setCookie(c, token)
-	return fresh.masked(), nil
+	return a.view(fresh).masked(), nil
 }
 
-func show(c *call) (any, error) {
-	if c.reveals() {
-		return c.account.profile, nil
+func (a *Accounts) setProfile(c *call, tx *sql.Tx, current *account, wanted profile) error {
+	before := current.profile
+	current.profile = wanted
+	if err := a.store.swapDocument(c.Context(), tx, before, wanted.Document); err != nil {
+		return err
 	}
-	return c.account.masked(), nil
+	return a.confirmNewContact(c, tx, before, current)
+}
+
+func (a *Accounts) show(c *call) (any, error) {
+	if c.reveals() {
+		return a.view(c.account), nil
+	}
+	return a.view(c.account).masked(), nil
 }
 
 func (a *Accounts) edit(c *call) (any, error) {
@@ -58,7 +71,7 @@ func (a *Accounts) edit(c *call) (any, error) {
 	if name, _ := document.Username(*cmp.Or(typed.Username, &c.account.Username)); name != c.account.Username {
 		return nil, invalid("invalid_account", "username", errors.New("a username cannot be changed"))
 	}
-	err := a.confirm(c, typed.CurrentPassword)
+	err := a.checkPassword(c, typed.CurrentPassword)
 	var password, token string
 	if err == nil && typed.Password != nil {
 		password, err = a.cost.hashNew(*typed.Password)
@@ -66,24 +79,20 @@ func (a *Accounts) edit(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var changed *account
-	err = a.store.db.Transact(c.Context(), func(tx *sql.Tx) error {
-		changed, err = a.store.change(c.Context(), tx, c.account, func(current *account) error {
-			if current.Password != c.account.Password {
-				return errWrongPassword
-			}
-			before := current.Document
-			if err := typed.apply(&current.profile); err != nil {
-				return err
-			}
-			current.Resets = nil // They may have gone to an address that is no longer the owner's.
-			if password != "" {
-				current.Password, current.Logins = password, nil
-				token = a.grantLogin(current)
-			}
-			return a.store.swapDocument(c.Context(), tx, before, current.Document)
-		})
-		return err
+	changed, err := a.store.update(c.Context(), c.account, func(tx *sql.Tx, current *account) error {
+		if current.Password != c.account.Password {
+			return errWrongPassword
+		}
+		wanted := current.profile
+		if err := typed.apply(&wanted); err != nil {
+			return err
+		}
+		current.Resets = nil // They may have gone to an address that is no longer the owner's.
+		if password != "" {
+			current.Password, current.Logins = password, nil
+			token = a.grantLogin(current)
+		}
+		return a.setProfile(c, tx, current, wanted)
 	})
 	if err != nil {
 		return nil, err
@@ -91,7 +100,7 @@ func (a *Accounts) edit(c *call) (any, error) {
 	if token != "" {
 		a.setCookie(c, token)
 	}
-	return changed.masked(), nil
+	return a.view(changed).masked(), nil
 }
 
 func (a *Accounts) remove(c *call) (any, error) {
@@ -99,7 +108,7 @@ func (a *Accounts) remove(c *call) (any, error) {
 	if err := c.decode(&typed); err != nil {
 		return nil, err
 	}
-	if err := a.confirm(c, typed.CurrentPassword); err != nil {
+	if err := a.checkPassword(c, typed.CurrentPassword); err != nil {
 		return nil, err
 	}
 	ctx := c.Context()
@@ -112,7 +121,7 @@ func (a *Accounts) remove(c *call) (any, error) {
 			return err
 		}
 		return errors.Join(
-			a.store.swapDocument(ctx, tx, current.Document, ""),
+			a.store.swapDocument(ctx, tx, current.profile, ""),
 			a.config.Outbox.Forget(ctx, tx, current.ID),
 			a.store.delete(ctx, tx, current),
 		)

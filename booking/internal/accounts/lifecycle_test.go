@@ -14,7 +14,10 @@ import (
 )
 
 func fieldsAreNamed(s *site) {
-	s.li()
+	li := s.li().confirm("li@example.com")
+	li.do("POST /api/account/confirm/send", object{"field": "phone"}, 204, "")
+	li.confirm("+8613800138000")
+	s.prove("li")
 	for _, test := range []struct {
 		field  string
 		value  any
@@ -36,7 +39,11 @@ func fieldsAreNamed(s *site) {
 
 func dataIsHidden(s *site) {
 	li := s.li()
-	want := object{"username": "li", "name": "Li Wei", "email": "l*@example.com", "phone": "+86*******8000", "document": "E1*****78", "document_type": "passport", "document_proved": false}
+	want := object{
+		"username": "li", "name": "Li Wei", "email": "l*@example.com", "phone": "+86*******8000",
+		"document": "E1*****78", "document_type": "passport", "document_proved": false,
+		"email_confirmed": false, "phone_confirmed": false, "can_reset": false,
+	}
 	s.equal(fmt.Sprint(li.do("GET /api/account", nil, 200, "")), fmt.Sprint(want))
 	maps.Copy(want, object{"email": "li@example.com", "phone": "+8613800138000", "document": "E12345678"})
 	s.equal(fmt.Sprint(li.do("GET /api/account?reveal=true", nil, 200, "")), fmt.Sprint(want))
@@ -51,7 +58,7 @@ func dataIsHidden(s *site) {
 }
 
 func editingMovesLogins(s *site) {
-	li, wang := s.li(), s.register("wang")
+	li, wang := s.li().confirm("li@example.com"), s.register("wang")
 	li.do("PATCH /api/account", object{"email": "wei@example.com"}, 403, "wrong_password")
 	li.do("PATCH /api/account", object{"current_password": password, "username": "wei"}, 422, "invalid_account")
 	li.do("PATCH /api/account", object{"current_password": password, "document_type": "resident_id"}, 422, "invalid_account")
@@ -71,13 +78,13 @@ func deletingErases(s *site) {
 	li := s.li()
 	id, elsewhere := li.who().Account, s.logIn("li", password, 200, "")
 	li.do("POST /api/passengers", object{"name": "Wang Fang", "document": "G7654321"}, 201, "")
-	li.do("POST /api/password/forgot", object{"login": "li"}, 204, "")
+	li.do("PATCH /api/account", object{"current_password": password, "email": "wei@example.com"}, 200, "")
 	s.erasing = errors.New("the ledger refuses writes")
 	li.do("DELETE /api/account", object{"current_password": password}, 503, "unavailable")
 	s.erasing = nil
 	li.do("DELETE /api/account", object{"current_password": password}, 204, "")
 	s.equal(fmt.Sprint(s.erased), fmt.Sprint([]int64{id, id, id}))
-	for _, table := range []string{"accounts", byEmail.table, byPhone.table, byDocument.table, "outbox WHERE personal IS NOT NULL"} {
+	for _, table := range append([]string{waitingMessages}, accountTables...) {
 		s.equal(s.count(table), 0)
 	}
 	s.equal(li.do("GET /api/usernames/li", nil, 200, "")["free"], true)
@@ -89,9 +96,12 @@ func deletingErases(s *site) {
 
 func fiveDeletions(s *site) {
 	for range maxDeletions - 1 {
-		s.li().do("DELETE /api/account", object{"current_password": password}, 204, "")
+		li := s.li()
+		s.prove("li")
+		li.do("DELETE /api/account", object{"current_password": password}, 204, "")
 	}
 	li := s.li()
+	s.prove("li")
 	li.do("PATCH /api/account", object{"current_password": password, "document": ""}, 200, "")
 	li.do("PATCH /api/account", object{"current_password": password, "document": "E12345678"}, 403, "too_many_deletions")
 	s.guest().do("POST /api/account", object{"username": "wei", "password": password, "document": "E-12345678"}, 403, "too_many_deletions")
@@ -160,8 +170,9 @@ func racingNodes(s *site) {
 		})
 	}
 	racing.Wait()
-	s.equal(registered.Load(), int64(1))
-	s.equal(s.count("accounts"), 2)
+	s.equal(registered.Load(), int64(4))
+	s.equal(s.count("accounts"), 5)
+	s.equal(s.count(byEmail.table), 2)
 	s.equal(saved.Load(), int64(maxPassengers))
 	s.equal(len(li.do("GET /api/passengers", nil, 200, "")["passengers"].([]any)), maxPassengers)
 }

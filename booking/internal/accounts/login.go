@@ -1,7 +1,9 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"net/http"
 	"slices"
 	"strconv"
@@ -20,7 +22,10 @@ const (
 
 var (
 	errBadLogin      = problem.New(http.StatusUnauthorized, "bad_login", "No account has this login and password.")
-	errWrongPassword = problem.New(http.StatusForbidden, "wrong_password", "That is not this account's password.").With("field", "current_password")
+	errWrongPassword = problem.New(http.StatusForbidden, "wrong_password",
+		"That is not this account's password.").With("field", "current_password")
+	errTooManyGuesses = problem.New(http.StatusTooManyRequests, "throttled",
+		"Too many wrong passwords. Wait a quarter of an hour, or reset the password.")
 )
 
 type credentials struct {
@@ -46,7 +51,7 @@ func (a *Accounts) logIn(c *call) (any, error) {
 		return nil, err
 	}
 	var token string
-	current, err := a.store.update(c.Context(), found, func(current *account) error {
+	current, err := a.store.update(c.Context(), found, func(_ *sql.Tx, current *account) error {
 		if current.Password != found.Password {
 			return errBadLogin
 		}
@@ -57,25 +62,26 @@ func (a *Accounts) logIn(c *call) (any, error) {
 		return nil, err
 	}
 	a.setCookie(c, token)
-	return current.masked(), nil
+	return a.view(current).masked(), nil
 }
 
+// logOut removes the cookie first, so that a shared browser is logged out even while the database is down.
 func (a *Accounts) logOut(c *call) (any, error) {
+	a.setCookie(c, "")
 	found, err := a.loggedIn(c.Request)
-	if found != nil {
-		_, err = a.store.update(c.Context(), found, func(current *account) error {
-			current.Logins = slices.DeleteFunc(current.Logins, func(g grant) bool { return g.Digest == digest(loginToken(c.Request)) })
-			return nil
-		})
+	if found == nil {
+		return nil, err
 	}
-	if err == nil {
-		a.setCookie(c, "")
-	}
+	ended := digest(loginToken(c.Request))
+	_, err = a.store.update(c.Context(), found, func(_ *sql.Tx, current *account) error {
+		current.Logins = slices.DeleteFunc(current.Logins, func(g grant) bool { return g.Digest == ended })
+		return nil
+	})
 	return nil, err
 }
 
-// findLogin looks up a username, e-mail address or phone number as it was typed.
-// Attempts are counted under key, which is the same for every way to name one account, and empty for text that names none.
+// findLogin looks up a username, e-mail address or phone number as it was typed. Attempts are counted under key,
+// which is the same for every way to name one account, and empty for text that can name none.
 func (a *Accounts) findLogin(ctx context.Context, typed string) (found *account, key string, err error) {
 	if name, bad := document.Username(typed); bad == nil {
 		found, err = a.store.find(ctx, name)
@@ -83,9 +89,13 @@ func (a *Accounts) findLogin(ctx context.Context, typed string) (found *account,
 	} else if email, bad := document.Email(typed); bad == nil {
 		found, err = a.store.findBy(ctx, byEmail, email)
 		key = email
-	} else if phone, bad := document.Phone(typed); bad == nil {
-		found, err = a.store.findBy(ctx, byPhone, phone)
-		key = phone
+	} else if digits, bad := document.PhoneAsTyped(typed); bad == nil {
+		// A number may be stored as it was typed, from before numbering plans were checked.
+		found, err = a.store.findBy(ctx, byPhone, digits)
+		phone, _ := document.Phone(typed)
+		if key = cmp.Or(phone, digits); found == nil && err == nil && key != digits {
+			found, err = a.store.findBy(ctx, byPhone, phone)
+		}
 	}
 	if found != nil {
 		key = found.Username
@@ -93,8 +103,8 @@ func (a *Accounts) findLogin(ctx context.Context, typed string) (found *account,
 	return found, key, err
 }
 
-// confirm asks for the password again, so that a browser left logged in cannot take or destroy the account.
-func (a *Accounts) confirm(c *call, password string) error {
+// checkPassword asks for it again, so that a browser left logged in cannot take or destroy the account.
+func (a *Accounts) checkPassword(c *call, password string) error {
 	return a.attempt(c, c.account.Username, c.account.Password, password, errWrongPassword)
 }
 
@@ -102,7 +112,7 @@ func (a *Accounts) confirm(c *call, password string) error {
 func (a *Accounts) attempt(c *call, key, hash, password string, wrong error) error {
 	if wait := a.attempts.take(key, a.now()); wait > 0 {
 		c.response.Header().Set("Retry-After", strconv.Itoa(int(wait/time.Second)+1))
-		return problem.New(http.StatusTooManyRequests, "throttled", "Too many wrong passwords. Wait a quarter of an hour, or reset the password.")
+		return errTooManyGuesses
 	}
 	if !passwordMatches(hash, password) {
 		return wrong
@@ -112,7 +122,7 @@ func (a *Accounts) attempt(c *call, key, hash, password string, wrong error) err
 }
 
 func (a *Accounts) grantLogin(to *account) string {
-	return issue(&to.Logins, to.Username, a.now().Add(loginLifetime), maxLogins)
+	return issue(&to.Logins, to.Username, grant{Expires: a.now().Add(loginLifetime)}, maxLogins)
 }
 
 // loggedIn returns the account of the request's live login, or nil.
@@ -122,7 +132,7 @@ func (a *Accounts) loggedIn(r *http.Request) (*account, error) {
 		return nil, nil
 	}
 	found, err := a.store.find(r.Context(), tokenOwner(token))
-	if found == nil || !granted(found.Logins, token, a.now()) {
+	if found == nil || !isGranted(found.Logins, token, a.now()) {
 		return nil, err
 	}
 	return found, nil
@@ -138,7 +148,8 @@ func loginToken(r *http.Request) string {
 // setCookie hands over a login's token. An empty one removes the cookie.
 func (a *Accounts) setCookie(c *call, token string) {
 	cookie := &http.Cookie{
-		Name: cookieName, Value: token, Path: "/", MaxAge: int(loginLifetime / time.Second), HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Name: cookieName, Value: token, Path: "/", MaxAge: int(loginLifetime / time.Second),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode,
 		Secure: strings.HasPrefix(a.config.PublicURL, "https:") || c.Header.Get("X-Forwarded-Proto") == "https",
 	}
 	if token == "" {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 )
 
@@ -98,22 +97,13 @@ func crossOriginIsRefused(s *site) {
 // resetToken asks for a link and reads it from the message that is delivered.
 func (s *site) resetToken(login string) string {
 	s.guest().do("POST /api/password/forgot", object{"login": login}, 204, "")
-	ctx, stop := context.WithCancel(s.Context())
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer stop()
-	running.Go(func() { s.accounts.config.Outbox.Run(ctx) })
-	message := <-s.messages
-	s.equal(message.To, "li@example.com")
-	token, ok := strings.CutPrefix(message.Link, "https://rail.test/account/reset#")
-	s.equal(ok, true)
-	return token
+	return s.linkToken("li@example.com", "reset")
 }
 
 func resetWorksOnce(s *site) {
-	li, guest := s.li(), s.guest()
+	li, guest := s.li().confirm("li@example.com"), s.guest()
 	guest.do("POST /api/password/forgot", object{"login": "nobody"}, 204, "")
-	s.equal(s.count("outbox"), 0)
+	s.equal(s.count(resetMessages), 0)
 	for range maxAttempts {
 		s.logIn("li", "guess", 401, "bad_login")
 	}
@@ -128,11 +118,11 @@ func resetWorksOnce(s *site) {
 	for range 2 * maxResets {
 		guest.do("POST /api/password/forgot", object{"login": "li"}, 204, "")
 	}
-	s.equal(s.count("outbox"), maxResets)
+	s.equal(s.count(resetMessages), maxResets)
 }
 
 func resetLapses(s *site) {
-	li := s.li()
+	li := s.li().confirm("li@example.com")
 	reset := object{"token": s.resetToken("li"), "password": "another horse"}
 	s.now = s.now.Add(resetLifetime)
 	li.do("POST /api/password/reset", reset, 403, "bad_reset")

@@ -1,7 +1,9 @@
 package accounts
 
 import (
+	"cmp"
 	"crypto/rand"
+	"database/sql"
 	"net/http"
 	"slices"
 
@@ -11,7 +13,15 @@ import (
 
 const maxPassengers = 30
 
-// passenger is someone for whom an account often buys. Saving one only saves typing, and shows nothing of their journeys.
+var (
+	errUnknownPassenger = problem.New(http.StatusNotFound, "unknown_passenger", "This account has no such passenger.")
+	errPassengerTwice   = problem.New(http.StatusConflict, "taken",
+		"Another saved passenger has this document.").With("field", "document")
+	errTooManyPassengers = problem.New(http.StatusConflict, "too_many_passengers",
+		"An account saves at most 30 passengers. Remove one first.")
+)
+
+// passenger is someone for whom an account often buys. Saving one shows nothing of their journeys.
 type passenger struct {
 	ID           string `json:"id"`
 	Name         string `json:"name"`
@@ -56,7 +66,7 @@ func (a *Accounts) savePassenger(c *call) (any, error) {
 	if err := fresh.clean(); err != nil {
 		return nil, err
 	}
-	_, err := a.store.update(c.Context(), c.account, func(current *account) error {
+	_, err := a.store.update(c.Context(), c.account, func(_ *sql.Tx, current *account) error {
 		saved := current.Passengers
 		if i := slices.IndexFunc(saved, func(p passenger) bool { return p.Document == fresh.Document }); i >= 0 {
 			fresh.ID = saved[i].ID
@@ -64,7 +74,7 @@ func (a *Accounts) savePassenger(c *call) (any, error) {
 			return nil
 		}
 		if len(saved) >= maxPassengers {
-			return problem.New(http.StatusConflict, "too_many_passengers", "An account saves at most 30 passengers. Remove one first.")
+			return errTooManyPassengers
 		}
 		fresh.ID = rand.Text()
 		current.Passengers = append(saved, fresh)
@@ -73,14 +83,47 @@ func (a *Accounts) savePassenger(c *call) (any, error) {
 	return fresh.masked(), err
 }
 
-func (a *Accounts) forgetPassenger(c *call) (any, error) {
-	_, err := a.store.update(c.Context(), c.account, func(current *account) error {
-		i := slices.IndexFunc(current.Passengers, func(p passenger) bool { return p.ID == c.PathValue("id") })
-		if i < 0 {
-			return problem.New(http.StatusNotFound, "unknown_passenger", "This account has no such passenger.")
+func (a *Accounts) editPassenger(c *call) (any, error) {
+	var typed passenger
+	if err := c.decode(&typed); err != nil {
+		return nil, err
+	}
+	typed.ID = c.PathValue("id")
+	_, err := a.store.update(c.Context(), c.account, func(_ *sql.Tx, current *account) error {
+		at := current.passengerIndex(typed.ID)
+		if at < 0 {
+			return errUnknownPassenger
 		}
-		current.Passengers = slices.Delete(current.Passengers, i, i+1)
+		saved := current.Passengers[at]
+		if typed.Document == saved.masked().Document { // A form that sends back what it was shown changes nothing.
+			typed.Document = saved.Document
+		}
+		typed.DocumentType = cmp.Or(typed.DocumentType, saved.DocumentType)
+		if err := typed.clean(); err != nil {
+			return err
+		}
+		sameDocument := func(p passenger) bool { return p.Document == typed.Document && p.ID != typed.ID }
+		if slices.ContainsFunc(current.Passengers, sameDocument) {
+			return errPassengerTwice
+		}
+		current.Passengers[at] = typed
+		return nil
+	})
+	return typed.masked(), err
+}
+
+func (a *Accounts) forgetPassenger(c *call) (any, error) {
+	_, err := a.store.update(c.Context(), c.account, func(_ *sql.Tx, current *account) error {
+		at := current.passengerIndex(c.PathValue("id"))
+		if at < 0 {
+			return errUnknownPassenger
+		}
+		current.Passengers = slices.Delete(current.Passengers, at, at+1)
 		return nil
 	})
 	return nil, err
+}
+
+func (a *account) passengerIndex(id string) int {
+	return slices.IndexFunc(a.Passengers, func(p passenger) bool { return p.ID == id })
 }

@@ -40,7 +40,8 @@ func (c cost) derive(password string, salt []byte) []byte {
 }
 
 func (c cost) encode(salt, key []byte) string {
-	return fmt.Sprintf(hashPrefix, c.memoryKiB, c.passes) + base64.RawStdEncoding.EncodeToString(salt) + "$" + base64.RawStdEncoding.EncodeToString(key)
+	text := base64.RawStdEncoding.EncodeToString
+	return fmt.Sprintf(hashPrefix, c.memoryKiB, c.passes) + text(salt) + "$" + text(key)
 }
 
 // passwordMatches trusts hash to be one that encode wrote, since it comes out of a sealed row.
@@ -50,5 +51,6 @@ func passwordMatches(hash, password string) bool {
 		return false
 	}
 	salt, err := base64.RawStdEncoding.DecodeString(strings.Split(hash, "$")[4])
-	return err == nil && subtle.ConstantTimeCompare([]byte(hash), []byte(c.encode(salt, c.derive(password, salt)))) == 1
+	again := c.encode(salt, c.derive(password, salt))
+	return err == nil && subtle.ConstantTimeCompare([]byte(hash), []byte(again)) == 1
 }

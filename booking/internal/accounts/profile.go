@@ -7,7 +7,7 @@ import (
 	"github.com/stanchion/stanchion/internal/document"
 )
 
-// profile is what an account's owner sees of it.
+// profile is what an account says about its owner.
 type profile struct {
 	Username     string `json:"username"`
 	Name         string `json:"name,omitempty"`
@@ -19,8 +19,26 @@ type profile struct {
 }
 
 func (p profile) masked() profile {
-	p.Email, p.Phone, p.Document = document.MaskContact(p.Email), document.MaskContact(p.Phone), document.MaskNumber(p.Document)
+	p.Email, p.Phone = document.MaskContact(p.Email), document.MaskContact(p.Phone)
+	p.Document = document.MaskNumber(p.Document)
 	return p
+}
+
+// view is what an account's owner sees of it.
+type view struct {
+	profile
+	EmailConfirmed bool `json:"email_confirmed"`
+	PhoneConfirmed bool `json:"phone_confirmed"`
+	CanReset       bool `json:"can_reset"`
+}
+
+func (a *Accounts) view(of *account) view {
+	return view{of.profile, of.EmailState == confirmed, of.PhoneState == confirmed, a.resetAddress(of) != ""}
+}
+
+func (v view) masked() view {
+	v.profile = v.profile.masked()
+	return v
 }
 
 // fields is a profile as someone typed it. A field left out stays as it is, and an empty one is removed.
@@ -42,6 +60,13 @@ func (f fields) apply(p *profile) error {
 		return invalid("invalid_account", "document_type", err)
 	}
 	before, shown := p.Document, p.masked()
+	number := func(typed string) (string, error) { return document.Number(kind, typed) }
+	phone := func(typed string) (string, error) {
+		if digits, _ := document.PhoneAsTyped(typed); digits != "" && digits == p.Phone {
+			return digits, nil // A stored number stays good when its country's numbering plan would refuse it.
+		}
+		return document.Phone(typed)
+	}
 	for _, field := range []struct {
 		name   string
 		typed  *string
@@ -51,8 +76,8 @@ func (f fields) apply(p *profile) error {
 	}{
 		{"name", f.Name, shown.Name, document.Name, &p.Name},
 		{"email", f.Email, shown.Email, document.Email, &p.Email},
-		{"phone", f.Phone, shown.Phone, document.Phone, &p.Phone},
-		{"document", f.Document, shown.Document, func(typed string) (string, error) { return document.Number(kind, typed) }, &p.Document},
+		{"phone", f.Phone, shown.Phone, phone, &p.Phone},
+		{"document", f.Document, shown.Document, number, &p.Document},
 	} {
 		typed := field.typed
 		if typed == nil || *typed == field.masked { // A form that sends back what it was shown changes nothing.

@@ -18,8 +18,10 @@ const (
 )
 
 var (
-	errBadReset = problem.New(http.StatusForbidden, "bad_reset", "This link has expired or has been used. Ask for a new one.")
-	errNoResets = problem.New(http.StatusServiceUnavailable, "reset_unavailable", "This site is not set up to send messages, so it cannot send a reset link.")
+	errBadReset = problem.New(http.StatusForbidden, "bad_reset",
+		"This link has expired or has been used. Ask for a new one.")
+	errNoResets = problem.New(http.StatusServiceUnavailable, "reset_unavailable",
+		"This site is not set up to send messages, so it cannot send a reset link.")
 )
 
 // sendReset gives the same answer whether or not it sent anything.
@@ -28,32 +30,27 @@ func (a *Accounts) sendReset(c *call) (any, error) {
 	if err := c.decode(&typed); err != nil {
 		return nil, err
 	}
-	box, ctx := a.config.Outbox, c.Context()
-	if !box.Enabled() || a.config.PublicURL == "" {
+	if !a.config.Outbox.Enabled() || a.config.PublicURL == "" {
 		return nil, errNoResets
 	}
-	found, key, err := a.findLogin(ctx, typed.Login)
+	found, key, err := a.findLogin(c.Context(), typed.Login)
 	if key == "" {
-		return nil, invalid("invalid_account", "login", errors.New("give a username, an e-mail address or a phone number"))
+		const remedy = "give a username, an e-mail address or a phone number"
+		return nil, invalid("invalid_account", "login", errors.New(remedy))
 	}
-	if found == nil || a.resets.take(found.Username, a.now()) > 0 {
+	if found == nil || a.resetAddress(found) == "" || a.resets.take(found.Username, a.now()) > 0 {
 		return nil, err
 	}
-	return nil, a.store.db.Transact(ctx, func(tx *sql.Tx) error {
-		_, err := a.store.change(ctx, tx, found, func(current *account) error {
-			message := outbox.Message{
-				ID: "reset-" + rand.Text(), Kind: outbox.PasswordReset, To: current.Email, Account: current.ID,
-				Language: c.Header.Get("Accept-Language"), Deadline: a.now().Add(resetLifetime),
-			}
-			if message.To == "" {
-				message.To = current.Phone
-			}
-			// In the fragment, the token reaches no server's log.
-			message.Link = a.config.PublicURL + "/account/reset#" + issue(&current.Resets, current.Username, message.Deadline, maxResets)
-			return box.AddWithin(ctx, tx, message)
+	_, err = a.store.update(c.Context(), found, func(tx *sql.Tx, current *account) error {
+		expires := a.now().Add(resetLifetime)
+		token := issue(&current.Resets, current.Username, grant{Expires: expires}, maxResets)
+		return a.config.Outbox.AddWithin(c.Context(), tx, outbox.Message{
+			ID: "reset-" + rand.Text(), Kind: outbox.PasswordReset, To: a.resetAddress(current), Account: current.ID,
+			Language: c.Header.Get("Accept-Language"), Deadline: expires,
+			Link: a.config.PublicURL + "/account/reset#" + token, // In the fragment, it reaches no server's log.
 		})
-		return err
 	})
+	return nil, err
 }
 
 func (a *Accounts) resetPassword(c *call) (any, error) {
@@ -68,15 +65,15 @@ func (a *Accounts) resetPassword(c *call) (any, error) {
 	found, err := a.store.find(c.Context(), tokenOwner(token))
 	if err != nil {
 		return nil, err
-	} else if found == nil || !granted(found.Resets, token, a.now()) {
+	} else if found == nil || !isGranted(found.Resets, token, a.now()) {
 		return nil, errBadReset
 	}
 	password, err := a.cost.hashNew(typed.Password)
 	if err != nil {
 		return nil, err
 	}
-	_, err = a.store.update(c.Context(), found, func(current *account) error {
-		if !granted(current.Resets, token, a.now()) {
+	_, err = a.store.update(c.Context(), found, func(_ *sql.Tx, current *account) error {
+		if !isGranted(current.Resets, token, a.now()) {
 			return errBadReset
 		}
 		current.Password, current.Logins, current.Resets = password, nil, nil

@@ -46,15 +46,18 @@ func (a *Accounts) Routes() []route.Route {
 	return []route.Route{
 		a.read("GET /api/usernames/{username}", a.nameIsFree),
 		a.write("POST /api/account", http.StatusCreated, limited(a.register)),
-		a.read("GET /api/account", a.withAccount(show)),
+		a.read("GET /api/account", a.withAccount(a.show)),
 		a.write("PATCH /api/account", http.StatusOK, a.withAccount(limited(a.edit))),
 		a.write("DELETE /api/account", http.StatusNoContent, a.withAccount(limited(a.remove))),
+		a.write("POST /api/account/confirm/send", http.StatusNoContent, a.withAccount(limited(a.sendConfirmation))),
+		a.write("POST /api/account/confirm", http.StatusOK, a.withAccount(a.confirm)),
 		a.write("POST /api/login", http.StatusOK, limited(a.logIn)),
 		a.write("POST /api/logout", http.StatusNoContent, a.logOut),
 		a.write("POST /api/password/forgot", http.StatusNoContent, limited(a.sendReset)),
 		a.write("POST /api/password/reset", http.StatusNoContent, limited(a.resetPassword)),
 		a.read("GET /api/passengers", a.withAccount(listPassengers)),
 		a.write("POST /api/passengers", http.StatusCreated, a.withAccount(a.savePassenger)),
+		a.write("PUT /api/passengers/{id}", http.StatusOK, a.withAccount(a.editPassenger)),
 		a.write("DELETE /api/passengers/{id}", http.StatusNoContent, a.withAccount(a.forgetPassenger)),
 	}
 }

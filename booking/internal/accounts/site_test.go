@@ -21,6 +21,8 @@ const (
 	testKey  = "a key of thirty-two or more characters"
 )
 
+var accountTables = []string{"accounts", byEmail.table, byPhone.table, byDocument.table, byID.table}
+
 type object = map[string]any
 
 // site is one backend's accounts, on a clock that the test moves.
@@ -48,6 +50,13 @@ func TestAccounts(t *testing.T) {
 			"a reset link lapses":                         resetLapses,
 			"bad and taken fields are named":              fieldsAreNamed,
 			"personal data is masked and encrypted":       dataIsHidden,
+			"an unconfirmed contact resets nothing":       unconfirmedResetsNothing,
+			"typing a stranger's details blocks nobody":   typingBlocksNobody,
+			"confirmation links are limited":              confirmationsAreLimited,
+			"accounts of 0.1.0 keep working":              earlierAccountsWork,
+			"messages follow a changed address":           messagesFollow,
+			"logging out needs no database":               logOutWithoutDatabase,
+			"a saved passenger can be edited":             passengersAreEdited,
 			"editing moves the logins":                    editingMovesLogins,
 			"deleting erases everything":                  deletingErases,
 			"a document is deleted five times":            fiveDeletions,
@@ -64,7 +73,7 @@ func TestAccounts(t *testing.T) {
 
 func newSite(t *testing.T, db *database.DB) *site {
 	s := &site{T: t, db: db, now: time.Now(), messages: make(chan outbox.Message, 10)}
-	for _, table := range []string{"accounts", byEmail.table, byPhone.table, byDocument.table, "document_deletions", "outbox"} {
+	for _, table := range append([]string{"document_deletions", "outbox"}, accountTables...) {
 		_, err := db.ExecContext(t.Context(), `DELETE FROM `+table)
 		s.must(err)
 	}
@@ -77,10 +86,11 @@ func newSite(t *testing.T, db *database.DB) *site {
 	v := vault.New(vault.Keys{Current: testKey})
 	box, err := outbox.New(db, v, outbox.Config{Webhook: hook.URL, WebhookSecret: testKey})
 	s.must(err)
-	s.start(Config{DB: db, Vault: v, Outbox: box, PublicURL: "https://rail.test/", Erase: func(_ context.Context, account int64) error {
+	erase := func(_ context.Context, account int64) error {
 		s.erased = append(s.erased, account)
 		return s.erasing
-	}})
+	}
+	s.start(Config{DB: db, Vault: v, Outbox: box, PublicURL: "https://rail.test/", Erase: erase})
 	return s
 }
 

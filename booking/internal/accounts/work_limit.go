@@ -3,16 +3,11 @@ package accounts
 import (
 	"net/http"
 	"runtime"
-	"time"
 
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
-const (
-	waitersPerTurn = 64
-	// longestWait is twice what a full line of waiters takes, unless the database is holding them up.
-	longestWait = 4 * time.Second
-)
+const waitersPerTurn = 64
 
 var errBusy = problem.New(http.StatusServiceUnavailable, "busy",
 	"Many people are logging in. Try again in a moment, or buy as a guest.")
@@ -41,8 +36,6 @@ func (l *workLimit) limit(next handler) handler {
 		case l.running <- struct{}{}:
 			defer func() { <-l.running }()
 			return next(c)
-		case <-time.After(longestWait):
-			return nil, errUnavailable
 		case <-c.Context().Done():
 			return nil, c.Context().Err()
 		}

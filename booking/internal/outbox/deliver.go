@@ -26,6 +26,7 @@ var errRefused = errors.New("refused for good")
 // claim is a waiting message that this node is to send.
 type claim struct {
 	id       string
+	account  int64
 	sealed   []byte
 	added    int64
 	attempts int
@@ -56,7 +57,8 @@ func (o *Outbox) Run(ctx context.Context) {
 }
 
 func (o *Outbox) sweep(ctx context.Context) error {
-	_, err := o.db.ExecContext(ctx, `DELETE FROM outbox WHERE added < $1 AND personal IS NULL`, o.now().Add(-remember).UnixMilli())
+	const query = `DELETE FROM outbox WHERE added < $1 AND personal IS NULL`
+	_, err := o.db.ExecContext(ctx, query, o.now().Add(-remember).UnixMilli())
 	return err
 }
 
@@ -68,7 +70,7 @@ func (o *Outbox) deliverDue(ctx context.Context) error {
 		}
 		var sending sync.WaitGroup
 		for _, c := range claims {
-			sending.Go(func() { c.err = o.send(ctx, c.sealed) })
+			sending.Go(func() { c.err = o.send(ctx, c) })
 		}
 		sending.Wait()
 		if err := o.settle(ctx, claims); err != nil {
@@ -83,14 +85,14 @@ func (o *Outbox) claim(ctx context.Context) (claims []*claim, err error) {
 		UPDATE outbox SET due = $1, attempts = attempts + 1
 		WHERE personal IS NOT NULL AND due <= $2
 		AND id IN (SELECT id FROM outbox WHERE personal IS NOT NULL AND due <= $2 ORDER BY due LIMIT $3)
-		RETURNING id, personal, added, attempts`, o.now().Add(lease).UnixMilli(), o.now().UnixMilli(), batchSize)
+		RETURNING id, account, personal, added, attempts`, o.now().Add(lease).UnixMilli(), o.now().UnixMilli(), batchSize)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	for rows.Next() {
 		c := &claim{}
-		if err := rows.Scan(&c.id, &c.sealed, &c.added, &c.attempts); err != nil {
+		if err := rows.Scan(&c.id, &c.account, &c.sealed, &c.added, &c.attempts); err != nil {
 			return nil, err
 		}
 		claims = append(claims, c)
@@ -98,8 +100,10 @@ func (o *Outbox) claim(ctx context.Context) (claims []*claim, err error) {
 	return claims, rows.Err()
 }
 
-func (o *Outbox) send(ctx context.Context, sealed []byte) error {
-	plain, err := o.vault.Unseal(sealed)
+func (o *Outbox) send(ctx context.Context, c *claim) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	plain, err := o.vault.Unseal(c.sealed)
 	if err != nil {
 		return err
 	}
@@ -107,11 +111,16 @@ func (o *Outbox) send(ctx context.Context, sealed []byte) error {
 	if err := json.Unmarshal(plain, &message); err != nil {
 		return err
 	}
+	if c.account != 0 && o.readdress != nil {
+		current, err := o.readdress(ctx, c.account, message.To)
+		if err != nil || current == "" || current != message.To && message.Kind.carriesToken() {
+			return err
+		}
+		message.To = current
+	}
 	if !o.Reaches(message.To) {
 		return errors.New("a message to a phone needs --webhook")
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
 	return o.senderFor(message.To).send(ctx, message)
 }
 
@@ -124,7 +133,8 @@ func (o *Outbox) settle(ctx context.Context, claims []*claim) error {
 			if c.err != nil && !errors.Is(c.err, errRefused) && o.now().Sub(time.UnixMilli(c.added)) < giveUpAfter {
 				wait := min(firstRetry<<min(c.attempts-1, 16), longestRetry)
 				slog.Warn("a message was not delivered", "id", c.id, "retry_in", wait, "error", c.err)
-				_, err = tx.ExecContext(ctx, `UPDATE outbox SET due = $1 WHERE id = $2`, o.now().Add(wait).UnixMilli(), c.id)
+				due := o.now().Add(wait).UnixMilli()
+				_, err = tx.ExecContext(ctx, `UPDATE outbox SET due = $1 WHERE id = $2`, due, c.id)
 			} else {
 				if c.err != nil {
 					slog.Error("a message is given up", "id", c.id, "attempts", c.attempts, "error", c.err)

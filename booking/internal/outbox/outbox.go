@@ -49,6 +49,8 @@ type Outbox struct {
 	phone  sender // or a phone.
 	now    func() time.Time
 	nudged chan struct{}
+	// readdress is nil until Readdress sets it.
+	readdress func(ctx context.Context, account int64, address string) (string, error)
 }
 
 // New checks config and contacts nobody. Nothing leaves until Run is called.
@@ -63,6 +65,12 @@ func New(db *database.DB, v *vault.Vault, config Config) (*Outbox, error) {
 		o.mail, smtpErr = newMailer(config)
 	}
 	return o, errors.Join(webhookErr, smtpErr)
+}
+
+// Readdress has each message of an account sent to what current makes of its address at the moment of sending.
+// An empty address drops the message. Call it before Run.
+func (o *Outbox) Readdress(current func(ctx context.Context, account int64, address string) (string, error)) {
+	o.readdress = current
 }
 
 // Reaches reports whether there is a way to deliver to a clean e-mail address or phone number.
@@ -113,8 +121,9 @@ func (o *Outbox) AddWithin(ctx context.Context, tx *sql.Tx, messages ...Message)
 		if message.Kind.carriesToken() || message.Kind == WaitlistOffer {
 			due = 0 // These expire, so they go ahead of a sale's confirmations.
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO outbox (id, account, personal, added, due, attempts) VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING`,
-			message.ID, message.Account, o.vault.Seal(plain), now, due)
+		const query = `INSERT INTO outbox (id, account, personal, added, due, attempts) VALUES ($1, $2, $3, $4, $5, 0)
+			ON CONFLICT DO NOTHING`
+		_, err = tx.ExecContext(ctx, query, message.ID, message.Account, o.vault.Seal(plain), now, due)
 		if err != nil {
 			return err
 		}
@@ -128,7 +137,8 @@ func (o *Outbox) AddWithin(ctx context.Context, tx *sql.Tx, messages ...Message)
 
 // Forget erases an account's messages that are still waiting, as a part of the caller's transaction.
 func (o *Outbox) Forget(ctx context.Context, tx *sql.Tx, account int64) error {
-	_, err := tx.ExecContext(ctx, `UPDATE outbox SET personal = NULL, account = 0 WHERE personal IS NOT NULL AND account = $1`, account)
+	const query = `UPDATE outbox SET personal = NULL, account = 0 WHERE personal IS NOT NULL AND account = $1`
+	_, err := tx.ExecContext(ctx, query, account)
 	return err
 }
 

@@ -213,7 +213,10 @@ func TestBadSettingsNameTheRemedy(t *testing.T) {
 }
 
 func TestEveryKindIsWordedInEveryLanguage(t *testing.T) {
-	for _, kind := range []Kind{Confirmed, WaitlistOffer, Cancelled, RunCancelled, Refunded, PasswordReset} {
+	for _, kind := range []Kind{
+		Confirmed, WaitlistOffer, WaitlistEnded, Cancelled, Expired, RunCancelled, TrainChanged, NotHonoured, Revoked,
+		Refunded, ChargeReturned, PasswordReset, ConfirmContact,
+	} {
 		english, _ := Message{Kind: kind, Language: "fr"}.words()
 		chinese, _ := Message{Kind: kind, Language: "zh-CN,en;q=0.5"}.words()
 		if english == "" || chinese == "" || english == chinese {

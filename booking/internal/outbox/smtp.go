@@ -1,33 +1,33 @@
 package outbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"mime"
-	"mime/quotedprintable"
 	"net"
 	"net/mail"
-	"net/smtp"
-	"net/textproto"
 	"net/url"
 	"strings"
-	"time"
+
+	gomail "github.com/wneessen/go-mail"
 )
+
+// mechanisms are the ways to log in, in order of preference. The first two send the password, which TLS protects.
+var mechanisms = []gomail.SMTPAuthType{
+	gomail.SMTPAuthPlain, gomail.SMTPAuthLogin,
+	gomail.SMTPAuthSCRAMSHA256, gomail.SMTPAuthSCRAMSHA1, gomail.SMTPAuthCramMD5,
+}
 
 // mailer sends each message on a connection of its own. Only a server on this machine may go without TLS.
 type mailer struct {
 	address     string
 	from        *mail.Address
-	auth        smtp.Auth
 	tls         *tls.Config
 	implicitTLS bool
-	startTLS    bool
+	options     []gomail.Option
 }
 
 func newMailer(config Config) (*mailer, error) {
@@ -42,102 +42,80 @@ func newMailer(config Config) (*mailer, error) {
 	if err != nil {
 		return nil, errors.New(`--smtp needs --mail-from, such as "Railway <tickets@example.com>"`)
 	}
-	host, port := server.Hostname(), "587"
+	host, port, startTLS := server.Hostname(), "587", gomail.NoTLS
 	m := &mailer{from: from, tls: &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}}
 	if server.Scheme == "smtps" {
 		m.implicitTLS, port = true, "465"
-	} else {
-		m.startTLS = host != "localhost" && !net.ParseIP(host).IsLoopback()
+	} else if host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		startTLS = gomail.TLSMandatory
 	}
 	m.address = net.JoinHostPort(host, cmp.Or(server.Port(), port))
+	m.options = []gomail.Option{
+		gomail.WithHELO(cmp.Or(server.Query().Get("helo"), m.domain())),
+		gomail.WithTLSPolicy(startTLS), gomail.WithTLSConfig(m.tls),
+		gomail.WithTimeout(sendTimeout), gomail.WithoutNoop(), gomail.WithoutRset(),
+	}
 	if user := server.User.Username(); user != "" {
 		if config.SMTPPassword == "" {
 			return nil, errors.New("--smtp names a user, so it needs STANCHION_SMTP_PASSWORD")
 		}
-		m.auth = smtp.PlainAuth("", user, config.SMTPPassword, host)
+		m.options = append(m.options, gomail.WithUsername(user), gomail.WithPassword(config.SMTPPassword),
+			gomail.WithOpportunisticSMTPAuth(mechanisms...))
 	}
 	return m, nil
 }
 
+// domain is the sender's.
+func (m *mailer) domain() string { return m.from.Address[strings.LastIndex(m.from.Address, "@")+1:] }
+
 func (m *mailer) send(ctx context.Context, message Message) error {
+	// The connection is opened here so that it is closed whatever happens, and as soon as ctx ends.
 	raw, err := new(net.Dialer).DialContext(ctx, "tcp", m.address)
 	if err != nil {
 		return err
 	}
 	defer raw.Close()
 	defer context.AfterFunc(ctx, func() { _ = raw.Close() })()
-	conn := raw
-	if m.implicitTLS {
-		conn = tls.Client(raw, m.tls)
-	}
-	client, err := m.greet(conn)
+	connect := gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) {
+		if m.implicitTLS {
+			return tls.Client(raw, m.tls), nil
+		}
+		return raw, nil
+	})
+	client, err := gomail.NewClient(m.tls.ServerName, append([]gomail.Option{connect}, m.options...)...)
 	if err != nil {
-		return fmt.Errorf("cannot start a mail at %s: %w", m.address, err)
+		return err
 	}
-	if err := client.Rcpt(message.To); err != nil {
-		return withoutText("the recipient", err)
+	letter := m.compose(message)
+	if err := client.DialAndSendWithContext(ctx, letter); !letter.IsDelivered() {
+		return m.withoutText(err)
 	}
-	body, err := client.Data()
-	if err == nil {
-		_, err = body.Write(m.compose(message))
-	}
-	if err == nil {
-		err = body.Close()
-	}
-	if err != nil {
-		return withoutText("the message", err)
-	}
-	_ = client.Quit() // The server has taken the message.
 	return nil
 }
 
-func (m *mailer) greet(conn net.Conn) (*smtp.Client, error) {
-	client, err := smtp.NewClient(conn, m.tls.ServerName)
-	if err == nil && m.startTLS {
-		err = client.StartTLS(m.tls)
-	}
-	if err == nil && m.auth != nil {
-		err = client.Auth(m.auth)
-	}
-	if err == nil {
-		err = client.Mail(m.from.Address)
-	}
-	return client, err
-}
-
-// withoutText keeps the code of a server's reply, whose text tends to quote the recipient.
-// Only "no such mailbox" (5.1.1) is final: other refusals are as often the fault of our settings, which can be mended.
-func withoutText(what string, err error) error {
-	reply, ok := errors.AsType[*textproto.Error](err)
+// withoutText keeps the code of a server's reply to a message, whose text tends to quote the recipient.
+// Only "no such mailbox" is final: other refusals are as often the fault of our settings, which can be mended.
+func (m *mailer) withoutText(err error) error {
+	refusal, ok := errors.AsType[*gomail.SendError](err)
 	switch {
 	case !ok:
-		return err
-	case strings.HasPrefix(reply.Msg, "5.1.1 "):
+		return fmt.Errorf("cannot start a mail at %s: %w", m.address, err)
+	case refusal.Reason == gomail.ErrSMTPRcptTo && refusal.EnhancedStatusCode() == "5.1.1":
 		return fmt.Errorf("%w: the mail server knows no such mailbox", errRefused)
 	}
-	return fmt.Errorf("the mail server answered %s with %d", what, reply.Code)
+	return fmt.Errorf("%s failed at %s: %d %s",
+		refusal.Reason, m.address, refusal.ErrorCode(), refusal.EnhancedStatusCode())
 }
 
-func (m *mailer) compose(message Message) []byte {
+func (m *mailer) compose(message Message) *gomail.Msg {
 	subject, text := message.words()
 	id := sha256.Sum256([]byte(message.ID))
-	var out bytes.Buffer
-	for _, header := range [][2]string{
-		{"From", m.from.String()},
-		{"To", (&mail.Address{Address: message.To}).String()},
-		{"Subject", mime.BEncoding.Encode("utf-8", subject)},
-		{"Date", time.Now().Format(time.RFC1123Z)},
-		{"Message-ID", fmt.Sprintf("<%x%s>", id[:16], m.from.Address[strings.LastIndex(m.from.Address, "@"):])},
-		{"Auto-Submitted", "auto-generated"},
-		{"MIME-Version", "1.0"},
-		{"Content-Type", "text/plain; charset=utf-8"},
-		{"Content-Transfer-Encoding", "quoted-printable"},
-	} {
-		out.WriteString(header[0] + ": " + header[1] + "\r\n")
-	}
-	out.WriteString("\r\n")
-	body := quotedprintable.NewWriter(&out)
-	_, _ = io.WriteString(body, text) // A buffer takes every write.
-	_ = body.Close()
-	return out.Bytes()
+	letter := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	letter.FromMailAddress(m.from)
+	letter.ToMailAddress(&mail.Address{Address: message.To})
+	letter.Subject(subject)
+	letter.SetMessageIDWithValue(fmt.Sprintf("%x@%s", id[:16], m.domain()))
+	letter.SetGenHeader("Auto-Submitted", "auto-generated")
+	letter.SetBodyString(gomail.TypeTextPlain, text)
+	return letter
 }

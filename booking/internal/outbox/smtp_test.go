@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"encoding/base64"
 	"errors"
@@ -22,6 +23,8 @@ type mailServer struct {
 	tls         *tls.Config
 	implicitTLS bool
 	toRecipient string
+	mechanisms  string // That it offers. The default is "LOGIN PLAIN".
+	query       string // Of the mailer's URL.
 
 	commands []string
 	data     []byte
@@ -44,7 +47,17 @@ func (s *mailServer) serve(conn net.Conn) {
 			_ = text.PrintfLine("220 go ahead")
 			text = textproto.NewConn(tls.Server(conn, s.tls))
 			_, _ = text.ReadLine() // The client greets again.
-			reply = "250 hello"
+			reply = s.extensions()
+		case verb == "EHLO":
+			reply = s.extensions()
+		case line == "AUTH LOGIN":
+			for _, prompt := range []string{"Username:", "Password:"} {
+				_ = text.PrintfLine("334 %s", base64.StdEncoding.EncodeToString([]byte(prompt)))
+				encoded, _ := text.ReadLine()
+				answer, _ := base64.StdEncoding.DecodeString(encoded)
+				s.commands = append(s.commands, string(answer))
+			}
+			reply = "235 welcome"
 		case verb == "STARTTLS":
 			reply = "502 not here"
 		case verb == "AUTH":
@@ -61,6 +74,14 @@ func (s *mailServer) serve(conn net.Conn) {
 	}
 }
 
+func (s *mailServer) extensions() string {
+	reply := "250-hello\r\n250-ENHANCEDSTATUSCODES\r\n"
+	if s.tls != nil {
+		reply += "250-STARTTLS\r\n"
+	}
+	return reply + "250 AUTH " + cmp.Or(s.mechanisms, "LOGIN PLAIN")
+}
+
 // receive has message mailed to s by a mailer that treats it as a server on another machine.
 func (s *mailServer) receive(t *testing.T, scheme string, withTLS bool, message Message) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -68,7 +89,8 @@ func (s *mailServer) receive(t *testing.T, scheme string, withTLS bool, message 
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	m, err := newMailer(Config{SMTP: scheme + "://rail@example.com", From: "铁路 <tickets@rail.test>", SMTPPassword: "pw"})
+	address := scheme + "://rail@example.com" + s.query
+	m, err := newMailer(Config{SMTP: address, From: "铁路 <tickets@rail.test>", SMTPPassword: "pw"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,9 +137,20 @@ func TestMailArrivesAsWritten(t *testing.T) {
 	}
 }
 
+func TestARelayWithOnlyAuthLoginIsGreetedByADomain(t *testing.T) {
+	for query, name := range map[string]string{"": "rail.test", "?helo=out.rail.test": "out.rail.test"} {
+		server := mailServer{mechanisms: "XOAUTH2 LOGIN", query: query}
+		err := server.receive(t, "smtp", true, offer)
+		want := "EHLO " + name + "|STARTTLS|AUTH LOGIN|rail|pw|MAIL FROM:"
+		if got := strings.Join(server.commands, "|"); err != nil || !strings.HasPrefix(got, want) {
+			t.Errorf("the server heard %s: %v", got, err)
+		}
+	}
+}
+
 func TestNothingGoesToAnotherMachineWithoutTLS(t *testing.T) {
 	var server mailServer
-	if err := server.receive(t, "smtp", false, offer); err == nil || server.commands[len(server.commands)-1] != "STARTTLS" {
+	if err := server.receive(t, "smtp", false, offer); err == nil || len(server.commands) != 1 {
 		t.Errorf("the server heard %q: %v", server.commands, err)
 	}
 }

@@ -31,7 +31,8 @@ func newWebhook(config Config) (*webhook, error) {
 		return nil, errors.New("--webhook needs STANCHION_WEBHOOK_SECRET, with which its receiver checks our signature")
 	}
 	// A redirect would turn the POST into a GET, whose 200 would look like a delivery.
-	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	neverFollow := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client := &http.Client{CheckRedirect: neverFollow}
 	return &webhook{config.Webhook, []byte(config.WebhookSecret), client}, nil
 }
 
@@ -59,7 +60,8 @@ func (w *webhook) send(ctx context.Context, message Message) error {
 	request.Header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	response, err := w.client.Do(request)
 	if err != nil {
-		return fmt.Errorf("the webhook did not answer: %w", errors.Unwrap(err)) // The wrapper quotes the URL, which may hold a token.
+		// The wrapper quotes the URL, which may hold a token.
+		return fmt.Errorf("the webhook did not answer: %w", errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
