@@ -53,7 +53,8 @@ func Number(kind, typed string) (string, error) {
 	return number, nil
 }
 
-// residentID checks a Chinese resident id: 17 digits that hold a date of birth, and an ISO 7064 MOD 11-2 check character.
+// residentID checks a Chinese resident id: 17 digits that hold a date of birth, and a check character by
+// ISO 7064 MOD 11-2.
 func residentID(number string) (string, error) {
 	if len(number) != 18 || !allDigits(number[:17]) {
 		return "", errors.New("a resident id has 17 digits and then a digit or X")
@@ -71,7 +72,7 @@ func residentID(number string) (string, error) {
 	return number, nil
 }
 
-// fold makes full-width and other compatibility forms plain, drops the invisible marks that come along with pasted text,
+// fold makes full-width and other compatibility forms plain, drops the invisible marks that come with pasted text,
 // and leaves single spaces between words. Text past maxTyped becomes a character that no field accepts.
 func fold(typed string) string {
 	if len(typed) > maxTyped {

@@ -9,7 +9,8 @@ func passport(typed string) (string, error) { return Number(Passport, typed) }
 func resident(typed string) (string, error) { return Number(ResidentID, typed) }
 
 var cleaners = map[string]func(string) (string, error){
-	"type": Type, "passport": passport, "resident": resident, "name": Name, "email": Email, "phone": Phone, "contact": Contact, "username": Username,
+	"type": Type, "passport": passport, "resident": resident, "name": Name, "email": Email, "phone": Phone,
+	"contact": Contact, "username": Username,
 }
 
 var spellings = []struct {
@@ -18,15 +19,39 @@ var spellings = []struct {
 }{
 	{"type", "passport", []string{"", " Passport "}},
 	{"type", "resident_id", []string{"Resident ID", "resident-id"}},
-	{"passport", "E12345678", []string{"e1234 5678", "Ｅ１２３４５６７８", " E-1234–5678\n", "E1234\u00a05678", "\u202aE12345678\u202c", "\ufeffE1234\u30005678"}},
+	{
+		"passport", "E12345678",
+		[]string{
+			"e1234 5678", "Ｅ１２３４５６７８", " E-1234–5678\n", "E1234\u00a05678", "\u202aE12345678\u202c",
+			"\ufeffE1234\u30005678",
+		},
+	},
 	{"passport", "A1234567", []string{"A123456(7)", "a123456（7）"}},
-	{"resident", "11010519491231002X", []string{"11010519491231002x", "110105 19491231 002X", "１１０１０５１９４９１２３１００２Ｘ", "11010519491231002×", "11010519491231002Ⅹ"}},
+	{
+		"resident", "11010519491231002X",
+		[]string{
+			"11010519491231002x", "110105 19491231 002X", "１１０１０５１９４９１２３１００２Ｘ", "11010519491231002×",
+			"11010519491231002Ⅹ",
+		},
+	},
 	{"name", "Li Wei", []string{"  Li   Wei ", "Ｌｉ\u3000Ｗｅｉ", "Li\tWei\r\n"}},
 	{"name", "Zoë O'Neil", []string{"Zoe\u0308 O'Neil"}},
 	{"name", "阿依古丽·买买提", nil},
-	{"email", "li@example.com", []string{" Li@Example.com ", "ｌｉ＠ｅｘａｍｐｌｅ．ｃｏｍ", "li@example。com", "mailto:li@example.com", "Li Wei <li@example.com>"}},
+	{
+		"email", "li@example.com",
+		[]string{
+			" Li@Example.com ", "ｌｉ＠ｅｘａｍｐｌｅ．ｃｏｍ", "li@example。com", "mailto:li@example.com",
+			"Li Wei <li@example.com>",
+		},
+	},
 	{"email", "o'neil+rail@example.com", nil},
-	{"phone", "+8613800138000", []string{"+86 138 0013 8000", "13800138000", "138-0013-8000", "0086 13800138000", "8613800138000", "＋８６ １３８００１３８０００", "(+86) 138.0013.8000"}},
+	{
+		"phone", "+8613800138000",
+		[]string{
+			"+86 138 0013 8000", "13800138000", "138-0013-8000", "0086 13800138000", "8613800138000",
+			"＋８６ １３８００１３８０００", "(+86) 138.0013.8000",
+		},
+	},
 	{"phone", "+442079460000", []string{"+44 (0)20 7946 0000", "+44 020 7946 0000"}},
 	{"phone", "+390669812345", []string{"+39 06 6981 2345"}},
 	{"phone", "+14155550100", []string{"+1 (415) 555-0100"}},
@@ -89,7 +114,8 @@ func TestChecksumCatchesEveryMistypedDigit(t *testing.T) {
 
 func TestMasks(t *testing.T) {
 	for _, test := range [][2]string{
-		{MaskName("Li Wei"), "L* Wei"}, {MaskName("Ana María Ruiz"), "A** M**** Ruiz"}, {MaskName("李伟"), "李*"}, {MaskName("张三丰"), "张*丰"},
+		{MaskName("Li Wei"), "L* Wei"}, {MaskName("Ana María Ruiz"), "A** M**** Ruiz"}, {MaskName("李伟"), "李*"},
+		{MaskName("张三丰"), "张*丰"},
 		{MaskNumber("E12345689"), "E1*****89"}, {MaskNumber("AB123"), "A***3"}, {MaskNumber(""), ""},
 		{MaskContact("li@example.com"), "l*@example.com"}, {MaskContact("l@example.com"), "*@example.com"},
 		{MaskContact("+8613800138000"), "+86*******8000"}, {MaskContact(""), ""},

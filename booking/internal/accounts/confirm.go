@@ -42,7 +42,7 @@ func (a *Accounts) sendConfirmation(c *call) (any, error) {
 		at := slices.IndexFunc(contacts, func(c contact) bool { return c.field == typed.Field && c.address != "" })
 		switch {
 		case at < 0:
-			return invalid("invalid_account", "field", errors.New("name a contact that the account has: email or phone"))
+			return invalid("invalid_account", "field", errors.New("give email or phone, if the account has it"))
 		case *contacts[at].state == confirmed:
 			return errAlreadyConfirmed
 		case !a.canSendLink(contacts[at].address):

@@ -43,7 +43,7 @@ func (a *account) noteNewContacts(before *account) {
 			continue
 		}
 		*now.state = unconfirmed
-		a.FormerContacts = slices.DeleteFunc(a.FormerContacts, func(former string) bool { return former == now.address })
+		a.FormerContacts = slices.DeleteFunc(a.FormerContacts, func(c string) bool { return c == now.address })
 		if old != "" {
 			a.FormerContacts = append(a.FormerContacts, old)
 		}

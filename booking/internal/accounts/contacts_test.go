@@ -190,7 +190,9 @@ func logOutWithoutDatabase(s *site) {
 func passengersAreEdited(s *site) {
 	li := s.li()
 	li.do("POST /api/passengers", object{"name": "Wang Lei", "document": "G1111111"}, 201, "")
-	form := li.do("POST /api/passengers", object{"name": "Fnag", "document": "G7654321", "document_type": "other"}, 201, "")
+	form := li.do("POST /api/passengers", object{
+		"name": "Fnag", "document": "G7654321", "document_type": "other",
+	}, 201, "")
 	edit := fmt.Sprint("PUT /api/passengers/", form["id"])
 	saved := func() string {
 		second := li.do("GET /api/passengers?reveal=true", nil, 200, "")["passengers"].([]any)[1].(object)

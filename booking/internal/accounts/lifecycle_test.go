@@ -24,9 +24,12 @@ func fieldsAreNamed(s *site) {
 		status int
 		code   string
 	}{
-		{"username", "LI", 409, "taken"}, {"email", "LI@example.com", 409, "taken"}, {"phone", "13800138000", 409, "taken"}, {"document", "Ｅ12345678", 409, "taken"},
-		{"username", nil, 422, "invalid_account"}, {"password", "short", 422, "invalid_account"}, {"email", "wang", 422, "invalid_account"},
-		{"document", "?", 422, "invalid_account"}, {"document_type", "licence", 422, "invalid_account"}, {"phone", 13900139000, 400, "bad_json"},
+		{"username", "LI", 409, "taken"}, {"email", "LI@example.com", 409, "taken"},
+		{"phone", "13800138000", 409, "taken"}, {"document", "Ｅ12345678", 409, "taken"},
+		{"username", nil, 422, "invalid_account"}, {"password", "short", 422, "invalid_account"},
+		{"email", "wang", 422, "invalid_account"},
+		{"document", "?", 422, "invalid_account"}, {"document_type", "licence", 422, "invalid_account"},
+		{"phone", 13900139000, 400, "bad_json"},
 	} {
 		body := object{"username": "wang", "password": password, "email": "wang@example.com"}
 		body[test.field] = test.value
@@ -49,7 +52,9 @@ func dataIsHidden(s *site) {
 	s.equal(fmt.Sprint(li.do("GET /api/account?reveal=true", nil, 200, "")), fmt.Sprint(want))
 
 	var row, email, phone, document []byte
-	s.must(s.db.QueryRowContext(s.Context(), `SELECT personal, e.hash, p.hash, d.hash FROM accounts, account_emails e, account_phones p, account_documents d`).Scan(&row, &email, &phone, &document))
+	const query = `SELECT personal, e.hash, p.hash, d.hash
+		FROM accounts, account_emails e, account_phones p, account_documents d`
+	s.must(s.db.QueryRowContext(s.Context(), query).Scan(&row, &email, &phone, &document))
 	for _, private := range []string{"Li Wei", "example.com", "13800138000", "E12345678", "argon2id"} {
 		if bytes.Contains(bytes.Join([][]byte{row, email, phone, document}, nil), []byte(private)) {
 			s.Errorf("%s is stored in the clear", private)
@@ -61,14 +66,16 @@ func editingMovesLogins(s *site) {
 	li, wang := s.li().confirm("li@example.com"), s.register("wang")
 	li.do("PATCH /api/account", object{"email": "wei@example.com"}, 403, "wrong_password")
 	li.do("PATCH /api/account", object{"current_password": password, "username": "wei"}, 422, "invalid_account")
-	li.do("PATCH /api/account", object{"current_password": password, "document_type": "resident_id"}, 422, "invalid_account")
+	li.do("PATCH /api/account", object{
+		"current_password": password, "document_type": "resident_id",
+	}, 422, "invalid_account")
 	wang.do("PATCH /api/account", object{"current_password": password, "email": "li@example.com"}, 409, "taken")
 	form := li.do("GET /api/account", nil, 200, "")
 	maps.Copy(form, object{"current_password": password, "phone": ""})
 	li.do("PATCH /api/account", form, 200, "")
 	s.equal(li.who().Contact, "li@example.com")
 	s.logIn("13800138000", password, 401, "bad_login")
-	s.equal(li.do("PATCH /api/account", object{"current_password": password, "email": "wei@example.com"}, 200, "")["document"], "E1*****78")
+	s.equal(li.change("email", "wei@example.com")["document"], "E1*****78")
 	wang.do("PATCH /api/account", object{"current_password": password, "email": "li@example.com"}, 200, "")
 	s.equal(s.logIn("wei@example.com", password, 200, "").who(), li.who())
 	s.equal(s.logIn("li@example.com", password, 200, "").who(), wang.who())
@@ -103,8 +110,12 @@ func fiveDeletions(s *site) {
 	li := s.li()
 	s.prove("li")
 	li.do("PATCH /api/account", object{"current_password": password, "document": ""}, 200, "")
-	li.do("PATCH /api/account", object{"current_password": password, "document": "E12345678"}, 403, "too_many_deletions")
-	s.guest().do("POST /api/account", object{"username": "wei", "password": password, "document": "E-12345678"}, 403, "too_many_deletions")
+	li.do("PATCH /api/account", object{
+		"current_password": password, "document": "E12345678",
+	}, 403, "too_many_deletions")
+	s.guest().do("POST /api/account", object{
+		"username": "wei", "password": password, "document": "E-12345678",
+	}, 403, "too_many_deletions")
 	s.guest().do("PUT /v1/accounts/li/document", object{"document": "E12345678"}, 200, "")
 	li.do("PATCH /api/account", object{"current_password": password, "name": "Wei"}, 200, "")
 	li.do("DELETE /api/account", object{"current_password": password}, 204, "")
@@ -120,8 +131,8 @@ func railwayProves(s *site) {
 	staff.do("PUT /v1/accounts/Wang/document", object{"document": "e1234 5678"}, 200, "")
 	s.equal(owner.who(), Holder{Account: owner.who().Account, Document: document, Proved: true})
 	s.equal(stranger.who().Document == document, false)
-	s.equal(owner.do("PATCH /api/account", object{"current_password": password, "name": "Wang"}, 200, "")["document_proved"], true)
-	s.equal(owner.do("PATCH /api/account", object{"current_password": password, "document": "G7654321"}, 200, "")["document_proved"], false)
+	s.equal(owner.change("name", "Wang")["document_proved"], true)
+	s.equal(owner.change("document", "G7654321")["document_proved"], false)
 }
 
 func unusedNameIsFree(s *site) {
@@ -141,7 +152,8 @@ func unusedNameIsFree(s *site) {
 func passengersAreSaved(s *site) {
 	li, wang := s.li(), s.register("wang")
 	s.guest().do("GET /api/passengers", nil, 401, "login_required")
-	s.equal(li.do("POST /api/passengers", object{"name": "Fang", "document": "110105194912310021", "document_type": "resident_id"}, 422, "invalid_passenger")["field"], "document")
+	mistyped := object{"name": "Fang", "document": "110105194912310021", "document_type": "resident_id"}
+	s.equal(li.do("POST /api/passengers", mistyped, 422, "invalid_passenger")["field"], "document")
 	id := li.do("POST /api/passengers", object{"name": "Fang", "document": "g765 4321"}, 201, "")["id"].(string)
 	li.do("POST /api/passengers", object{"name": "Wang Fang", "document": "G7654321"}, 201, "")
 	for query, document := range map[string]string{"": "G7****21", "?reveal=1": "G7654321"} {
@@ -160,11 +172,13 @@ func racingNodes(s *site) {
 	for i := range maxPassengers + 2 {
 		racing.Go(func() {
 			b := nodes[i%2].guest()
-			if status, _ := b.send("POST /api/account", object{"username": fmt.Sprint("wang", i%4), "password": password, "email": "wang@example.com"}); status == 201 {
+			form := object{"username": fmt.Sprint("wang", i%4), "password": password, "email": "wang@example.com"}
+			if status, _ := b.send("POST /api/account", form); status == 201 {
 				registered.Add(1)
 			}
 			b.cookie = li.cookie
-			if status, _ := b.send("POST /api/passengers", object{"name": "Fang", "document": fmt.Sprint("G0000", i)}); status == 201 {
+			form = object{"name": "Fang", "document": fmt.Sprint("G0000", i)}
+			if status, _ := b.send("POST /api/passengers", form); status == 201 {
 				saved.Add(1)
 			}
 		})
@@ -179,7 +193,10 @@ func racingNodes(s *site) {
 
 func onePartition(s *site) {
 	hash := s.accounts.store.hash(byEmail, "li@example.com")
-	for query, key := range map[string]any{accountQuery: "li", byEmail.query(): hash, byPhone.query(): hash, byDocument.query(): hash, deletionsQuery: hash} {
+	for query, key := range map[string]any{
+		accountQuery: "li", byEmail.query(): hash, byPhone.query(): hash, byDocument.query(): hash,
+		deletionsQuery: hash,
+	} {
 		if touched := databasetest.Touches(s.T, s.db, query, key); touched != 1 {
 			s.Errorf("%s touches %d", query, touched)
 		}

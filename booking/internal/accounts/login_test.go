@@ -10,7 +10,9 @@ import (
 
 func anySpellingLogsIn(s *site) {
 	li := s.li()
-	s.equal(li.who(), Holder{Account: li.who().Account, Contact: "li@example.com", Document: s.accounts.config.Vault.Document("E12345678")})
+	s.equal(li.who(), Holder{
+		Account: li.who().Account, Contact: "li@example.com", Document: s.accounts.config.Vault.Document("E12345678"),
+	})
 	s.equal(li.cookie.HttpOnly && li.cookie.Secure && li.cookie.SameSite == http.SameSiteLaxMode, true)
 	for _, login := range []string{"li", "ＬＩ ", "LI@example.com", "13800138000", "＋86 138-0013-8000"} {
 		s.equal(s.otherNode().logIn(login, password, 200, "").who(), li.who())
@@ -29,7 +31,9 @@ func loginsEnd(s *site) {
 	copied := first.cookie
 	first.do("POST /api/logout", nil, 204, "")
 	s.equal(first.cookie.MaxAge, -1)
-	for _, value := range []string{copied.Value, "li~", "li", "~", "wang" + strings.TrimPrefix(second.cookie.Value, "li")} {
+	for _, value := range []string{
+		copied.Value, "li~", "li", "~", "wang" + strings.TrimPrefix(second.cookie.Value, "li"),
+	} {
 		first.cookie.Value = value
 		first.do("GET /api/account", nil, 401, "login_required")
 	}
@@ -75,7 +79,8 @@ func TestWorkLimitRunsOnlyItsTurnsAtOnce(t *testing.T) {
 	}
 	gone, leave := context.WithCancel(t.Context())
 	leave()
-	_, err := g.limit(func(*call) (any, error) { return nil, errors.New("it ran") })(&call{Request: new(http.Request).WithContext(gone)})
+	limited := g.limit(func(*call) (any, error) { return nil, errors.New("it ran") })
+	_, err := limited(&call{Request: new(http.Request).WithContext(gone)})
 	if !errors.Is(err, context.Canceled) || len(g.inside) != 0 {
 		t.Errorf("%v, with %d inside", err, len(g.inside))
 	}
@@ -83,7 +88,9 @@ func TestWorkLimitRunsOnlyItsTurnsAtOnce(t *testing.T) {
 
 func crossOriginIsRefused(s *site) {
 	li := s.li()
-	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://other.test"}}} {
+	for _, header := range []http.Header{
+		{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://other.test"}},
+	} {
 		li.header = header
 		li.do("POST /api/logout", nil, 403, "cross_origin")
 		li.do("POST /api/login", object{"login": "li", "password": password}, 403, "cross_origin")
@@ -108,7 +115,9 @@ func resetWorksOnce(s *site) {
 		s.logIn("li", "guess", 401, "bad_login")
 	}
 	token := s.resetToken("138 0013 8000")
-	guest.do("POST /api/password/reset", object{"token": li.cookie.Value, "password": "another horse"}, 403, "bad_reset")
+	guest.do("POST /api/password/reset", object{
+		"token": li.cookie.Value, "password": "another horse",
+	}, 403, "bad_reset")
 	guest.do("POST /api/password/reset", object{"token": token, "password": "short"}, 422, "invalid_account")
 	guest.do("POST /api/password/reset", object{"token": token, "password": "another horse"}, 204, "")
 	guest.do("POST /api/password/reset", object{"token": token, "password": "a third horse"}, 403, "bad_reset")

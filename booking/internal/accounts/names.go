@@ -67,7 +67,7 @@ func (n *names) mayHave(name string) bool {
 	return n.filter.TestString(name)
 }
 
-// Run learns the usernames that other nodes register, until ctx ends. With SQLite there are none, and it returns at once.
+// Run learns the usernames that other nodes register, until ctx ends. With SQLite it returns at once.
 func (a *Accounts) Run(ctx context.Context) {
 	for a.store.db.Postgres {
 		select {

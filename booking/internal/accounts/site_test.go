@@ -144,7 +144,8 @@ func (s *site) guest() *browser { return &browser{site: s, header: http.Header{}
 func (s *site) li() *browser {
 	b := s.guest()
 	b.do("POST /api/account", object{
-		"username": " Li ", "password": password, "name": "Li  Wei", "email": " Li@Example.com ", "phone": "+86 138 0013 8000", "document": "e1234 5678",
+		"username": " Li ", "password": password, "name": "Li  Wei", "email": " Li@Example.com ",
+		"phone": "+86 138 0013 8000", "document": "e1234 5678",
 	}, 201, "")
 	return b
 }

@@ -54,7 +54,10 @@ func feed(t *testing.T, name string) *timetable.Timetable {
 
 func TestFirstMatchingTrainApplies(t *testing.T) {
 	f := read(t, sample)
-	for number, want := range map[string]*Formation{"G1": f.formations[0], "g7": f.formations[0], "D701": f.formations[0], "Z281": f.formations[1], "D7011": nil, "XG1": nil} {
+	for number, want := range map[string]*Formation{
+		"G1": f.formations[0], "g7": f.formations[0], "D701": f.formations[0], "Z281": f.formations[1], "D7011": nil,
+		"XG1": nil,
+	} {
 		if f.Formation(number) != want {
 			t.Errorf("%s has the wrong formation", number)
 		}
@@ -73,7 +76,9 @@ func TestCarsBecomeLabelledPlaces(t *testing.T) {
 	if got != "second 180, sleeper 8, standing 7, " {
 		t.Errorf("classes are %s", got)
 	}
-	for _, want := range []Seat{{6, 18, "F", "", "18F", 1}, {5, 1, "C", "", "1C", 0}, {1, 2, "B", "upper", "2B-upper", 0}} {
+	for _, want := range []Seat{
+		{6, 18, "F", "", "18F", 1}, {5, 1, "C", "", "1C", 0}, {1, 2, "B", "upper", "2B-upper", 0},
+	} {
 		if class, seat, ok := f.Find(want.Car, want.Label); !ok || f.Classes[class].Seats[seat] != want {
 			t.Errorf("%v is missing", want)
 		}
@@ -112,7 +117,9 @@ func TestBuiltInFleetHasEveryClassAndFitsAnyTrain(t *testing.T) {
 	if got := fmt.Sprint(f.Classes); got != "[business first hard_seat hard_sleeper second soft_sleeper standing]" {
 		t.Errorf("classes are %s", got)
 	}
-	for number, class := range map[string]string{"G1": "business", "D701": "soft_sleeper", "Z281": Standing, "60": "second", "TGV 6101": "second"} {
+	for number, class := range map[string]string{
+		"G1": "business", "D701": "soft_sleeper", "Z281": Standing, "60": "second", "TGV 6101": "second",
+	} {
 		if f.Formation(number).Class(class) == nil {
 			t.Errorf("%s has no %s", number, class)
 		}
@@ -120,7 +127,8 @@ func TestBuiltInFleetHasEveryClassAndFitsAnyTrain(t *testing.T) {
 }
 
 func TestFleetAsPeopleTypeItReadsTheSame(t *testing.T) {
-	typed := "\ufeff" + strings.NewReplacer("\n", " \r\n\r\n", `"CNY"`, `"cny"`, "ABC DF", " abc  df ", `"second"`, `" Second"`, "rows ", "Rows\u00a0", `"G*"`, `" G* "`).Replace(sample)
+	typed := "\ufeff" + strings.NewReplacer("\n", " \r\n\r\n", `"CNY"`, `"cny"`, "ABC DF", " abc  df ", `"second"`,
+		`" Second"`, "rows ", "Rows\u00a0", `"G*"`, `" G* "`).Replace(sample)
 	if !reflect.DeepEqual(read(t, typed).formations, read(t, sample).formations) {
 		t.Error("the formations differ")
 	}
@@ -150,7 +158,8 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		{`layout = "A"`, `layout = “A”`, "line 21: "},
 		{"[[trains]]", "#" + strings.Repeat("x", maxFileBytes), "the limit is 1 MiB"},
 	} {
-		if _, err := Read(strings.NewReader(strings.Replace(sample, c.old, c.new, 1))); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+		_, err := Read(strings.NewReader(strings.Replace(sample, c.old, c.new, 1)))
+		if err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%.40s: got %v, want %s", c.new, err, c.want)
 		}
 	}
@@ -185,7 +194,8 @@ func TestPricesByDistanceAreRounded(t *testing.T) {
 			t.Errorf("round_to = %d gives %d, want %d", step, got, want)
 		}
 	}
-	if _, err := Read(strings.NewReader("round_to = 0\n" + sample)); !strings.Contains(fmt.Sprint(err), "line 1: round_to") {
+	_, err := Read(strings.NewReader("round_to = 0\n" + sample))
+	if !strings.Contains(fmt.Sprint(err), "line 1: round_to") {
 		t.Errorf("round_to = 0 gives %v", err)
 	}
 }

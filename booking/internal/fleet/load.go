@@ -140,8 +140,8 @@ func (file *fleetFile) build() (*Fleet, *fault) {
 	for i, entry := range file.Trains {
 		path := fmt.Sprint("trains.", i)
 		if i > 0 && f.formations[i-1].numbers == nil && f.formations[i-1].modes == nil {
-			return nil, faultf(path, "this train is never used, because the one before has no numbers and matches any; "+
-				"put that one last")
+			return nil, faultf(path,
+				"this train is never used, because the one before has no numbers and matches any; put that one last")
 		}
 		formation, wrong := entry.build(path, tariffs, f.Currency)
 		if wrong != nil {

@@ -85,7 +85,8 @@ func (o *Outbox) claim(ctx context.Context) (claims []*claim, err error) {
 		UPDATE outbox SET due = $1, attempts = attempts + 1
 		WHERE personal IS NOT NULL AND due <= $2
 		AND id IN (SELECT id FROM outbox WHERE personal IS NOT NULL AND due <= $2 ORDER BY due LIMIT $3)
-		RETURNING id, account, personal, added, attempts`, o.now().Add(lease).UnixMilli(), o.now().UnixMilli(), batchSize)
+		RETURNING id, account, personal, added, attempts`,
+		o.now().Add(lease).UnixMilli(), o.now().UnixMilli(), batchSize)
 	if err != nil {
 		return nil, err
 	}

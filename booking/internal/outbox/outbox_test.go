@@ -26,7 +26,8 @@ import (
 const hookSecret = "a webhook secret of 32 or more characters"
 
 var offer = Message{
-	ID: "offer-1", Kind: WaitlistOffer, To: "li@example.com", Order: "7312", Lines: []string{"G1 7/12A"}, Link: "https://rail.test/orders/7312#t",
+	ID: "offer-1", Kind: WaitlistOffer, To: "li@example.com", Order: "7312", Lines: []string{"G1 7/12A"},
+	Link:     "https://rail.test/orders/7312#t",
 	Deadline: time.Date(2027, 1, 2, 15, 4, 0, 0, time.FixedZone("", 8*3600)),
 }
 
@@ -42,14 +43,19 @@ type receiver struct {
 }
 
 func newReceiver(t *testing.T, db *database.DB) *receiver {
-	r := &receiver{T: t, db: db, vault: vault.New(vault.Keys{Current: hookSecret}), got: make(chan map[string]any, 100), now: time.Now()}
+	r := &receiver{
+		T: t, db: db, vault: vault.New(vault.Keys{Current: hookSecret}), got: make(chan map[string]any, 100),
+		now: time.Now(),
+	}
 	r.status.Store(http.StatusNoContent)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
 		mac := hmac.New(sha256.New, []byte(hookSecret))
-		mac.Write([]byte(request.Header.Get("Webhook-Id") + "." + request.Header.Get("Webhook-Timestamp") + "." + string(body)))
+		id, timestamp := request.Header.Get("Webhook-Id"), request.Header.Get("Webhook-Timestamp")
+		mac.Write([]byte(id + "." + timestamp + "." + string(body)))
+		signature := "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
 		var message map[string]any
-		if json.Unmarshal(body, &message) != nil || request.Header.Get("Webhook-Signature") != "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)) {
+		if json.Unmarshal(body, &message) != nil || request.Header.Get("Webhook-Signature") != signature {
 			t.Errorf("badly signed: %s", body)
 		}
 		r.got <- message
@@ -111,7 +117,8 @@ func sentOnce(r *receiver) {
 	var running sync.WaitGroup
 	running.Go(func() { box.Run(ctx) })
 	r.must(box.Add(ctx, offer, offer))
-	const want = "Seats came free for your waitlisted order. Pay in time to keep them.\n\nOrder: 7312\nG1 7/12A\nValid until: 2027-01-02 15:04 (UTC+08:00)\n\nhttps://rail.test/orders/7312#t\n"
+	const want = "Seats came free for your waitlisted order. Pay in time to keep them.\n\nOrder: 7312\nG1 7/12A\n" +
+		"Valid until: 2027-01-02 15:04 (UTC+08:00)\n\nhttps://rail.test/orders/7312#t\n"
 	if got := <-r.got; got["text"] != want || got["to"] != offer.To || got["kind"] != "waitlist_offer" {
 		r.Errorf("got %q", got)
 	}

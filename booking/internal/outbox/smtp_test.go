@@ -121,7 +121,8 @@ func TestMailArrivesAsWritten(t *testing.T) {
 		if err := server.receive(t, scheme, true, message); err != nil {
 			t.Fatal(err)
 		}
-		want := "AUTH PLAIN " + base64.StdEncoding.EncodeToString([]byte("\x00rail\x00pw")) + "|MAIL FROM:<tickets@rail.test>|RCPT TO:<li@example.com>|DATA"
+		want := "AUTH PLAIN " + base64.StdEncoding.EncodeToString([]byte("\x00rail\x00pw")) +
+			"|MAIL FROM:<tickets@rail.test>|RCPT TO:<li@example.com>|DATA"
 		if got := strings.Join(server.commands, "|"); !strings.Contains(got, want) {
 			t.Errorf("%s: the server heard %s", scheme, got)
 		}
@@ -131,7 +132,8 @@ func TestMailArrivesAsWritten(t *testing.T) {
 		}
 		subject, _ := new(mime.WordDecoder).DecodeHeader(letter.Header.Get("Subject"))
 		body, _ := io.ReadAll(quotedprintable.NewReader(letter.Body))
-		if _, text := message.words(); subject != "候补成功，请及时支付" || string(body) != text || letter.Header.Get("Bcc") != "" {
+		_, text := message.words()
+		if subject != "候补成功，请及时支付" || string(body) != text || letter.Header.Get("Bcc") != "" {
 			t.Errorf("%s: got %q:\n%s", scheme, subject, body)
 		}
 	}
@@ -157,10 +159,12 @@ func TestNothingGoesToAnotherMachineWithoutTLS(t *testing.T) {
 
 func TestOnlyAnUnknownMailboxIsFinal(t *testing.T) {
 	for reply, final := range map[string]bool{
-		"550 5.1.1 <li@example.com> unknown": true, "451 4.7.1 <li@example.com> later": false, "554 5.7.1 <li@example.com> relay denied": false,
+		"550 5.1.1 <li@example.com> unknown": true, "451 4.7.1 <li@example.com> later": false,
+		"554 5.7.1 <li@example.com> relay denied": false,
 	} {
 		server := mailServer{toRecipient: reply}
-		if err := server.receive(t, "smtps", true, offer); err == nil || errors.Is(err, errRefused) != final || strings.Contains(err.Error(), offer.To) {
+		err := server.receive(t, "smtps", true, offer)
+		if err == nil || errors.Is(err, errRefused) != final || strings.Contains(err.Error(), offer.To) {
 			t.Errorf("%s: %v", reply, err)
 		}
 	}

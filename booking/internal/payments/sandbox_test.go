@@ -23,7 +23,9 @@ func TestSandboxPageIsLabelledAndShowsTextAsText(t *testing.T) {
 	if err != nil || !strings.HasPrefix(page.URL, "https://rail.test/sandbox/pay/") {
 		t.Fatal(page, err)
 	}
-	for language, label := range map[string]string{"": "No money is taken", "fr, en;q=0.5": "No money is taken", "zh-CN": "不会扣款"} {
+	for language, label := range map[string]string{
+		"": "No money is taken", "fr, en;q=0.5": "No money is taken", "zh-CN": "不会扣款",
+	} {
 		html := visit(sandbox, http.MethodGet, page.URL, "", language).Body.String()
 		for _, want := range []string{label, "CNY 553.00", "G1 &lt;Beijing&gt;"} {
 			if !strings.Contains(html, want) {
@@ -31,7 +33,8 @@ func TestSandboxPageIsLabelledAndShowsTextAsText(t *testing.T) {
 			}
 		}
 	}
-	if html := visit(sandbox, http.MethodGet, page.URL+"?lang=zh-Hans", "", "en").Body.String(); !strings.Contains(html, "不会扣款") {
+	html := visit(sandbox, http.MethodGet, page.URL+"?lang=zh-Hans", "", "en").Body.String()
+	if !strings.Contains(html, "不会扣款") {
 		t.Error("the page is not in the language that the buyer chose")
 	}
 }
@@ -40,7 +43,8 @@ func TestSandboxPaysOnlyByItsSignedCallback(t *testing.T) {
 	events, outcomes := make(chan Event, 1), make(chan error, 1)
 	key := []byte("key")
 	// Another Sandbox verifies, as after a restart or on another node.
-	railway := httptest.NewServer(Callbacks(NewSandbox(SandboxConfig{Key: key}), func(_ context.Context, event Event) error {
+	verifier := NewSandbox(SandboxConfig{Key: key})
+	railway := httptest.NewServer(Callbacks(verifier, func(_ context.Context, event Event) error {
 		events <- event
 		return <-outcomes
 	}))
@@ -62,12 +66,16 @@ func TestSandboxPaysOnlyByItsSignedCallback(t *testing.T) {
 		if response.Code != step.status || response.Header().Get("Location") != step.location {
 			t.Fatalf("%s: %d to %q", step.form, response.Code, response.Header().Get("Location"))
 		}
-		if got, want := <-events, (Event{Order: sale.Order, Charge: page.ID, Paid: step.form == "outcome=pay", Amount: 55300, Currency: "CNY"}); got != want {
+		want := Event{Order: sale.Order, Charge: page.ID, Amount: 55300, Currency: "CNY"}
+		want.Paid = step.form == "outcome=pay"
+		if got := <-events; got != want {
 			t.Errorf("%s: got %+v, want %+v", step.form, got, want)
 		}
 	}
 	body := []byte(`{"order":"7312000417","paid":true}`)
-	for _, signature := range []string{"", sandbox.sign("page", body), NewSandbox(SandboxConfig{Key: []byte("other")}).sign("callback", body)} {
+	for _, signature := range []string{
+		"", sandbox.sign("page", body), NewSandbox(SandboxConfig{Key: []byte("other")}).sign("callback", body),
+	} {
 		if _, err := sandbox.Verify(http.Header{signatureHeader: {signature}}, body); err == nil {
 			t.Errorf("accepted the signature %q", signature)
 		}
@@ -80,7 +88,8 @@ func TestSandboxRefundsOnlyItsOwnCharges(t *testing.T) {
 	if err := sandbox.Refund(t.Context(), Refund{Charge: page.ID}); err != nil {
 		t.Error(err)
 	}
-	if err := sandbox.Refund(t.Context(), Refund{Charge: "pi_1"}); err == nil || !strings.Contains(err.Error(), "--payments") {
+	err := sandbox.Refund(t.Context(), Refund{Charge: "pi_1"})
+	if err == nil || !strings.Contains(err.Error(), "--payments") {
 		t.Errorf("refunding a charge of Stripe's gave %v", err)
 	}
 }
@@ -89,7 +98,9 @@ func FuzzSandboxPage(f *testing.F) {
 	sandbox := NewSandbox(SandboxConfig{Key: []byte("key")})
 	page, _ := sandbox.Checkout(f.Context(), sale)
 	path := strings.TrimPrefix(page.URL, "https://rail.test")
-	for _, seed := range []string{path, path[:len(path)-1], strings.Replace(path, "ey", "ez", 1), SandboxPath, sandboxPages + "e30."} {
+	for _, seed := range []string{
+		path, path[:len(path)-1], strings.Replace(path, "ey", "ez", 1), SandboxPath, sandboxPages + "e30.",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, path string) {

@@ -17,7 +17,10 @@ import (
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
-var sale = Checkout{Order: "7312000417", Amount: 55300, Currency: "CNY", Description: "G1 <Beijing>", ReturnURL: "https://rail.test/orders/7312000417", TimeLeft: 10 * time.Minute}
+var sale = Checkout{
+	Order: "7312000417", Amount: 55300, Currency: "CNY", Description: "G1 <Beijing>",
+	ReturnURL: "https://rail.test/orders/7312000417", TimeLeft: 10 * time.Minute,
+}
 
 func openCheckout(t testing.TB) (*stripetest.Server, *Stripe, Page) {
 	server := stripetest.Start(t)
@@ -67,20 +70,24 @@ func TestCallbacksAnswerByWhatWentWrong(t *testing.T) {
 		status  int
 		applied bool
 	}{
-		"recorded":      {body, signed(body), nil, 204, true},
-		"refused":       {body, signed(body), problem.New(422, "wrong_amount", ""), 422, true},
-		"ledger down":   {body, signed(body), errors.New("disk full"), 503, true},
-		"another shop":  {foreign, signed(foreign), nil, 204, false},
-		"unsigned":      {body, http.Header{}, nil, 400, false},
-		"altered":       {[]byte(strings.Replace(string(body), "55300", "55301", 1)), signed(body), nil, 400, false},
-		"other secret":  {body, stripetest.Sign(body, "whsec_other", time.Now()), nil, 400, false},
-		"replayed late": {body, stripetest.Sign(body, stripetest.WebhookSecret, time.Now().Add(-time.Hour)), nil, 400, false},
-		"too large":     {make([]byte, maxCallbackBytes+1), http.Header{}, nil, 413, false},
+		"recorded":     {body, signed(body), nil, 204, true},
+		"refused":      {body, signed(body), problem.New(422, "wrong_amount", ""), 422, true},
+		"ledger down":  {body, signed(body), errors.New("disk full"), 503, true},
+		"another shop": {foreign, signed(foreign), nil, 204, false},
+		"unsigned":     {body, http.Header{}, nil, 400, false},
+		"altered":      {[]byte(strings.Replace(string(body), "55300", "55301", 1)), signed(body), nil, 400, false},
+		"other secret": {body, stripetest.Sign(body, "whsec_other", time.Now()), nil, 400, false},
+		"replayed late": {
+			body, stripetest.Sign(body, stripetest.WebhookSecret, time.Now().Add(-time.Hour)), nil, 400, false,
+		},
+		"too large": {make([]byte, maxCallbackBytes+1), http.Header{}, nil, 413, false},
 	} {
 		applied := false
-		request, response := httptest.NewRequest(http.MethodPost, CallbackPath, strings.NewReader(string(test.body))), httptest.NewRecorder()
+		request := httptest.NewRequest(http.MethodPost, CallbackPath, strings.NewReader(string(test.body)))
+		response := httptest.NewRecorder()
 		request.Header = test.header
-		Callbacks(provider, func(context.Context, Event) error { applied = true; return test.outcome }).ServeHTTP(response, request)
+		apply := func(context.Context, Event) error { applied = true; return test.outcome }
+		Callbacks(provider, apply).ServeHTTP(response, request)
 		if response.Code != test.status || applied != test.applied {
 			t.Errorf("%s: status %d, applied %t; want %d, %t", name, response.Code, applied, test.status, test.applied)
 		}
@@ -135,7 +142,8 @@ func TestStripeRefundsOnceThroughEveryFault(t *testing.T) {
 	} {
 		server.Set(step.fault)
 		refund := Refund{ID: step.id, Attempt: step.attempt, Charge: "pi_" + page.ID, Amount: 20000, Currency: "CNY"}
-		if err := provider.Refund(t.Context(), refund); outcome(err) != step.want || server.Refunded() != step.refunded {
+		err := provider.Refund(t.Context(), refund)
+		if outcome(err) != step.want || server.Refunded() != step.refunded {
 			t.Fatalf("step %d: %d refunded, error %v; want %d, %s", i, server.Refunded(), err, step.refunded, step.want)
 		}
 	}
@@ -263,7 +271,8 @@ func TestStripeNeedsBothSecrets(t *testing.T) {
 }
 
 func FuzzStripeEvent(f *testing.F) {
-	f.Add([]byte(`{"type":"checkout.session.completed","data":{"object":{"id":"cs_1","payment_status":"paid","metadata":{"stanchion_order":"1"}}}}`))
+	f.Add([]byte(`{"type":"checkout.session.completed","data":{"object":{"id":"cs_1",` +
+		`"payment_status":"paid","metadata":{"stanchion_order":"1"}}}}`))
 	f.Add([]byte(`{"type":"checkout.session.completed","data":null}`))
 	provider := NewStripe(StripeConfig{WebhookSecret: stripetest.WebhookSecret, URL: "http://127.0.0.1:0"})
 	f.Fuzz(func(t *testing.T, body []byte) {

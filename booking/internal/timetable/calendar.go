@@ -100,7 +100,10 @@ func (f *feed) readExceptions(skip func(*row) string) error {
 		case kind == 0:
 			r.invalid("exception_type", "1 (added) or 2 (removed)")
 		case earlier != 0 && earlier != kind:
-			r.failf("service %.60q is both added and removed on %s", id, date)
+			fault := lineError(r.file, r.line, "service %.60q is both added and removed on %s", id, date)
+			f.faults.add(r.file, fault, "that date is skipped")
+			s.added = slices.DeleteFunc(s.added, func(d Date) bool { return d == date })
+			s.removed, kind = append(s.removed, date), removed
 		case kind == added:
 			s.added = append(s.added, date)
 		default:

@@ -102,3 +102,12 @@ func TestAnOpenQuoteRefusesTheFeedSinceItHidesRows(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADateBothAddedAndRemovedCostsOnlyThatDate(t *testing.T) {
+	tt := twoTrains().with(files{
+		"calendar_dates.txt": "service_id,date,exception_type\nnightly,20260303,1\nnightly,20260303,2\n",
+	}).load(t)
+	if that, next := numbersOn(t, tt, "2026-03-03"), numbersOn(t, tt, "2026-03-04"); that != "1" || next != "1 2" {
+		t.Errorf("%q run on that date, and %q on the next", that, next)
+	}
+}

@@ -19,11 +19,14 @@ func smallFeed() files {
 	return files{
 		"agency.txt": "agency_name,agency_timezone\nRail,Europe/Paris\n",
 		"stops.txt": "stop_id,stop_name,stop_lat,stop_lon,zone_id,parent_station,stop_timezone\n" +
-			"A,Saint-Étienne,45,4,1\nB,Besançon,46,4,2\nC,Châlons,47,4,3\nD,Dover,48,4,4,,Europe/London\nB1,Platform 1,,,,B,Asia/Tokyo\n",
-		"routes.txt":     "route_id,route_short_name\nr,Red\n",
-		"calendar.txt":   "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\ndaily,1,1,1,1,1,1,1,20260101,20261231\n",
-		"trips.txt":      "route_id,service_id,trip_id,trip_short_name\nr,daily,t,7\n",
-		"stop_times.txt": stopTimesHeader + "t,08:00:00,08:00:00,A,1\nt,09:00:00,09:05:00,B1,2\nt,10:00:00,10:00:00,C,3\n",
+			"A,Saint-Étienne,45,4,1\nB,Besançon,46,4,2\nC,Châlons,47,4,3\nD,Dover,48,4,4,,Europe/London\n" +
+			"B1,Platform 1,,,,B,Asia/Tokyo\n",
+		"routes.txt": "route_id,route_short_name\nr,Red\n",
+		"calendar.txt": "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\n" +
+			"daily,1,1,1,1,1,1,1,20260101,20261231\n",
+		"trips.txt": "route_id,service_id,trip_id,trip_short_name\nr,daily,t,7\n",
+		"stop_times.txt": stopTimesHeader + "t,08:00:00,08:00:00,A,1\nt,09:00:00,09:05:00,B1,2\n" +
+			"t,10:00:00,10:00:00,C,3\n",
 	}
 }
 
@@ -51,7 +54,7 @@ func (f files) load(t testing.TB) *Timetable {
 	return loaded
 }
 
-// trains writes a daily feed from lines such as "7 A 08:00 B 09:00", which start with the number or with number/trip_id.
+// trains writes a daily feed from lines such as "7 A 08:00 B 09:00", which start with NUMBER or NUMBER/TRIP_ID.
 func trains(lines ...string) files {
 	trips, times := "route_id,service_id,trip_id,trip_short_name\n", stopTimesHeader
 	for _, line := range lines {
@@ -111,7 +114,8 @@ func dump(tt *Timetable, date Date) string {
 		fare, _ := run.Whole().Fare()
 		fmt.Fprintln(&text, run.Whole().ID(), fare)
 		for _, s := range run.Stops() {
-			fmt.Fprintln(&text, s.Station.ID, s.Station.Name, s.Arrives.Format(time.RFC3339), s.Departs.Format(time.RFC3339), s.Board, s.Alight, s.Metres)
+			fmt.Fprintln(&text, s.Station.ID, s.Station.Name, s.Arrives.Format(time.RFC3339),
+				s.Departs.Format(time.RFC3339), s.Board, s.Alight, s.Metres)
 		}
 	}
 	return text.String()

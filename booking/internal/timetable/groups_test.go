@@ -70,7 +70,8 @@ func TestACityCoversAllItsStations(t *testing.T) {
 			t.Errorf("from %s: got %s, want %s", from, got, want)
 		}
 	}
-	journeys := tt.Connections(station(t, tt, "city:PE"), station(t, tt, "T"), day(t, "2026-03-03"), ConnectionOptions{})
+	journeys := tt.Connections(station(t, tt, "city:PE"), station(t, tt, "T"), day(t, "2026-03-03"),
+		ConnectionOptions{})
 	if len(journeys) != 1 || ends(journeys[0][:]) != "PE>S S>T" {
 		t.Errorf("the transfers are %v", journeys)
 	}
@@ -107,7 +108,8 @@ func TestTranslationsAreFoundByThePlainLanguage(t *testing.T) {
 		text += fmt.Sprintf("stops,stop_name,%s,%s,A\n", tag, name)
 	}
 	maps.Copy(given, map[string]string{"zh-Hans": "甲", "zh-Hant": "乙", "fr": "f"})
-	if got := station(t, smallFeed().with(files{"translations.txt": text}).load(t), "A").Names; !maps.Equal(got, given) {
+	got := station(t, smallFeed().with(files{"translations.txt": text}).load(t), "A").Names
+	if !maps.Equal(got, given) {
 		t.Errorf("got %v, want %v", got, given)
 	}
 }

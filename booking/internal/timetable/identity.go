@@ -105,7 +105,8 @@ func (t *Timetable) Run(key string) (Run, bool) {
 			}
 		}
 	}
-	// A train that had its number to itself is one of those that now share it. Losing it would put its sold seats on sale.
+	// A train that had its number to itself is one of those that now share it.
+	// Losing it would put its sold seats on sale.
 	if wasAlone := wanted.start != "" && wanted.tripID == ""; best == nil || tied && !wasAlone {
 		return Run{}, false
 	}

@@ -13,18 +13,29 @@ func TestSoldRidesAreFoundInANewerFeed(t *testing.T) {
 		want          string // the stations and departure of the ride that was B to C at 09:00
 		exact         bool
 	}{
-		"a new trip_id":                   {alone, []string{"7/z A 08:00 B 09:00 C 10:00 D 11:00"}, "BC 09:00", true},
-		"retimed, with a new trip_id":     {alone, []string{"7/z A 08:10 B 09:10 C 10:10"}, "BC 09:10", true},
-		"a new origin":                    {alone, []string{"7/z D 06:00 A 08:00 B 09:00 C 10:00"}, "BC 09:00", true},
-		"the number is now shared":        {alone, []string{"7/w A 05:00 B 06:00 C 07:00", "7/z A 08:00 B 09:00 C 10:00"}, "BC 09:00", true},
-		"retimed, and now shared":         {alone, []string{"7/w A 07:40 B 08:40 C 09:40", "7/z A 08:05 B 09:05 C 10:05", shared[1]}, "BC 09:05", true},
-		"now shared by two as near":       {alone, []string{"7/w A 08:05 B 09:05 C 10:05", "7/z A 07:55 B 08:55 C 09:55"}, "BC 08:55", true},
-		"the boarding stop has gone":      {alone, []string{"7/x A 08:00 C 10:00 D 11:00"}, "AC 08:00", false},
-		"the alighting stop has gone":     {alone, []string{"7/x A 08:00 B 09:00 D 11:00"}, "BD 09:00", false},
-		"the stops have changed places":   {alone, []string{"7/x A 08:00 C 09:00 B 10:00 D 11:00"}, "AD 08:00", false},
-		"withdrawn":                       {alone, []string{"8/x A 08:00 B 09:00 C 10:00"}, "", false},
-		"shared and retimed":              {shared, []string{"7/x A 08:10 B 09:10 C 10:10", shared[1]}, "BC 09:10", true},
-		"shared, and trip_ids swapped":    {shared, []string{"7/y A 08:00 B 09:00 C 10:00", "7/x A 12:00 B 13:00 C 14:00"}, "BC 09:00", true},
+		"a new trip_id":               {alone, []string{"7/z A 08:00 B 09:00 C 10:00 D 11:00"}, "BC 09:00", true},
+		"retimed, with a new trip_id": {alone, []string{"7/z A 08:10 B 09:10 C 10:10"}, "BC 09:10", true},
+		"a new origin":                {alone, []string{"7/z D 06:00 A 08:00 B 09:00 C 10:00"}, "BC 09:00", true},
+		"the number is now shared": {
+			alone, []string{"7/w A 05:00 B 06:00 C 07:00", "7/z A 08:00 B 09:00 C 10:00"}, "BC 09:00", true,
+		},
+		"retimed, and now shared": {
+			alone, []string{"7/w A 07:40 B 08:40 C 09:40", "7/z A 08:05 B 09:05 C 10:05", shared[1]}, "BC 09:05",
+			true,
+		},
+		"now shared by two as near": {
+			alone, []string{"7/w A 08:05 B 09:05 C 10:05", "7/z A 07:55 B 08:55 C 09:55"}, "BC 08:55", true,
+		},
+		"the boarding stop has gone":    {alone, []string{"7/x A 08:00 C 10:00 D 11:00"}, "AC 08:00", false},
+		"the alighting stop has gone":   {alone, []string{"7/x A 08:00 B 09:00 D 11:00"}, "BD 09:00", false},
+		"the stops have changed places": {alone, []string{"7/x A 08:00 C 09:00 B 10:00 D 11:00"}, "AD 08:00", false},
+		"withdrawn":                     {alone, []string{"8/x A 08:00 B 09:00 C 10:00"}, "", false},
+		"shared and retimed": {
+			shared, []string{"7/x A 08:10 B 09:10 C 10:10", shared[1]}, "BC 09:10", true,
+		},
+		"shared, and trip_ids swapped": {
+			shared, []string{"7/y A 08:00 B 09:00 C 10:00", "7/x A 12:00 B 13:00 C 14:00"}, "BC 09:00", true,
+		},
 		"withdrawn, but its twin remains": {shared, shared[1:], "", false},
 	} {
 		id := search(t, trains(c.before...).load(t), "B", "C", "2026-03-03")[0].ID()
@@ -50,7 +61,9 @@ func TestKeysAndIDsKeepTheirForm(t *testing.T) {
 
 func TestDateAndNumberNameARunOnlyIfUnique(t *testing.T) {
 	tt := trains("7/x A 08:00 B 09:00", "7/y A 08:00 B 09:00", "8 A 08:00 B 09:00", "快_1.2 A 08:00 B 09:00").load(t)
-	for key, want := range map[string]bool{"2026-03-03_8": true, "2026-03-03_7": false, "2027-03-03_8": false, "8": false} {
+	for key, want := range map[string]bool{
+		"2026-03-03_8": true, "2026-03-03_7": false, "2027-03-03_8": false, "8": false,
+	} {
 		if _, ok := tt.Run(key); ok != want {
 			t.Errorf("%s: found is %t", key, ok)
 		}

@@ -18,7 +18,8 @@ func eachLine(change func(i int, cells []string) []string) func(string) string {
 		var lines []string
 		all := strings.Split(strings.TrimSpace(text), "\n")
 		for i, line := range all {
-			cells := append(strings.Split(line, ","), make([]string, strings.Count(all[0], ",")-strings.Count(line, ","))...)
+			missing := strings.Count(all[0], ",") - strings.Count(line, ",")
+			cells := append(strings.Split(line, ","), make([]string, missing)...)
 			lines = append(lines, strings.Join(change(i, cells), ","))
 		}
 		return strings.Join(lines, "\n")
@@ -51,7 +52,9 @@ func TestFeedsAsPeopleSaveThemReadTheSame(t *testing.T) {
 			slices.Reverse(cells)
 			return cells
 		}),
-		"extra columns": eachLine(func(_ int, cells []string) []string { return append(cells, "\"a, \"\"long\"\"\nnote\"", "", "") }),
+		"extra columns": eachLine(func(_ int, cells []string) []string {
+			return append(cells, "\"a, \"\"long\"\"\nnote\"", "", "")
+		}),
 		"header case": func(s string) string {
 			header, rest, _ := strings.Cut(s, "\n")
 			return strings.ToUpper(header) + "\n" + rest
@@ -122,7 +125,10 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 	const frequencies = "trip_id,start_time,end_time,headway_secs\n"
 	for _, c := range []struct{ file, old, new, want string }{
 		{"agency.txt", "Europe/Paris", "Paris", `line 2: agency_timezone is "Paris"`},
-		{"agency.txt", "Paris\n", "Paris\nOther,Asia/Tokyo\n", "line 3: agency_timezone is \"Asia/Tokyo\"; it must be the same"},
+		{
+			"agency.txt", "Paris\n", "Paris\nOther,Asia/Tokyo\n",
+			"line 3: agency_timezone is \"Asia/Tokyo\"; it must be the same",
+		},
 		{"stops.txt", ",", ";", "line 1: no column stop_id"},
 		{"stops.txt", "\n", "\r", "line 1: lines end in CR alone"},
 		{"stops.txt", "zone_id", "Stop_ID", `line 1: the column "stop_id" appears twice`},
@@ -138,7 +144,10 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		{"routes.txt", "Red", "Red, fast", "line 2: 3 cells under a header of 2"},
 		{"calendar.txt", "20260101", "01/02/2026", `line 2: start_date is "01/02/2026"`},
 		{"calendar.txt", "20261231", "20251231", "line 2: end_date"},
-		{"calendar_dates.txt", "", "service_id,date,exception_type\ndaily,20260303,1\ndaily,20260303,2", "line 3: service \"daily\" is both added and removed"},
+		{
+			"calendar_dates.txt", "", "service_id,date,exception_type\ndaily,20260303,1\ndaily,20260303,2",
+			"line 3: service \"daily\" is both added and removed",
+		},
 		{"trips.txt", "daily", "weekly", `line 2: service_id "weekly" is not in`},
 		{"stop_times.txt", ",C,", ",X,", `line 4: stop_id "X" is not in stops.txt`},
 		{"stop_times.txt", "10:00:00", "01:00:00", `line 4: trip "t" goes back in time`},
@@ -147,7 +156,10 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		{"stop_times.txt", "C,3", "C,2", `line 4: trip "t" uses this stop_sequence twice`},
 		{"stop_times.txt", "C,3", "C,3,yes", `line 4: pickup_type is "yes"`},
 		{"frequencies.txt", "", frequencies + "t,6:00:00,7:00:00,0", "line 2: headway_secs"},
-		{"frequencies.txt", "", frequencies + "t,0:00:00,999:00:00,1", "line 2: the frequencies make more than 1000000 trips"},
+		{
+			"frequencies.txt", "", frequencies + "t,0:00:00,999:00:00,1",
+			"line 2: the frequencies make more than 1000000 trips",
+		},
 		{"fare_attributes.txt", "", "fare_id,price,currency_type\nf,1.50,€", `line 2: currency_type is "€"`},
 	} {
 		feed := smallFeed()
@@ -175,7 +187,8 @@ func TestFeedPastItsEndOnlyWarns(t *testing.T) {
 	if got := tt.Warnings(lastEvening); len(got) != 0 {
 		t.Errorf("on its last day: %q", got)
 	}
-	if got := tt.Warnings(lastEvening.Add(time.Minute)); len(got) != 1 || !strings.Contains(got[0], "ended on 2026-03-01") {
+	got := tt.Warnings(lastEvening.Add(time.Minute))
+	if len(got) != 1 || !strings.Contains(got[0], "ended on 2026-03-01") {
 		t.Errorf("after it: %q", got)
 	}
 	wantRides(t, search(t, tt, "A", "C", "2026-03-03"), "7 03-03 08:00+01 03-03 10:00+01")
@@ -184,7 +197,8 @@ func TestFeedPastItsEndOnlyWarns(t *testing.T) {
 func TestTripWithoutStopsIsReported(t *testing.T) {
 	feed := smallFeed()
 	feed["trips.txt"] += "r,daily,empty,8\n"
-	if got := feed.load(t).Warnings(time.Time{}); len(got) != 1 || !strings.Contains(got[0], `line 3: trip "empty" is not sold`) {
+	got := feed.load(t).Warnings(time.Time{})
+	if len(got) != 1 || !strings.Contains(got[0], `line 3: trip "empty" is not sold`) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -195,7 +209,8 @@ func TestBuiltInFeedRunsOnAnyDate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, date := range []string{"1999-12-31", "2026-03-03", "2500-02-28"} {
-		if out, back := search(t, tt, "VNP", "AOH", date), search(t, tt, "AOH", "VNP", date); len(out) != 9 || len(back) != 9 {
+		out, back := search(t, tt, "VNP", "AOH", date), search(t, tt, "AOH", "VNP", date)
+		if len(out) != 9 || len(back) != 9 {
 			t.Errorf("%s has %d trains out and %d back", date, len(out), len(back))
 		}
 	}
@@ -225,7 +240,8 @@ func FuzzFeed(f *testing.F) {
 		runs := tt.Runs(date)
 		for _, run := range runs[:min(len(runs), 10)] {
 			ride := run.Whole()
-			if again, _, _ := tt.Locate(ride.ID()); again != ride || ride.Arrives().Before(ride.Departs()) || ride.Metres() < 0 {
+			again, _, _ := tt.Locate(ride.ID())
+			if again != ride || ride.Arrives().Before(ride.Departs()) || ride.Metres() < 0 {
 				t.Errorf("%s is unsound", ride.ID())
 			}
 		}

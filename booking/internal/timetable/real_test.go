@@ -24,7 +24,8 @@ func wantFirst(t *testing.T, tt *Timetable, from, to, date string, count int, fi
 	t.Helper()
 	rides := search(t, tt, from, to, date)
 	if len(rides) != count || describe(rides[0]) != first {
-		t.Fatalf("%s to %s on %s: got %d rides, want %d from %s: %s", from, to, date, len(rides), count, first, describe(rides[0]))
+		t.Fatalf("%s to %s on %s: got %d rides, want %d from %s: %s", from, to, date, len(rides), count, first,
+			describe(rides[0]))
 	}
 	for _, run := range tt.Runs(day(t, date)) {
 		if again, _ := tt.Run(run.Key()); again != run {
@@ -50,11 +51,13 @@ func TestVIARail(t *testing.T) {
 }
 
 func TestSNCF(t *testing.T) {
-	wantFirst(t, realFeed(t, "sncf-tgv.zip"), parisLyon, marseille, "2025-01-14", 19, "7829 01-14 06:03+01 01-14 09:24+01")
+	wantFirst(t, realFeed(t, "sncf-tgv.zip"), parisLyon, marseille, "2025-01-14", 19,
+		"7829 01-14 06:03+01 01-14 09:24+01")
 }
 
 func TestCaltrain(t *testing.T) {
-	rides := wantFirst(t, realFeed(t, "caltrain.zip"), "70012", "70262", "2018-03-06", 46, "198 03-06 00:05-08 03-06 01:38-08")
+	rides := wantFirst(t, realFeed(t, "caltrain.zip"), "70012", "70262", "2018-03-06", 46,
+		"198 03-06 00:05-08 03-06 01:38-08")
 	for _, ride := range rides {
 		if fare, _ := ride.Fare(); fare != (Money{1050, "USD"}) {
 			t.Errorf("%s costs %v", describe(ride), fare)

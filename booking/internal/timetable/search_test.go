@@ -23,21 +23,25 @@ func TestPlatformsBelongToTheirStationAndTakeItsZone(t *testing.T) {
 }
 
 func TestDatesAreLocalToTheStation(t *testing.T) {
-	tt := trains("7 A 23:00 D 24:30 C 101:00").with(files{"calendar.txt": "", "calendar_dates.txt": "service_id,date,exception_type\ndaily,20260303,1\n"}).load(t)
+	tt := trains("7 A 23:00 D 24:30 C 101:00").with(files{
+		"calendar.txt": "", "calendar_dates.txt": "service_id,date,exception_type\ndaily,20260303,1\n",
+	}).load(t)
 	wantRides(t, search(t, tt, "D", "C", "2026-03-03"), "7 03-03 23:30+00 03-07 05:00+01")
 	wantRides(t, search(t, tt, "D", "C", "2026-03-04"))
 }
 
 func TestTimesCountFromNoonLessTwelveHoursWhenClocksChange(t *testing.T) {
 	tt := trains("7 A 00:30 B 08:00").load(t)
-	wantRides(t, search(t, tt, "A", "B", "2026-03-28"), "7 03-28 00:30+01 03-28 08:00+01", "7 03-28 23:30+01 03-29 08:00+02")
+	wantRides(t, search(t, tt, "A", "B", "2026-03-28"), "7 03-28 00:30+01 03-28 08:00+01",
+		"7 03-28 23:30+01 03-29 08:00+02")
 	wantRides(t, search(t, tt, "A", "B", "2026-03-29"))
 	wantRides(t, search(t, tt, "A", "B", "2026-10-25"), "7 10-25 01:30+02 10-25 08:00+01")
 }
 
 func TestOnlyTypeOneForbidsBoardingAndAlighting(t *testing.T) {
 	tt := smallFeed().with(files{"stop_times.txt": stopTimesHeader +
-		"t,8:00:00,8:00:00,A,0,2,\nt,9:00:00,9:00:00,B,5,1,3\nt,10:00:00,10:00:00,C,10,,1\nt,11:00:00,11:00:00,D,99\n"}).load(t)
+		"t,8:00:00,8:00:00,A,0,2,\nt,9:00:00,9:00:00,B,5,1,3\nt,10:00:00,10:00:00,C,10,,1\n" +
+		"t,11:00:00,11:00:00,D,99\n"}).load(t)
 	for pair, want := range map[string]int{"AB": 1, "AC": 0, "AD": 1, "BD": 0, "CD": 1} {
 		if got := len(search(t, tt, pair[:1], pair[1:], "2026-03-03")); got != want {
 			t.Errorf("%s has %d rides, want %d", pair, got, want)
@@ -61,14 +65,19 @@ func TestRepeatedStationsGiveTheShortestRides(t *testing.T) {
 }
 
 func TestBlankTimesFollowDistance(t *testing.T) {
-	tt := smallFeed().with(files{"stop_times.txt": stopTimesHeader + "t,11:00:00,,D,3\nt,,8:00:00,A,1\nt,,,B,2\n"}).load(t)
+	tt := smallFeed().with(files{
+		"stop_times.txt": stopTimesHeader + "t,11:00:00,,D,3\nt,,8:00:00,A,1\nt,,,B,2\n",
+	}).load(t)
 	wantRides(t, search(t, tt, "A", "B", "2026-03-03"), "7 03-03 08:00+01 03-03 09:00+01")
 }
 
 func TestFrequenciesMakeSeparateRuns(t *testing.T) {
-	tt := smallFeed().with(files{"frequencies.txt": "trip_id,start_time,end_time,headway_secs\nt,6:00:00,7:00:00,1800\nt,23:00:00,23:00:01,60\n"}).load(t)
+	tt := smallFeed().with(files{
+		"frequencies.txt": "trip_id,start_time,end_time,headway_secs\nt,6:00:00,7:00:00,1800\nt,23:00:00,23:00:01,60\n",
+	}).load(t)
 	rides := search(t, tt, "B", "C", "2026-03-03")
-	wantRides(t, rides, "7 03-03 00:05+01 03-03 01:00+01", "7 03-03 07:05+01 03-03 08:00+01", "7 03-03 07:35+01 03-03 08:30+01")
+	wantRides(t, rides, "7 03-03 00:05+01 03-03 01:00+01", "7 03-03 07:05+01 03-03 08:00+01",
+		"7 03-03 07:35+01 03-03 08:30+01")
 	for _, ride := range rides {
 		if again, _ := tt.Ride(ride.ID()); again != ride {
 			t.Errorf("%s leads to another ride", ride.ID())
@@ -78,7 +87,8 @@ func TestFrequenciesMakeSeparateRuns(t *testing.T) {
 
 func TestCalendarHasWeekdaysBoundsAndExceptions(t *testing.T) {
 	tt := smallFeed().with(files{
-		"calendar.txt":       "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\ndaily,1,0,0,0,0,0,1,20260302,20260315\n",
+		"calendar.txt": "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\n" +
+			"daily,1,0,0,0,0,0,1,20260302,20260315\n",
 		"calendar_dates.txt": "service_id,date,exception_type\ndaily,20260320,1\ndaily,20260309,2\ndaily,20260304,1\n",
 	}).load(t)
 	var got []string
@@ -93,8 +103,12 @@ func TestCalendarHasWeekdaysBoundsAndExceptions(t *testing.T) {
 }
 
 func TestNumberIsShortNameThenNumericHeadsignThenRoute(t *testing.T) {
-	for cells, want := range map[string]string{"12,34": "12", ",6101": "6101", ",ICE 574": "ICE 574", ",Terminal 2": "Red", ",": "Red"} {
-		tt := smallFeed().with(files{"trips.txt": "route_id,service_id,trip_id,trip_short_name,trip_headsign\nr,daily,t," + cells}).load(t)
+	for cells, want := range map[string]string{
+		"12,34": "12", ",6101": "6101", ",ICE 574": "ICE 574", ",Terminal 2": "Red", ",": "Red",
+	} {
+		tt := smallFeed().with(files{
+			"trips.txt": "route_id,service_id,trip_id,trip_short_name,trip_headsign\nr,daily,t," + cells,
+		}).load(t)
 		if got := numbers(tt)[0]; got != want {
 			t.Errorf("%q gives %q, want %q", cells, got, want)
 		}
@@ -103,13 +117,18 @@ func TestNumberIsShortNameThenNumericHeadsignThenRoute(t *testing.T) {
 
 func TestCheapestFareThatAppliesIsUsed(t *testing.T) {
 	feed := trains("7 A 08:00 B1 09:00 C 10:00 D 11:00").with(files{
-		"routes.txt":          "route_id\nr\nother\n",
-		"fare_attributes.txt": "fare_id,price,currency_type\nfrom1,19.99,EUR\nzones,4.10,EUR\npair,500,JPY\nelse,0.01,EUR\n",
-		"fare_rules.txt":      "fare_id,route_id,origin_id,destination_id,contains_id\nfrom1,,1\nzones,r,,,1\nzones,r,,,2\nzones,r,,,3\npair,,2,4\nelse,other\n",
+		"routes.txt": "route_id\nr\nother\n",
+		"fare_attributes.txt": "fare_id,price,currency_type\nfrom1,19.99,EUR\nzones,4.10,EUR\npair,500,JPY\n" +
+			"else,0.01,EUR\n",
+		"fare_rules.txt": "fare_id,route_id,origin_id,destination_id,contains_id\nfrom1,,1\nzones,r,,,1\n" +
+			"zones,r,,,2\nzones,r,,,3\npair,,2,4\nelse,other\n",
 	})
 	tt := feed.load(t)
-	for pair, want := range map[string]Money{"AB": {1999, "EUR"}, "AC": {410, "EUR"}, "AD": {1999, "EUR"}, "BD": {500, "JPY"}, "CD": {}} {
-		if got, ok := search(t, tt, pair[:1], pair[1:], "2026-03-03")[0].Fare(); got != want || ok != (want != Money{}) {
+	for pair, want := range map[string]Money{
+		"AB": {1999, "EUR"}, "AC": {410, "EUR"}, "AD": {1999, "EUR"}, "BD": {500, "JPY"}, "CD": {},
+	} {
+		got, ok := search(t, tt, pair[:1], pair[1:], "2026-03-03")[0].Fare()
+		if got != want || ok != (want != Money{}) {
 			t.Errorf("%s costs %v, want %v", pair, got, want)
 		}
 	}
@@ -121,11 +140,14 @@ func TestCheapestFareThatAppliesIsUsed(t *testing.T) {
 
 func TestStationSearchIgnoresCaseAccentsAndPunctuation(t *testing.T) {
 	tt := trains("7 A 08:00 B 09:00 C 10:00 D 11:00").with(files{
-		"stops.txt":        "stop_id,stop_name,stop_lat,stop_lon,stop_code\nA,Saint-Étienne,0,0,XSE\nB,Étienne,0,0\nC,Łódź Straße,0,0\nD,Xi'an,0,0\nE,Étienne Unserved,0,0\n",
-		"translations.txt": "table_name,field_name,language,translation,record_id,field_value\nstops,stop_name,zh-Hans,西安北,,Xi'an\n",
+		"stops.txt": "stop_id,stop_name,stop_lat,stop_lon,stop_code\nA,Saint-Étienne,0,0,XSE\n" +
+			"B,Étienne,0,0\nC,Łódź Straße,0,0\nD,Xi'an,0,0\nE,Étienne Unserved,0,0\n",
+		"translations.txt": "table_name,field_name,language,translation,record_id,field_value\n" +
+			"stops,stop_name,zh-Hans,西安北,,Xi'an\n",
 	}).load(t)
 	for query, want := range map[string]string{
-		"etienne": "BA", " SAINT  étienne ": "A", "etienne saint": "A", "lodz strasse": "C", "ＸＩＡＮ": "D", "西安": "D", "xse": "A", "%": "", "nowhere": "", "": "ADB",
+		"etienne": "BA", " SAINT  étienne ": "A", "etienne saint": "A", "lodz strasse": "C", "ＸＩＡＮ": "D", "西安": "D",
+		"xse": "A", "%": "", "nowhere": "", "": "ADB",
 	} {
 		got := ""
 		for _, s := range tt.FindStations(query, 3) {
@@ -138,7 +160,10 @@ func TestStationSearchIgnoresCaseAccentsAndPunctuation(t *testing.T) {
 }
 
 func TestSearchAgreesWithAScanOfEveryRun(t *testing.T) {
-	zones := []string{"Pacific/Kiritimati", "Pacific/Pago_Pago", "America/Havana", "America/Santiago", "Australia/Lord_Howe", "Europe/Paris"}
+	zones := []string{
+		"Pacific/Kiritimati", "Pacific/Pago_Pago", "America/Havana", "America/Santiago", "Australia/Lord_Howe",
+		"Europe/Paris",
+	}
 	compared := 0
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -155,7 +180,9 @@ func TestSearchAgreesWithAScanOfEveryRun(t *testing.T) {
 			}
 			lines = append(lines, line)
 		}
-		tt := trains(lines...).with(files{"stops.txt": stops, "agency.txt": "agency_timezone\n" + zones[seed%6]}).load(t)
+		tt := trains(lines...).with(files{
+			"stops.txt": stops, "agency.txt": "agency_timezone\n" + zones[seed%6],
+		}).load(t)
 		for _, change := range []string{"2026-03-08", "2026-03-29", "2026-04-05", "2026-09-06", "2026-11-01"} {
 			for date := day(t, change) - 1; date <= day(t, change)+1; date++ {
 				for pair, want := range scan(tt, date) {

@@ -36,7 +36,7 @@ const (
 
 const (
 	rowSkipped = "the row is skipped"
-	badQuote   = `a quote is out of place; separate cells by commas, and write a value that holds a quote as "a ""b"" c"`
+	badQuote   = `a quote is out of place; separate cells by commas, and write a quote in a value as "a ""b"" c"`
 )
 
 // read logs and skips faulty rows. Its error is a fault of the whole file.
@@ -75,7 +75,8 @@ func (f *feed) readRows(t table, file io.Reader) error {
 				return r.err
 			}
 		case len(r.cells) > r.width:
-			r.failf("%d cells under a header of %d; put quotes around a value that holds a comma", len(r.cells), r.width)
+			const remedy = "put quotes around a value that holds a comma"
+			r.failf("%d cells under a header of %d; %s", len(r.cells), r.width, remedy)
 		case r.err == nil:
 			t.each(r)
 		}

@@ -120,8 +120,9 @@ func (f *feed) readStopTimes() error {
 }
 
 func (f *feed) readFrequencies() error {
+	const name = "frequencies.txt"
 	columns := []string{"trip_id", "start_time", "end_time", "headway_secs"}
-	return f.read(table{name: "frequencies.txt", need: optional, columns: columns, skip: f.skipTrip, each: func(r *row) {
+	return f.read(table{name: name, need: optional, columns: columns, skip: f.skipTrip, each: func(r *row) {
 		s := lookUp(r, "trip_id", f.schedules, "trips.txt")
 		if s == nil || s.skipped {
 			return

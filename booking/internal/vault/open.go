@@ -44,7 +44,8 @@ func LoadKeys(config database.Config) (Keys, error) {
 func Open(ctx context.Context, db *database.DB, keys Keys) (*Vault, error) {
 	v := New(keys)
 	err := db.Transact(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO hash_key (id, personal) VALUES (1, $1) ON CONFLICT DO NOTHING`, v.Seal(v.hashKey)); err != nil {
+		const storeHashKey = `INSERT INTO hash_key (id, personal) VALUES (1, $1) ON CONFLICT DO NOTHING`
+		if _, err := tx.ExecContext(ctx, storeHashKey, v.Seal(v.hashKey)); err != nil {
 			return err
 		}
 		var sealed []byte
@@ -63,7 +64,8 @@ func Open(ctx context.Context, db *database.DB, keys Keys) (*Vault, error) {
 		} else if !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO data_keys (fingerprint) VALUES ($1) ON CONFLICT DO NOTHING`, v.keys[0].fingerprint.String())
+		_, err = tx.ExecContext(ctx, `INSERT INTO data_keys (fingerprint) VALUES ($1) ON CONFLICT DO NOTHING`,
+			v.keys[0].fingerprint.String())
 		return err
 	})
 	if err != nil {
@@ -74,6 +76,7 @@ func Open(ctx context.Context, db *database.DB, keys Keys) (*Vault, error) {
 
 func (v *Vault) missing(id string) error {
 	return fmt.Errorf("it is sealed with the data key whose fingerprint is %s, and %s has fingerprint %s: "+
-		"set %[2]s (or the file data_key in --data) to the key that this database was written with or, during a rotation, give that key as %[4]s",
+		"set %[2]s (or the file data_key in --data) to the key that this database was written with "+
+		"or, during a rotation, give that key as %[4]s",
 		id, currentVariable, v.keys[0].fingerprint, previousVariable)
 }

@@ -20,8 +20,9 @@ func Started(ctx context.Context, db *database.DB, keys Keys) (started bool, err
 	return started, err
 }
 
-// Rotate seals with the current key whatever the previous one sealed, and returns how many rows that was. From then on db
-// opens without the previous key. Backends that seal with the current key may run meanwhile. Cut short, it can be run again.
+// Rotate seals with the current key whatever the previous one sealed, and returns how many rows that was.
+// From then on db opens without the previous key. Backends that seal with the current key may run meanwhile.
+// Cut short, it can be run again.
 func (v *Vault) Rotate(ctx context.Context, db *database.DB) (total int, err error) {
 	tables, err := db.Tables(ctx)
 	if err != nil {
@@ -36,7 +37,8 @@ func (v *Vault) Rotate(ctx context.Context, db *database.DB) (total int, err err
 			return total, fmt.Errorf("cannot encrypt table %s again: %w", table.Name, err)
 		}
 	}
-	if _, err := db.ExecContext(ctx, `DELETE FROM data_keys WHERE fingerprint <> $1`, v.keys[0].fingerprint.String()); err != nil {
+	const forgetOtherKeys = `DELETE FROM data_keys WHERE fingerprint <> $1`
+	if _, err := db.ExecContext(ctx, forgetOtherKeys, v.keys[0].fingerprint.String()); err != nil {
 		return total, err
 	}
 	return total, db.Scrub(ctx)
@@ -58,6 +60,8 @@ func (v *Vault) rotateTable(ctx context.Context, db *database.DB, table database
 	for where := ""; ; where = "AND " + key + " > $1" {
 		var stale []sealedRow
 		var last any
+		query := fmt.Sprintf(`SELECT %s, personal FROM %s WHERE personal IS NOT NULL %s ORDER BY %[1]s LIMIT %[4]d`,
+			key, table.Name, where, rotateBatch)
 		err := db.Each(ctx, func(rows *sql.Rows) error {
 			var row sealedRow
 			err := rows.Scan(&row.key, &row.sealed)
@@ -65,7 +69,7 @@ func (v *Vault) rotateTable(ctx context.Context, db *database.DB, table database
 				stale = append(stale, row)
 			}
 			return err
-		}, fmt.Sprintf(`SELECT %s, personal FROM %s WHERE personal IS NOT NULL %s ORDER BY %[1]s LIMIT %[4]d`, key, table.Name, where, rotateBatch), after...)
+		}, query, after...)
 		if err != nil || last == nil {
 			return total, err
 		}

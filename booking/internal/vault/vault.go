@@ -76,7 +76,8 @@ func (v *Vault) Unseal(sealed []byte) ([]byte, error) {
 		return nil, errors.New("sealed data is cut short")
 	}
 	if sealed[0] != version {
-		return nil, fmt.Errorf("sealed data has format %d, and this release reads %d: run the newer release that wrote it", sealed[0], version)
+		const remedy = "run the newer release that wrote it"
+		return nil, fmt.Errorf("sealed data has format %d, and this release reads %d: %s", sealed[0], version, remedy)
 	}
 	id := fingerprint(sealed[1:headerBytes])
 	for _, key := range v.keys {

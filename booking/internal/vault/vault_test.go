@@ -36,7 +36,10 @@ func TestSealedDataHidesAndProtectsItsContent(t *testing.T) {
 
 func TestHashesDifferByPurposeValueAndInstallation(t *testing.T) {
 	v := New(Keys{Current: oldKey})
-	distinct := map[Hash]bool{v.Hash("ab", "c"): true, v.Hash("a", "bc"): true, v.Hash("ab", "d"): true, New(Keys{Current: oldKey}).Hash("ab", "c"): true}
+	distinct := map[Hash]bool{
+		v.Hash("ab", "c"): true, v.Hash("a", "bc"): true, v.Hash("ab", "d"): true,
+		New(Keys{Current: oldKey}).Hash("ab", "c"): true,
+	}
 	if len(distinct) != 4 || !distinct[v.Hash("ab", "c")] {
 		t.Error(distinct)
 	}
@@ -55,7 +58,9 @@ func TestRotationRetiresTheOldKeyAndKeepsHashes(t *testing.T) {
 		}
 		refuse := func(keys Keys, missing string) {
 			t.Helper()
-			if _, err := Open(ctx, db, keys); err == nil || !strings.Contains(err.Error(), "whose fingerprint is "+newDataKey(missing).fingerprint.String()) {
+			_, err := Open(ctx, db, keys)
+			want := "whose fingerprint is " + newDataKey(missing).fingerprint.String()
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Fatalf("opened with %+v: %v", keys, err)
 			}
 		}
@@ -106,14 +111,16 @@ func TestRotationRetiresTheOldKeyAndKeepsHashes(t *testing.T) {
 func TestKeysAreGeneratedOnlyForSQLite(t *testing.T) {
 	t.Setenv(currentVariable, "")
 	dir := t.TempDir()
-	if _, err := LoadKeys(database.Config{Dir: dir, Postgres: "postgres://"}); err == nil || !strings.Contains(err.Error(), currentVariable) {
+	_, err := LoadKeys(database.Config{Dir: dir, Postgres: "postgres://"})
+	if err == nil || !strings.Contains(err.Error(), currentVariable) {
 		t.Errorf("with PostgreSQL: %v", err)
 	}
 	first, _ := LoadKeys(database.Config{Dir: dir})
 	if err := os.Rename(filepath.Join(dir, "data_key"), filepath.Join(dir, "data_key_previous")); err != nil {
 		t.Fatal(err)
 	}
-	if second, err := LoadKeys(database.Config{Dir: dir}); err != nil || second.Previous != first.Current || second.Current == first.Current {
+	second, err := LoadKeys(database.Config{Dir: dir})
+	if err != nil || second.Previous != first.Current || second.Current == first.Current {
 		t.Errorf("%+v, then %+v, %v", first, second, err)
 	}
 }
