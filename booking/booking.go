@@ -37,7 +37,8 @@ type Backend struct {
 	failed        chan error
 }
 
-// Start loads the timetable, replays the ledger and begins to serve. ctx bounds only the start. The caller must call Shutdown.
+// Start loads the timetable, replays the ledger and begins to serve. ctx bounds only the start.
+// The caller must call Shutdown.
 func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 	if err := config.Check(); err != nil {
 		return nil, err
@@ -73,6 +74,7 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 	} else {
 		takeover := p.engine.TakeOver(ctx)
 		b.workers.Go(func() { b.fail(b.writeAlone(running, p, takeover)) })
+		_ = p.engine.AwaitReview(ctx) // On a disk that is full, reads are served meanwhile.
 	}
 	b.workers.Go(func() { p.outbox.Run(running) })
 	b.workers.Go(func() { p.accounts.Run(running) })

@@ -58,7 +58,10 @@ type components struct {
 }
 
 func (p *components) open(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{p.loadTrains, p.findGateway, p.openDatabase, p.chooseProvider, p.openEngine, p.openAccounts, p.joinCluster} {
+	for _, step := range []func(context.Context) error{
+		p.loadTrains, p.findGateway, p.openDatabase, p.chooseFares, p.chooseProvider,
+		p.openEngine, p.openAccounts, p.joinCluster,
+	} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -81,9 +84,20 @@ func (p *components) write(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	var following sync.WaitGroup
 	following.Go(func() { p.followup.Run(ctx, p.engine) })
+	following.Go(func() { p.reportDisplaced(ctx) })
 	defer following.Wait()
 	defer stop()
 	return p.engine.Run(ctx)
+}
+
+func (p *components) reportDisplaced(ctx context.Context) {
+	if p.engine.AwaitReview(ctx) != nil {
+		return
+	}
+	if displaced := p.engine.Displaced(); len(displaced) > 0 {
+		p.config.Log.Warn("some tickets are not as they were sold, under this timetable and fleet: "+
+			"GET /v1/displaced lists them", "tickets", len(displaced))
+	}
 }
 
 func (p *components) loadTrains(context.Context) (err error) {
@@ -92,6 +106,9 @@ func (p *components) loadTrains(context.Context) (err error) {
 	}
 	if p.timetable, err = timetable.Load(p.config.Timetable); err != nil {
 		return err
+	}
+	if faults := p.timetable.Faults(); faults != nil && p.config.StrictTimetable {
+		return setting.Errorf("strict_timetable", "%w", faults)
 	}
 	if p.fleet, err = fleet.Load(p.config.Fleet); err != nil {
 		return err
@@ -116,14 +133,16 @@ func (p *components) findGateway(context.Context) (err error) {
 	if p.gateway, err = backend.NewClient(backend.ClientConfig{URL: p.config.Gateway, Token: token}); err != nil {
 		return setting.Errorf("gateway", "%w", err)
 	}
-	p.guard, err = backend.NewGuard(backend.GuardConfig{Keys: p.gateway.Keys, Room: p.config.Room, Logger: p.config.Log})
+	guard := backend.GuardConfig{Keys: p.gateway.Keys, Room: p.config.Room, Logger: p.config.Log}
+	p.guard, err = backend.NewGuard(guard)
 	return err
 }
 
 func (p *components) openDatabase(ctx context.Context) error {
 	where := database.Config{Dir: p.config.Data, Postgres: p.config.Postgres}
 	if where.Postgres != "" && database.Exists(where.Dir) == nil {
-		return setting.Errorf("postgres", "%s has bookings that PostgreSQL would sell again: move them with `stanchion migrate`, or give another --data", database.Path(where.Dir))
+		return setting.Errorf("postgres", "%s has bookings that PostgreSQL would sell again: "+
+			"move them with `stanchion migrate`, or give another --data", database.Path(where.Dir))
 	}
 	keys, err := vault.LoadKeys(where)
 	if err != nil {
@@ -143,9 +162,18 @@ func (p *components) openDatabase(ctx context.Context) error {
 	return err
 }
 
+// chooseFares comes after the database, since the built-in fares are rounded only for a new installation.
+func (p *components) chooseFares(ctx context.Context) (err error) {
+	if p.config.Fleet == "" {
+		p.fleet, err = fleet.Builtin(ctx, p.db)
+	}
+	return err
+}
+
 func (p *components) chooseProvider(context.Context) error {
 	if p.config.Payments == "sandbox" {
-		p.provider = payments.NewSandbox(payments.SandboxConfig{Key: p.vault.Key("sandbox"), CallbackURL: p.url + payments.CallbackPath})
+		callback := p.url + payments.CallbackPath
+		p.provider = payments.NewSandbox(payments.SandboxConfig{Key: p.vault.Key("sandbox"), CallbackURL: callback})
 		return nil
 	}
 	stripe, err := payments.LoadStripeConfig()
@@ -165,12 +193,11 @@ func (p *components) openEngine(ctx context.Context) error {
 	p.followup = followup.New(followup.Config{
 		Timetable: p.timetable, Fleet: p.fleet, Provider: p.provider, Vault: p.vault, Outbox: p.outbox,
 		Gateway: p.gateway, Room: p.config.Room, Now: p.now, Log: p.config.Log,
-		Link: func(number order.Number) string {
-			return p.config.site() + "/orders/" + number.String() + "#" + api.Token(p.vault, number)
-		},
+		Link: p.linkTo,
 	})
 	p.metrics = prometheus.NewRegistry()
-	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p.metrics.MustRegister(collectors.NewGoCollector())
+	p.metrics.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	p.metrics.MustRegister(p.outbox.Gauge())
 	if p.config.Redis != "" {
 		if p.redis, err = redisurl.Open(p.config.Redis); err != nil {
@@ -178,21 +205,26 @@ func (p *components) openEngine(ctx context.Context) error {
 		}
 	}
 	config := engine.Config{
-		Timetable: p.timetable, Fleet: p.fleet, Terms: terms, Now: p.now, Log: p.config.Log, Redis: p.redis, Changed: p.followup.Changed, Metrics: p.metrics,
+		Timetable: p.timetable, Fleet: p.fleet, Terms: terms, Now: p.now, Log: p.config.Log,
+		Redis: p.redis, Changed: p.followup.Changed, Metrics: p.metrics,
 	}
 	if p.db.Postgres {
-		config.Ledger, config.Advertise = ledger.NewPostgres(p.db), cmp.Or(strings.TrimSuffix(p.config.Advertise, "/"), p.url)
+		config.Ledger = ledger.NewPostgres(p.db)
+		config.Advertise = cmp.Or(strings.TrimSuffix(p.config.Advertise, "/"), p.url)
 	} else {
 		config.Ledger = ledger.NewSQLite(p.db, database.Path(p.config.Data))
 	}
-	if p.engine, err = engine.Open(ctx, config); err != nil {
-		return err
+	p.engine, err = engine.Open(ctx, config)
+	return err
+}
+
+// linkTo gives the token only for a guest's order. In a browser's history it would outlast a logout.
+func (p *components) linkTo(o *order.Order) string {
+	link := p.config.site() + "/orders/" + o.Number.String()
+	if o.Account != 0 {
+		return link
 	}
-	if displaced := p.engine.Displaced(); len(displaced) > 0 {
-		p.config.Log.Warn("this timetable or fleet cannot honour some tickets as they were sold: GET /v1/displaced lists them",
-			"tickets", len(displaced), "first_order", displaced[0].Order.Number.String(), "first_cause", displaced[0].Cause)
-	}
-	return nil
+	return link + "#" + api.Token(p.vault, o.Number)
 }
 
 func (p *components) openAccounts(ctx context.Context) (err error) {
@@ -204,7 +236,9 @@ func (p *components) openAccounts(ctx context.Context) (err error) {
 
 func (p *components) joinCluster(context.Context) error {
 	if p.db.Postgres {
-		p.node = cluster.New(cluster.Config{DB: p.db, Engine: p.engine, Write: p.write, Key: p.vault.Key("nodes"), Log: p.config.Log})
+		p.node = cluster.New(cluster.Config{
+			DB: p.db, Engine: p.engine, Write: p.write, Key: p.vault.Key("nodes"), Log: p.config.Log,
+		})
 	}
 	return nil
 }

@@ -41,9 +41,10 @@ type Config struct {
 
 // Railway is what is sold, on which terms, and where it is recorded: the flags that the demo also takes.
 type Railway struct {
-	Timetable string `group:"Trains" help:"GTFS zip or folder. The default is a built-in Beijing–Shanghai line." placeholder:"FEED"`
-	Fleet     string `group:"Trains" help:"TOML file of cars and prices. The default is built in." placeholder:"FILE"`
-	Now       string `group:"Trains" help:"Start the clock at this time, such as 2025-01-10T08:00:00Z. Sandbox payments only." placeholder:"TIME"`
+	Timetable       string `group:"Trains" help:"GTFS zip or folder. The default is a built-in Beijing–Shanghai line." placeholder:"FEED"`
+	Fleet           string `group:"Trains" help:"TOML file of cars and prices. The default is built in." placeholder:"FILE"`
+	StrictTimetable bool   `group:"Trains" help:"Refuse a feed with any fault, instead of skipping what cannot be used."`
+	Now             string `group:"Trains" help:"Start the clock at this time, such as 2025-01-10T08:00:00Z. Sandbox payments only." placeholder:"TIME"`
 
 	Hold          time.Duration `group:"Selling" help:"Time to pay for an order." default:"10m"`
 	WaitlistHold  time.Duration `group:"Selling" help:"Time to pay for seats offered from the waitlist." default:"30m"`

@@ -178,7 +178,7 @@ func TestBuyerIsToldAndThenForgotten(t *testing.T) {
 	m := newMember(t, backend)
 	number := m.buy("E12345678")
 	testenv.Eventually(t, "the confirmation", func() bool { return len(messages) > 0 })
-	if got := <-messages; !strings.Contains(got, `"kind":"confirmed","to":"li@example.com"`) || !strings.Contains(got, backend.URL+"/orders/"+number+"#") {
+	if got := <-messages; !strings.Contains(got, `"kind":"confirmed","to":"li@example.com"`) || !strings.Contains(got, backend.URL+"/orders/"+number+`"`) {
 		t.Errorf("got %s", got)
 	}
 

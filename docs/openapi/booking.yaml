@@ -40,12 +40,13 @@ paths:
 
   /api/trains:
     get:
-      summary: Direct trains, by departure
+      summary: Direct trains, by departure, 200 to a page
       description: "Problems: 400 `invalid_query`, naming the `field`."
       parameters:
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
         - $ref: "#/components/parameters/Date"
+        - { name: after, in: query, schema: { type: string }, description: The `next` of the page before. }
       responses:
         "200": { description: The trains, content: { application/json: { schema: { $ref: "#/components/schemas/Trains" } } } }
         default: { $ref: "#/components/responses/Problem" }
@@ -53,7 +54,9 @@ paths:
   /api/transfers:
     get:
       summary: Journeys with one change of train, each leaving the minimum connection time
-      description: Order both rides together; both are held, or neither.
+      description: |
+        At most 20. Order both rides together; both are held, or neither. Where the trains have no class in common,
+        give each passenger a `connection_class`.
       parameters:
         - $ref: "#/components/parameters/From"
         - $ref: "#/components/parameters/To"
@@ -102,7 +105,8 @@ paths:
     post:
       summary: Hold seats, or join the waitlist
       description: |
-        The same key and body give the same order. Made while logged in, the order belongs to the account.
+        The same key and body give the same order. Made while logged in, the order belongs to the account. With a login
+        that has ended, nothing is ordered: the answer is 401 `login_ended`, and it removes the cookie.
 
         Problems: 401 without a valid pass (through the gateway: 429 `waiting_room`); 403 `identity_required`; 409 `sold_out`
         (with the `reason` `seat_change_needed` if `allow_seat_change` would help), `waitlist_full`, `passenger_conflict`,
@@ -122,6 +126,7 @@ paths:
         - { name: state, in: query, schema: { type: string }, description: "Order states, separated by commas. Default: all." }
         - { name: after, in: query, schema: { type: string }, description: The `next` of the page before. }
         - { name: limit, in: query, schema: { type: integer, default: 20 } }
+        - $ref: "#/components/parameters/RevealOrder"
       responses:
         "200":
           description: One page
@@ -135,13 +140,28 @@ paths:
                   next: { type: string, description: Absent on the last page. }
         default: { $ref: "#/components/responses/Problem" }
 
+  /api/orders/check:
+    post:
+      summary: Check an order without placing it, or learn what became of one whose answer was lost
+      description: |
+        It needs no pass, and holds nothing. It does not look at seats, at other tickets or at the limit on unpaid orders,
+        and a sale that has yet to open passes. Problems: 422 `invalid_order`, `key_reused`; 409 `not_on_sale`.
+      parameters:
+        - { name: Idempotency-Key, in: header, schema: { type: string, format: uuid }, description: The key of an earlier try. }
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } } }
+      responses:
+        "200": { $ref: "#/components/responses/Order", description: "This key and body have made an order, given with its token." }
+        "204": { description: Nothing is wrong with it }
+        default: { $ref: "#/components/responses/Problem" }
+
   /api/orders/{order}:
     parameters: [{ $ref: "#/components/parameters/Order" }]
     get:
       summary: One order
       description: |
-        404 `unknown_order` means that the order certainly never happened: send it again with the same key.
+        404 `unknown_order` means that the order certainly got nothing: send it again with the same key.
         Another's order gives 403 `not_yours`, here and below.
+      parameters: [{ $ref: "#/components/parameters/RevealOrder" }]
       security: [{ orderToken: [] }, { account: [] }]
       responses:
         "200": { $ref: "#/components/responses/Order" }
@@ -153,7 +173,7 @@ paths:
       summary: Start paying for a hold
       description: |
         The provider sends the buyer back to the page `/orders/{order}`. The order becomes paid only by the provider's
-        signed callback. Problems: 409 `wrong_state`; 503 `provider_unavailable`.
+        signed callback. Problems: 409 `wrong_state`; 422 `payment_refused`, which is final; 503 `provider_unavailable`.
       security: [{ orderToken: [] }, { account: [] }]
       responses:
         "200":
@@ -421,6 +441,7 @@ components:
     Ride: { name: ride, in: query, required: true, schema: { type: string } }
     Order: { name: order, in: path, required: true, schema: { type: string } }
     Reveal: { name: reveal, in: query, schema: { type: boolean }, description: "Give documents, phone and e-mail address unmasked." }
+    RevealOrder: { name: reveal, in: query, schema: { type: boolean }, description: "Give the passengers' names unmasked, and the order's token." }
 
   responses:
     Order: { description: The order, content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } } }
@@ -449,6 +470,7 @@ components:
       properties:
         amount: { type: integer, description: Minor units. }
         currency: { type: string }
+        decimals: { type: integer, description: The price is the amount divided by ten to this power. }
 
     Config:
       type: object
@@ -462,6 +484,8 @@ components:
         document_types: { type: array, items: { type: string }, examples: [[passport, resident_id]] }
         max_party: { type: integer }
         payments: { type: string, examples: [sandbox, stripe] }
+        messages: { type: array, items: { type: string }, description: "The kinds of contact that this site can reach: email, phone, or none." }
+        illustrative_fares: { type: boolean, description: "Some prices are made up by the built-in fleet, and are not the railway's." }
 
     Station:
       type: object
@@ -470,6 +494,7 @@ components:
         id: { type: string }
         name: { type: string }
         names: { $ref: "#/components/schemas/Names" }
+        city: { type: boolean, description: "It stands for all the stations of a city, and can be `from` or `to` in a search." }
 
     Names:
       type: object
@@ -492,12 +517,14 @@ components:
       required: [trains]
       properties:
         trains: { type: array, items: { $ref: "#/components/schemas/Train" } }
+        next: { type: string, description: "Absent on the last page, and in a transfer." }
 
     Train:
       type: object
       required: [ride, number, from, to, departs, arrives, sale, classes]
       properties:
         ride: { type: string, description: Opaque. }
+        mode: { type: string, examples: [train, bus, tram, metro, ferry, cable_car, other] }
         number: { type: string }
         from: { $ref: "#/components/schemas/Station" }
         to: { $ref: "#/components/schemas/Station" }
@@ -555,7 +582,7 @@ components:
               seat_letter: { type: string, description: Honoured when possible. }
               berth: { type: string, description: "A level from a search's `berths`. Honoured when possible." }
               connection_class: { type: string, description: "The class on the second ride, if it differs." }
-        contact: { type: string, description: An e-mail address or phone number for confirmations and waitlist offers. }
+        contact: { type: string, description: "An e-mail address or phone number for messages. Without one, an account's order uses the account's." }
         allow_seat_change: { type: boolean }
         waitlist: { type: boolean, description: "If sold out, wait for freed seats." }
 
@@ -564,12 +591,31 @@ components:
       required: [order, state]
       properties:
         order: { type: string }
-        token: { type: string, description: For `Order-Token`. Given when the order is created. }
+        token: { type: string, description: For `Order-Token`. Given when the order is created or revealed. }
         state: { type: string, examples: [queued, rejected, waitlisted, held, paid, cancelled, expired, part_refunded, refunded] }
-        reason: { type: string, description: "The problem code of a rejected order, `seat_change_needed`, or `run_cancelled`." }
+        reason:
+          type: string
+          description: |
+            The problem code of a rejected order, or `seat_change_needed`. `run_cancelled` or `revoked` when the railway has
+            ended some or all of its tickets. `waitlist_ended` when it expired without ever getting seats.
+        account: { type: boolean, description: It belongs to an account. }
+        notified: { type: boolean, description: Messages about it are sent. }
         pay_by: { type: string, format: date-time }
         total: { $ref: "#/components/schemas/Money" }
         refunded: { $ref: "#/components/schemas/Money" }
+        refunds:
+          type: array
+          description: What `refunded` is the sum of.
+          items:
+            type: object
+            required: [amount, state]
+            properties:
+              amount: { $ref: "#/components/schemas/Money" }
+              state:
+                type: string
+                examples: [owed, sent, failed, settled]
+                description: A `failed` one waits for the railway's staff, and a `settled` one was paid by them some other way.
+              returned_charge: { type: boolean, description: "It returns a late or second payment, not the price of tickets." }
         tickets: { type: array, items: { $ref: "#/components/schemas/Ticket" } }
 
     Ticket:
@@ -579,14 +625,23 @@ components:
         id: { type: string }
         state: { type: string, examples: [waitlisted, held, paid, cancelled, expired, refunded] }
         claim_code: { type: string, description: "Only while paid. With it the passenger adds the ticket to their own account." }
+        reason: { type: string, examples: [run_cancelled, revoked], description: Why the railway ended it. }
+        change:
+          type: string
+          examples: [retimed, reseated, restored, withdrawn, stop_dropped, no_seat]
+          description: What a newer timetable or fleet has done to it. With one of the last three it cannot be used, and has no `seats`.
+        free_refund: { type: boolean, description: "The railway has changed the order, so refunding this ticket costs no fee." }
+        sold_departs: { type: string, format: date-time, description: Given with `sold_arrives` when the times have changed. }
+        sold_arrives: { type: string, format: date-time }
         ride: { type: string }
+        mode: { type: string, description: As in a search. Absent if the timetable no longer has the ride. }
         number: { type: string }
         from: { $ref: "#/components/schemas/Station" }
         to: { $ref: "#/components/schemas/Station" }
         departs: { type: string, format: date-time }
         arrives: { type: string, format: date-time }
         price: { $ref: "#/components/schemas/Money" }
-        passenger: { type: string, description: Masked. }
+        passenger: { type: string, description: "Masked, unless revealed." }
         document: { type: string, description: Masked. }
         class: { type: string }
         seats:

@@ -13,9 +13,10 @@ paths:
       summary: The runs of a service date, with their sales
       parameters:
         - { name: date, in: query, schema: { type: string, format: date }, description: "Today in the agency's zone, if absent." }
+        - { name: after, in: query, schema: { type: string }, description: The `next` of the page before. }
       responses:
         "200":
-          description: In order of departure
+          description: Up to 2,000 in order of departure, and at the end those that were sold and that the timetable no longer has
           content:
             application/json:
               schema:
@@ -23,6 +24,7 @@ paths:
                 required: [date, runs]
                 properties:
                   date: { type: string, format: date }
+                  next: { type: string, description: Absent on the last page. }
                   runs: { type: array, items: { $ref: "#/components/schemas/Run" } }
         default: { $ref: "#/components/responses/Problem" }
 
@@ -63,7 +65,14 @@ paths:
   /v1/runs/{run}/cancel:
     parameters: [{ $ref: "#/components/parameters/Run" }]
     post:
-      summary: Cancel a run for good, and refund its passengers in full
+      summary: Cancel a run for good, and refund in full the tickets that can no longer be used
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                since: { type: string, format: date-time, description: "When the train stopped running, if that was before now." }
       responses:
         "200": { $ref: "#/components/responses/Run" }
         default: { $ref: "#/components/responses/Problem" }
@@ -97,14 +106,22 @@ paths:
   /v1/orders/{order}/revoke:
     parameters: [{ $ref: "#/components/parameters/Order" }]
     post:
-      summary: Cancel an unpaid order, or refund a paid one in full
+      summary: Cancel an unpaid order, or refund paid tickets in full
+      description: "Problems: 409 `wrong_state` for only some tickets of an unpaid order."
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                tickets: { type: array, items: { type: string }, description: "Ticket ids. Default: all." }
       responses:
         "200": { $ref: "#/components/responses/Order" }
         default: { $ref: "#/components/responses/Problem" }
 
   /v1/displaced:
     get:
-      summary: Live tickets that the present timetable and fleet cannot honour as sold
+      summary: Held and paid tickets that a newer timetable or fleet has changed
       responses:
         "200":
           description: Oldest first
@@ -124,6 +141,39 @@ paths:
                         cause: { type: string }
                         contact: { type: string }
                         ticket: { $ref: "#/components/schemas/Ticket" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/refunds/failed:
+    get:
+      summary: Refunds that the provider has refused, that have failed, or that need the buyer to act
+      responses:
+        "200":
+          description: Oldest order first. Each has its `order` and `contact`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [refunds]
+                properties:
+                  refunds: { type: array, items: { $ref: "#/components/schemas/Refund" } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/refunds/{refund}/retry:
+    parameters: [{ $ref: "#/components/parameters/Refund" }]
+    post:
+      summary: Ask the provider for a failed refund once more
+      description: "Problems: 404 `unknown_refund`; 409 `wrong_state` unless it is `failed`."
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /v1/refunds/{refund}/settle:
+    parameters: [{ $ref: "#/components/parameters/Refund" }]
+    post:
+      summary: Record that a failed refund has been paid some other way
+      description: "Problems: 404 `unknown_refund`; 409 `wrong_state` unless it is `failed`."
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
         default: { $ref: "#/components/responses/Problem" }
 
   /v1/accounts/{login}/document:
@@ -188,6 +238,7 @@ components:
   parameters:
     Run: { name: run, in: path, required: true, schema: { type: string }, description: "A run's key, or its service date and number if they name one run: 2026-03-03_G1." }
     Order: { name: order, in: path, required: true, schema: { type: string } }
+    Refund: { name: refund, in: path, required: true, schema: { type: string }, description: A refund's `id`. }
   requestBodies:
     Cars:
       required: true
@@ -204,7 +255,13 @@ components:
             required: [status, code, detail]
             properties: { title: { type: string }, status: { type: integer }, code: { type: string }, detail: { type: string }, field: { type: string } }
   schemas:
-    Money: { type: object, required: [amount, currency], properties: { amount: { type: integer }, currency: { type: string } } }
+    Money:
+      type: object
+      required: [amount, currency]
+      properties:
+        amount: { type: integer }
+        currency: { type: string }
+        decimals: { type: integer, description: The price is the amount divided by ten to this power. }
     Station: { type: object, required: [id, name], properties: { id: { type: string }, name: { type: string } } }
     Seat:
       type: object
@@ -221,6 +278,7 @@ components:
         to: { $ref: "#/components/schemas/Station" }
         departs: { type: string, format: date-time }
         arrives: { type: string, format: date-time }
+        in_timetable: { type: boolean, description: "If false, the stations and times are the first and last that were sold." }
         cancelled: { type: boolean }
         kept_cars: { type: array, items: { type: integer } }
         classes: { type: array, items: { $ref: "#/components/schemas/Sales" } }
@@ -260,20 +318,31 @@ components:
         contact: { type: string }
         total: { $ref: "#/components/schemas/Money" }
         charges: { type: array, description: The payment provider's ids., items: { type: string } }
-        refunds:
-          type: array
-          items:
-            type: object
-            required: [charge, amount, sent]
-            properties: { charge: { type: string }, amount: { $ref: "#/components/schemas/Money" }, sent: { type: boolean } }
+        refunds: { type: array, items: { $ref: "#/components/schemas/Refund" } }
         tickets: { type: array, items: { $ref: "#/components/schemas/Ticket" } }
+    Refund:
+      type: object
+      required: [id, charge, amount, sent, state]
+      properties:
+        id: { type: string }
+        charge: { type: string }
+        amount: { $ref: "#/components/schemas/Money" }
+        state: { type: string, examples: [owed, sent, failed, settled] }
+        sent: { type: boolean, description: The state is `sent` or `settled`. }
+        problem: { type: string, examples: [refused, failed, requires_action], description: Given while it is `failed`. }
+        detail: { type: string, description: The provider's reason. }
+        order: { type: string }
+        contact: { type: string }
     Ticket:
       type: object
-      description: Stations and times are those sold. The passenger is blank once erased.
+      description: Stations and times are those that the passenger sees. The passenger is blank once erased.
       required: [state, number, from, to, departs, arrives, passenger, document_type, document, class, price, seats]
       properties:
         state: { type: string }
-        run: { type: string, description: Absent if the timetable no longer has the run. }
+        id: { type: string }
+        reason: { type: string, examples: [run_cancelled, revoked] }
+        change: { type: string, examples: [retimed, reseated, restored, withdrawn, stop_dropped, no_seat] }
+        run: { type: string }
         number: { type: string }
         from: { $ref: "#/components/schemas/Station" }
         to: { $ref: "#/components/schemas/Station" }

@@ -4,6 +4,7 @@
 package httpapi
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -49,7 +50,7 @@ func (a API) Problem(r *http.Request, err error) *problem.Problem {
 			return refusal
 		}
 	}
-	if r.Context().Err() == nil {
+	if !errors.Is(r.Context().Err(), context.Canceled) {
 		a.Log.Error("a request to the "+a.Name+" API failed", "route", r.Pattern, "error", err)
 	}
 	return a.Fault

@@ -1,12 +1,11 @@
 // Package api serves passengers: searches, orders, payments and refunds.
 //
-// A search reads only memory. An order is shown only to its token or its account, with names and documents masked,
-// and neither is ever logged.
+// A search reads only memory. An order is shown only to its token or its account. Documents are masked, and so are
+// names unless the buyer asks for them. Neither is ever logged.
 package api
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -18,9 +17,12 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/outbox"
 	"github.com/stanchion/stanchion/booking/internal/payments"
+	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
@@ -32,13 +34,13 @@ type Config struct {
 	Timetable *timetable.Timetable
 	Fleet     *fleet.Fleet
 	Vault     *vault.Vault
-	// Who finds the account that a request is logged in to.
-	Who func(*http.Request) (accounts.Holder, error)
-	// Reaches reports whether messages can be delivered to a contact.
-	Reaches func(contact string) bool
+	Accounts  *accounts.Accounts
+	Outbox    *outbox.Outbox
 
 	Provider     payments.Provider
 	ProviderName string
+	// CheckRefund asks the provider what has become of the refund with an id, and stores that.
+	CheckRefund func(ctx context.Context, id string) error
 	// PublicURL is where buyers return after paying. If it is empty, that is the host that they asked.
 	PublicURL string
 
@@ -57,84 +59,66 @@ type Config struct {
 
 type api struct {
 	Config
+	http            httpapi.API
 	conflicts       conflicts
 	encodedStations sync.Map
 	searched        searched
+	// illustrative is whether some prices are made up, and not the railway's.
+	illustrative bool
 }
 
-// Mount adds the routes to mux.
-func Mount(mux *http.ServeMux, config Config) {
-	a := &api{Config: config, conflicts: conflicts{windows: map[uint64]conflictCount{}}}
-	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"GET /api/config":                 a.terms,
-		"GET /api/stations":               a.stations,
-		"GET /api/trains":                 a.trains,
-		"GET /api/transfers":              a.transfers,
-		"GET /api/stops":                  a.stops,
-		"GET /api/cars/{car}":             a.car,
-		"POST /api/orders":                a.place,
-		"GET /api/orders":                 a.myOrders,
-		"GET /api/orders/{order}":         a.owned(a.show),
-		"POST /api/orders/{order}/pay":    a.owned(a.pay),
-		"POST /api/orders/{order}/cancel": a.owned(a.cancel),
-		"GET /api/orders/{order}/refund":  a.owned(a.quote),
-		"POST /api/orders/{order}/refund": a.owned(a.refund),
-		"GET /api/tickets":                a.myTickets,
-		"POST /api/tickets/claim":         a.claim,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if err := handle(w, r); err != nil {
-				a.refuse(w, r, err)
-			}
-		})
+// Routes returns the passengers' routes, all of which lie under /api/.
+func Routes(config Config) []route.Route {
+	a := &api{
+		Config:       config,
+		http:         httpapi.API{Name: "booking", Explain: explain, Fault: errUnavailable, Log: config.Log},
+		conflicts:    conflicts{windows: map[uint64]conflictCount{}},
+		illustrative: config.Fleet.Illustrative(config.Timetable),
 	}
-	mux.Handle("POST "+payments.CallbackPath, payments.Callbacks(config.Provider, a.charged))
-	mux.Handle("/api/", noRoute(mux))
+	return []route.Route{
+		a.route("GET /api/config", route.Recent, a.terms),
+		a.route("GET /api/stations", route.Recent, a.stations),
+		a.route("GET /api/trains", route.Recent, a.trains),
+		a.route("GET /api/transfers", route.Recent, a.transfers),
+		a.route("GET /api/stops", route.Recent, a.stops),
+		a.route("GET /api/cars/{car}", route.Recent, a.car),
+		a.route("POST /api/orders", route.Current, a.place),
+		a.route("POST /api/orders/check", route.Current, a.checkOnly),
+		a.route("GET /api/orders", route.Current, a.myOrders),
+		a.route("GET /api/orders/{order}", route.Current, a.owned(a.show)),
+		a.route("POST /api/orders/{order}/pay", route.WriterRepeatable, a.owned(a.pay)),
+		a.route("POST /api/orders/{order}/cancel", route.WriterRepeatable, a.owned(a.cancel)),
+		a.route("GET /api/orders/{order}/refund", route.Current, a.owned(a.quote)),
+		a.route("POST /api/orders/{order}/refund", route.Writer, a.owned(a.refund)),
+		a.route("GET /api/tickets", route.Current, a.myTickets),
+		a.route("POST /api/tickets/claim", route.Writer, a.claim),
+		a.route("POST "+payments.CallbackPath, route.WriterRepeatable, a.callback),
+	}
 }
 
-// noRoute answers with a problem what the mux would answer in plain text.
-func noRoute(mux *http.ServeMux) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		refusal := problem.New(http.StatusNotFound, "not_found", "The booking API has no such route.")
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
-			if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/api/" {
-				w.Header().Add("Allow", method)
-				refusal = problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "This route does not take "+r.Method+".")
-			}
+func (a *api) route(pattern string, needs route.Needs, handle httpapi.Handler) route.Route {
+	serve := func(w http.ResponseWriter, r *http.Request) error {
+		err := handle(w, r)
+		switch {
+		case err == nil:
+			return nil
+		case errors.Is(err, order.SoldOut):
+			writeSoldOut(w)
+			return nil
+		case errors.Is(err, engine.ErrNotWriter):
+			route.AskWriter(w)
 		}
-		refusal.Write(w)
+		refusal := a.http.Problem(r, err)
+		if refusal.Status == http.StatusServiceUnavailable {
+			w.Header().Set("Retry-After", "1")
+		}
+		return refusal
 	}
+	return route.Route{Pattern: pattern, Needs: needs, Handler: a.http.Serve(serve)}
 }
 
-func (a *api) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	if errors.Is(err, order.SoldOut) {
-		writeSoldOut(w)
-		return
-	}
-	refusal, known := Refusal(err)
-	if !known && r.Context().Err() == nil {
-		a.Log.Error("a booking request failed", "route", r.Pattern, "error", err)
-	}
-	if refusal.Status == http.StatusServiceUnavailable {
-		w.Header().Set("Retry-After", "1")
-	}
-	refusal.Write(w)
-}
-
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
+// readJSON refuses a member of the wrong type with the given problem code.
 func readJSON(w http.ResponseWriter, r *http.Request, code string, into any) error {
-	body := bodies.Get().(*bytes.Buffer)
-	defer bodies.Put(body)
-	body.Reset()
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBodyBytes)); err != nil {
-		return problem.New(http.StatusRequestEntityTooLarge, "too_large", "The body is cut short, or over 16 KiB.")
-	}
-	err := json.Unmarshal(bytes.TrimPrefix(body.Bytes(), []byte("\ufeff")), into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return invalid(code, wrong.Field, "this cannot be a JSON "+wrong.Value)
-	} else if err != nil {
-		return problem.New(http.StatusBadRequest, "bad_json", "The body must be one JSON object.")
-	}
-	return nil
+	wrongType := func(field, rule string) *problem.Problem { return invalid(code, field, "this "+rule) }
+	return httpapi.Body{MaxBytes: maxBodyBytes, Malformed: "bad_json", Invalid: wrongType}.Read(w, r, into)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/document"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
@@ -28,12 +29,13 @@ func (a *api) terms(w http.ResponseWriter, _ *http.Request) error {
 	answer := map[string]any{
 		"now": now.Truncate(time.Millisecond), "first_date": today.String(), "last_date": last.String(),
 		"classes": a.Fleet.Classes, "max_party": a.MaxParty, "payments": a.ProviderName,
+		"messages": append([]string{}, a.Outbox.Channels()...), "illustrative_fares": a.illustrative,
 		"document_types": []string{document.Passport, document.ResidentID, document.TravelPermit, document.Other},
 	}
 	if a.Guard != nil {
 		answer["room"] = a.Room
 	}
-	return writeJSON(w, http.StatusOK, answer)
+	return httpapi.Answer(w, http.StatusOK, answer)
 }
 
 func (a *api) stations(w http.ResponseWriter, r *http.Request) error {
@@ -42,7 +44,7 @@ func (a *api) stations(w http.ResponseWriter, r *http.Request) error {
 		return invalidQuery("q", "give at most "+strconv.Itoa(maxQueryBytes)+" bytes of a name")
 	}
 	found := append([]*timetable.Station{}, a.Timetable.FindStations(query, maxStations)...)
-	return writeJSON(w, http.StatusOK, map[string]any{"stations": found})
+	return httpapi.Answer(w, http.StatusOK, map[string]any{"stations": found})
 }
 
 func (a *api) stops(w http.ResponseWriter, r *http.Request) error {
@@ -61,14 +63,14 @@ func (a *api) stops(w http.ResponseWriter, r *http.Request) error {
 		stops = append(stops, stopView{stop.Station, stop.Arrives, stop.Departs, ride.From <= i && i <= ride.To})
 	}
 	stops[0].Arrives, stops[len(stops)-1].Departs = time.Time{}, time.Time{}
-	return writeJSON(w, http.StatusOK, map[string]any{"stops": stops})
+	return httpapi.Answer(w, http.StatusOK, map[string]any{"stops": stops})
 }
 
 func (a *api) car(w http.ResponseWriter, r *http.Request) error {
 	ride, _, found := a.Timetable.Locate(r.URL.Query().Get("ride"))
 	formation := (*fleet.Formation)(nil)
 	if found {
-		formation = a.Fleet.Formation(ride.Number())
+		formation = a.Fleet.For(ride.Run)
 	}
 	if formation == nil {
 		return errUnknownRide
@@ -90,7 +92,8 @@ func (a *api) car(w http.ResponseWriter, r *http.Request) error {
 			seats = append(seats, seatView{seat.Label, seat.Row, seat.Letter, seat.Level})
 		}
 	}
-	return writeJSON(w, http.StatusOK, map[string]any{"car": number, "class": car.Class, "layout": car.Layout, "seats": seats})
+	answer := map[string]any{"car": number, "class": car.Class, "layout": car.Layout, "seats": seats}
+	return httpapi.Answer(w, http.StatusOK, answer)
 }
 
 func findCar(formation *fleet.Formation, number int) *fleet.Car {

@@ -16,16 +16,17 @@ import (
 const (
 	maxConflicts   = 10
 	conflictWindow = 15 * time.Minute
-	// longestTurn is how long an order waits for the outcome of its buyer's earlier ones.
-	longestTurn = 5 * time.Second
+	// longestWait is how long an order waits for the outcome of its buyer's earlier ones.
+	longestWait = 5 * time.Second
 )
 
-var errThrottled = problem.New(http.StatusTooManyRequests, "throttled", "Too many of your orders named a passenger who has a ticket already. Try again later.")
+var errThrottled = problem.New(http.StatusTooManyRequests, "throttled",
+	"Too many of your orders named a passenger who has a ticket already. Try again later.")
 
 // conflicts limits how often a buyer is told passenger_conflict, which shows that a document travels at some time.
 // Past the limit every order of theirs is refused, since refusing only the conflicts would show as much.
 // An undecided order may yet be a conflict, so it reserves one. Orders for which none is left wait for its outcome.
-// It grows by no more than the undecided orders, and the ledger's rejected orders of one window.
+// It grows by no more than the undecided orders, and the rejected orders of one window.
 type conflicts struct {
 	mutex   sync.Mutex
 	windows map[uint64]conflictCount
@@ -53,7 +54,7 @@ func (a *api) reserve(w http.ResponseWriter, buyers []uint64) error {
 		case settled == nil:
 			return nil
 		case timeout == nil:
-			timeout = time.After(longestTurn)
+			timeout = time.After(longestWait)
 		}
 		select {
 		case <-settled:
@@ -102,12 +103,12 @@ func (c *conflicts) reserve(buyers []uint64, now time.Time) (wait time.Duration,
 }
 
 func (c *conflicts) settle(buyers []uint64, o *order.Order, now time.Time) {
-	conflict := o != nil && o.Reason == order.PassengerConflict
+	conflicted := o != nil && o.Reason == order.PassengerConflict
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, buyer := range buyers {
 		w := c.current(buyer, now)
-		if w.reserved--; conflict && !slices.Contains(w.orders, o.Number.ID) {
+		if w.reserved--; conflicted && !slices.Contains(w.orders, o.Number.ID) {
 			if w.orders = append(w.orders, o.Number.ID); len(w.orders) == 1 {
 				w.ends = now.Add(conflictWindow)
 			}
@@ -122,8 +123,9 @@ func (c *conflicts) settle(buyers []uint64, o *order.Order, now time.Time) {
 			c.windows[buyer] = w
 		}
 	}
-	if conflict && now.Sub(c.swept) > time.Minute {
-		maps.DeleteFunc(c.windows, func(_ uint64, w conflictCount) bool { return w.reserved == 0 && !now.Before(w.ends) })
+	if conflicted && now.Sub(c.swept) > time.Minute {
+		over := func(_ uint64, w conflictCount) bool { return w.reserved == 0 && !now.Before(w.ends) }
+		maps.DeleteFunc(c.windows, over)
 		c.swept = now
 	}
 }

@@ -49,7 +49,8 @@ func (f *orderForm) clean(maxParty int) (err error) {
 		if field, err := p.clean(); err != nil {
 			return invalidOrder(passengerField(i, field), err.Error())
 		}
-		if slices.ContainsFunc(f.Passengers[:i], func(earlier passengerForm) bool { return earlier.Document == p.Document }) {
+		same := func(earlier passengerForm) bool { return earlier.Document == p.Document }
+		if slices.ContainsFunc(f.Passengers[:i], same) {
 			return invalidOrder(passengerField(i, "document"), "another passenger in this order has the same document")
 		}
 	}
@@ -85,7 +86,8 @@ func (f *orderForm) digest(v *vault.Vault, account int64) uint64 {
 			text = append(binary.AppendUvarint(text, uint64(len(field))), field...)
 		}
 	}
-	add(strconv.FormatInt(account, 10), f.Contact, strconv.FormatBool(f.AllowSeatChange), strconv.FormatBool(f.Waitlist), strconv.Itoa(len(f.Rides)))
+	add(strconv.FormatInt(account, 10), f.Contact)
+	add(strconv.FormatBool(f.AllowSeatChange), strconv.FormatBool(f.Waitlist), strconv.Itoa(len(f.Rides)))
 	add(f.Rides...)
 	for _, p := range f.Passengers {
 		add(p.Name, p.Document, p.DocumentType, p.Class, p.ConnectionClass, p.SeatLetter, p.Berth)

@@ -2,7 +2,6 @@ package api
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -17,12 +16,13 @@ import (
 func (a *api) findRides(p *purchase, request *engine.Request) error {
 	for i, id := range p.Rides {
 		ride, ok := a.Timetable.Ride(id)
-		if !ok || a.Fleet.Formation(ride.Number()) == nil {
+		if !ok || a.Fleet.For(ride.Run) == nil {
 			return invalidOrder(fmt.Sprintf("rides[%d]", i), "give a ride from a recent search")
 		}
 		if i > 0 && !a.Timetable.Connects(request.Rides[i-1], ride, a.MinConnection) {
-			return invalidOrder(fmt.Sprintf("rides[%d]", i), fmt.Sprintf(
-				"this must be another train, from where the first ride ends, leaving at least %.0f minutes after it arrives", a.MinConnection.Minutes()))
+			const rule = "this must be another train, from where the first ride ends, " +
+				"leaving at least %.0f minutes after it arrives"
+			return invalidOrder(fmt.Sprintf("rides[%d]", i), fmt.Sprintf(rule, a.MinConnection.Minutes()))
 		}
 		request.Rides = append(request.Rides, ride)
 		request.Order.Rides = append(request.Order.Rides, &order.Ride{
@@ -37,21 +37,23 @@ func (a *api) findRides(p *purchase, request *engine.Request) error {
 func (a *api) priceTickets(p *purchase, request *engine.Request) error {
 	o := request.Order
 	for r, ride := range request.Rides {
-		formation := a.Fleet.Formation(ride.Number())
+		formation := a.Fleet.For(ride.Run)
 		for i, passenger := range p.Passengers {
 			field, name := "class", passenger.Class
 			if r > 0 && passenger.ConnectionClass != "" {
 				field, name = "connection_class", passenger.ConnectionClass
 			}
-			at := slices.IndexFunc(formation.Classes, func(class *fleet.Class) bool { return strings.EqualFold(class.Name, name) })
+			named := func(class *fleet.Class) bool { return strings.EqualFold(class.Name, name) }
+			at := slices.IndexFunc(formation.Classes, named)
 			if at < 0 {
 				return invalidOrder(passengerField(i, field), "train "+ride.Number()+" has "+classNames(formation))
 			}
-			if letter := passenger.SeatLetter; letter != "" && (len(letter) > 1 || letter[0] < 'A' || letter[0] > 'Z') {
+			letter := passenger.SeatLetter
+			if letter != "" && (len(letter) > 1 || letter[0] < 'A' || letter[0] > 'Z') {
 				return invalidOrder(passengerField(i, "seat_letter"), "give one letter, such as A")
 			}
 			if passenger.Berth != "" && !slices.Contains(a.Fleet.Levels, passenger.Berth) {
-				return invalidOrder(passengerField(i, "berth"), "leave this out, or give one of the levels in a search's berths")
+				return invalidOrder(passengerField(i, "berth"), "leave this out, or give one of a search's berths")
 			}
 			class := formation.Classes[at]
 			price := class.Price(ride)
@@ -60,7 +62,7 @@ func (a *api) priceTickets(p *purchase, request *engine.Request) error {
 			}
 			o.Currency = price.Currency
 			o.Tickets = append(o.Tickets, order.Ticket{
-				Ride: r, Passenger: i, Class: class.Name, Letter: passenger.SeatLetter, Berth: passenger.Berth, Price: price.Amount,
+				Ride: r, Passenger: i, Class: class.Name, Letter: letter, Berth: passenger.Berth, Price: price.Amount,
 			})
 		}
 	}
@@ -75,18 +77,19 @@ func classNames(formation *fleet.Formation) string {
 	return strings.Join(names, ", ")
 }
 
-func (a *api) checkSale(rides []timetable.Ride) error {
+// checkSale lets a sale that is yet to open pass if the order is only being prepared.
+func (a *api) checkSale(rides []timetable.Ride, preparing bool) error {
 	for _, ride := range rides {
 		sale, opens := a.sale(ride.Run, ride.Departs(), a.Now())
 		refuse := func(why string) *problem.Problem {
-			return problem.New(http.StatusConflict, string(order.NotOnSale), "Train "+ride.Number()+" "+why+".").With("sale", sale)
+			return conflict(string(order.NotOnSale), "Train "+ride.Number()+" "+why+".").With("sale", sale)
 		}
-		switch sale {
-		case saleNotYet:
+		switch {
+		case sale == saleNotYet && !preparing:
 			return refuse("goes on sale at "+opens.Format(time.RFC3339)).With("opens_at", opens)
-		case saleClosed:
+		case sale == saleClosed:
 			return refuse("has left, or leaves too soon to be sold")
-		case saleCancelled:
+		case sale == saleCancelled:
 			return refuse("is cancelled")
 		}
 	}

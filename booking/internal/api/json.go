@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/stanchion/stanchion/booking/internal/money"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
@@ -16,8 +17,8 @@ import (
 // is the punctuation and the key that lead up to its value.
 
 var (
-	buffers           = sync.Pool{New: func() any { return new([]byte) }}
-	jsonType, noStore = []string{"application/json"}, []string{"no-store"}
+	buffers  = sync.Pool{New: func() any { return new([]byte) }}
+	jsonType = []string{"application/json"}
 )
 
 // writeAppended sends what build appends, unless that fails.
@@ -30,14 +31,10 @@ func writeAppended(w http.ResponseWriter, status int, build func([]byte) ([]byte
 	}
 	*buffer = append(body, '\n')
 	header := w.Header()
-	header["Content-Type"], header["Cache-Control"], header["Content-Length"] = jsonType, noStore, []string{strconv.Itoa(len(*buffer))}
+	header["Content-Type"], header["Content-Length"] = jsonType, []string{strconv.Itoa(len(*buffer))}
 	w.WriteHeader(status)
 	_, _ = w.Write(*buffer) // It fails only when the client has gone.
 	return nil
-}
-
-func writeJSON(w http.ResponseWriter, status int, answer any) error {
-	return writeAppended(w, status, func([]byte) ([]byte, error) { return json.Marshal(answer) })
 }
 
 // separate adds the comma that every element of an array but the first needs.
@@ -67,6 +64,20 @@ func appendText(b []byte, before, text string) []byte {
 	return append(append(append(b, '"'), text...), '"')
 }
 
+func appendIfAny(b []byte, before, text string) []byte {
+	if text == "" {
+		return b
+	}
+	return appendText(b, before, text)
+}
+
+func appendIfTrue(b []byte, before string, value bool) []byte {
+	if !value {
+		return b
+	}
+	return append(append(b, before...), "true"...)
+}
+
 func appendInt[N int | int64](b []byte, before string, n N) []byte {
 	return strconv.AppendInt(append(b, before...), int64(n), 10)
 }
@@ -77,7 +88,8 @@ func appendTime(b []byte, before string, t time.Time) []byte {
 
 func appendMoney(b []byte, before string, amount int64, currency string) []byte {
 	b = appendInt(append(b, before...), `{"amount":`, amount)
-	return append(appendText(b, `,"currency":`, currency), '}')
+	b = appendText(b, `,"currency":`, currency)
+	return append(appendInt(b, `,"decimals":`, money.Decimals(currency)), '}')
 }
 
 // appendStation takes only the timetable's own stations, each of which it encodes once.

@@ -9,8 +9,11 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// maxListings bounds what searched keeps, to some tens of megabytes.
-const maxListings = 20_000
+const (
+	trainsPerPage = 200
+	// maxListings bounds what searched keeps, to some tens of megabytes.
+	maxListings = 20_000
+)
 
 // listing is all of a train in a search that only the timetable and the fleet decide, so it never goes stale.
 type listing struct {
@@ -25,50 +28,64 @@ type offer struct {
 	start []byte
 }
 
-// searched keeps the listings of recent searches, since a sale's visitors ask for the same few. When full it starts again.
+// searched keeps recent searches, since a sale's visitors ask for the same few. When full it starts again.
 type searched struct {
-	mutex    sync.RWMutex
-	listings map[query][]listing
-	size     int
+	mutex sync.RWMutex
+	pages map[query]page
+	size  int
 }
 
 type query struct {
 	from, to *timetable.Station
 	date     timetable.Date
+	// after is the last ride of the page before, or zero.
+	after timetable.Ride
 }
 
-func (s *searched) get(q query, find func() []listing) []listing {
+type page struct {
+	trains []listing
+	// next is the id of the page's last ride, unless this is the last page.
+	next string
+}
+
+func (s *searched) get(q query, find func() page) page {
 	s.mutex.RLock()
-	trains, known := s.listings[q]
+	found, known := s.pages[q]
 	s.mutex.RUnlock()
 	if known {
-		return trains
+		return found
 	}
-	trains = find()
+	found = find()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.listings == nil || s.size > maxListings {
-		s.listings, s.size = map[query][]listing{}, 0
+	if s.pages == nil || s.size > maxListings {
+		s.pages, s.size = map[query]page{}, 0
 	}
-	s.listings[q], s.size = trains, s.size+1+len(trains)
-	return trains
+	s.pages[q], s.size = found, s.size+1+len(found.trains)
+	return found
 }
 
-func (a *api) direct(from, to *timetable.Station, date timetable.Date) []listing {
-	return a.searched.get(query{from, to, date}, func() []listing { return a.list(a.Timetable.Search(from, to, date)) })
+func (a *api) search(q query) page {
+	rides, more := a.Timetable.SearchAfter(q.from, q.to, q.date, q.after, trainsPerPage)
+	found := page{trains: a.list(rides)}
+	if more {
+		found.next = rides[len(rides)-1].ID()
+	}
+	return found
 }
 
 // list leaves out the trains that the fleet has no cars for.
 func (a *api) list(rides []timetable.Ride) []listing {
 	trains, b := make([]listing, 0, len(rides)), make([]byte, 0, 1024)
 	for _, ride := range rides {
-		formation := a.Fleet.Formation(ride.Number())
+		formation := a.Fleet.For(ride.Run)
 		if formation == nil {
 			continue
 		}
 		train := listing{ride: ride, departs: ride.Departs(), offers: make([]offer, len(formation.Classes))}
 		b = ride.AppendID(append(b[:0], `{"ride":"`...))
-		train.start = bytes.Clone(a.appendCalls(appendText(b, `","number":`, ride.Number()), ride, train.departs))
+		b = a.appendStations(appendText(b, `","number":`, ride.Number()), ride)
+		train.start = bytes.Clone(appendTime(appendTime(b, `,"departs":`, train.departs), `,"arrives":`, ride.Arrives()))
 		for i, class := range formation.Classes {
 			train.offers[i] = offer{class, bytes.Clone(appendOffer(b[:0], ride, formation, class))}
 		}

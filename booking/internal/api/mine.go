@@ -19,10 +19,11 @@ const (
 	maxPage     = 100
 )
 
-var errUnknownTicket = problem.New(http.StatusNotFound, "unknown_ticket", "No paid ticket with that claim code is for this account's document.")
+var errUnknownTicket = problem.New(http.StatusNotFound, "unknown_ticket",
+	"No paid ticket with that claim code is for this account's document.")
 
 func (a *api) member(r *http.Request) (accounts.Holder, error) {
-	holder, err := a.Who(r)
+	holder, err := a.Accounts.Who(r)
 	if err == nil && holder.Account == 0 {
 		err = accounts.ErrLoginRequired
 	}
@@ -53,12 +54,14 @@ func (a *api) myOrders(w http.ResponseWriter, r *http.Request) error {
 		}
 		orders = orders[:at]
 	}
-	orders = slices.DeleteFunc(orders, func(o *order.Order) bool { return len(states) > 0 && !slices.Contains(states, o.State) })
+	if len(states) > 0 {
+		orders = slices.DeleteFunc(orders, func(o *order.Order) bool { return !slices.Contains(states, o.State) })
+	}
 	page := orders[max(len(orders)-limit, 0):]
 	return writeAppended(w, http.StatusOK, func(b []byte) (_ []byte, err error) {
 		b = append(b, `{"orders":[`...)
 		for _, o := range slices.Backward(page) {
-			if b, err = a.appendOrder(separate(b), o, ""); err != nil {
+			if b, err = a.appendOrder(separate(b), o, askedFor(r)); err != nil {
 				return nil, err
 			}
 		}
@@ -87,7 +90,7 @@ func (a *api) myTickets(w http.ResponseWriter, r *http.Request) error {
 			if err != nil {
 				return nil, err
 			}
-			b = a.appendTicket(separate(b), o, ticket.Index, party)
+			b = a.appendTicket(separate(b), o, ticket.Index, party, showMasked)
 		}
 		return append(b, "]}"...), nil
 	})
@@ -120,7 +123,8 @@ func (a *api) claim(w http.ResponseWriter, r *http.Request) error {
 	code := bareCode(form.Code)
 	for _, ticket := range a.Engine.TicketsOf(order.Hash(holder.Document)) {
 		number, index := ticket.Order.Number, ticket.Index
-		if ticket.Order.TicketState(index) == order.Paid && subtle.ConstantTimeCompare(code, bareCode(a.claimCode(number, index))) == 1 {
+		matches := subtle.ConstantTimeCompare(code, bareCode(a.claimCode(number, index))) == 1
+		if matches && ticket.Order.TicketState(index) == order.Paid {
 			if err := a.Engine.Claim(r.Context(), number, index, holder.Account); err != nil {
 				return err
 			}

@@ -5,12 +5,11 @@ import (
 	"encoding/base64"
 	"math"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
-	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/httpapi"
 )
 
 // Token is a guest's key to an order.
@@ -20,7 +19,7 @@ func Token(v *vault.Vault, number order.Number) string {
 }
 
 // owned lets a request at an order only with its token, or from its account.
-func (a *api) owned(next func(http.ResponseWriter, *http.Request, *order.Order) error) func(http.ResponseWriter, *http.Request) error {
+func (a *api) owned(next func(http.ResponseWriter, *http.Request, *order.Order) error) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		number, ok := order.ParseNumber(r.PathValue("order"))
 		if !ok {
@@ -31,7 +30,7 @@ func (a *api) owned(next func(http.ResponseWriter, *http.Request, *order.Order) 
 			return err
 		}
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Order-Token")), []byte(Token(a.Vault, number))) != 1 {
-			holder, err := a.Who(r)
+			holder, err := a.Accounts.Who(r)
 			if err != nil {
 				return err
 			}
@@ -43,8 +42,8 @@ func (a *api) owned(next func(http.ResponseWriter, *http.Request, *order.Order) 
 	}
 }
 
-func (a *api) show(w http.ResponseWriter, _ *http.Request, o *order.Order) error {
-	return a.writeOrder(w, http.StatusOK, o, "")
+func (a *api) show(w http.ResponseWriter, r *http.Request, o *order.Order) error {
+	return a.writeOrder(w, http.StatusOK, o, askedFor(r))
 }
 
 func (a *api) cancel(w http.ResponseWriter, r *http.Request, o *order.Order) error {
@@ -64,8 +63,9 @@ func (a *api) quote(w http.ResponseWriter, r *http.Request, o *order.Order) erro
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, map[string]timetable.Money{
-		"fee": {Amount: quote.Fee, Currency: o.Currency}, "refund": {Amount: quote.Refund, Currency: o.Currency},
+	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
+		b = appendMoney(b, `{"fee":`, quote.Fee, o.Currency)
+		return append(appendMoney(b, `,"refund":`, quote.Refund, o.Currency), '}'), nil
 	})
 }
 
@@ -87,20 +87,10 @@ func (a *api) refund(w http.ResponseWriter, r *http.Request, o *order.Order) err
 	return a.show(w, r, o)
 }
 
-// ticketsOf turns ticket ids into distinct positions in o.
 func ticketsOf(o *order.Order, ids []string) ([]int, error) {
-	refusal := invalid("invalid_refund", "tickets", "give the ids of one or more of this order's tickets")
-	var tickets []int
-	for _, id := range ids {
-		number, index, ok := parseTicket(id)
-		if !ok || number != o.Number || index >= len(o.Tickets) {
-			return nil, refusal
-		}
-		tickets = append(tickets, index)
+	tickets, ok := o.ParseTickets(ids)
+	if !ok {
+		return nil, invalid("invalid_refund", "tickets", "give the ids of one or more of this order's tickets")
 	}
-	if len(tickets) == 0 {
-		return nil, refusal
-	}
-	slices.Sort(tickets)
-	return slices.Compact(tickets), nil
+	return tickets, nil
 }

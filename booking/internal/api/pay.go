@@ -2,16 +2,22 @@ package api
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/payments"
-	"github.com/stanchion/stanchion/internal/problem"
+	"github.com/stanchion/stanchion/internal/httpapi"
 )
 
-var errProvider = problem.New(http.StatusServiceUnavailable, "provider_unavailable", "The payment provider does not answer. Your seats are still held: try again.")
+var (
+	errProvider = unavailable("provider_unavailable",
+		"The payment provider does not answer. Your seats are still held: try again.")
+	errPaymentRefused = unprocessable("payment_refused",
+		"The payment provider refuses to take this payment, and trying again will not help. Tell the railway's staff.")
+)
 
 // pay gives a hold one payment page, however often it is asked.
 func (a *api) pay(w http.ResponseWriter, r *http.Request, o *order.Order) error {
@@ -19,23 +25,36 @@ func (a *api) pay(w http.ResponseWriter, r *http.Request, o *order.Order) error 
 		return order.WrongState
 	}
 	if o.Checkout.ID == "" {
-		ride := o.Rides[0]
-		page, err := a.Provider.Checkout(r.Context(), payments.Checkout{
-			Order: o.Number.String(), Amount: o.Total(), Currency: o.Currency,
-			Description: fmt.Sprintf("%s %s, %s → %s", ride.From.Time.Format(time.DateOnly), ride.Number, ride.From.Name, o.Rides[len(o.Rides)-1].To.Name),
-			ReturnURL:   a.site(r) + "/orders/" + o.Number.String(),
-			TimeLeft:    time.UnixMilli(o.Deadline).Sub(a.Now()),
-		})
+		page, err := a.openCheckout(r, o)
 		if err != nil {
-			a.Log.Warn("the payment provider opened no page", "order", o.Number.String(), "error", err)
-			return errProvider
+			return err
 		}
 		if o, err = a.Engine.SetCheckout(r.Context(), o.Number, order.Checkout(page)); err != nil {
 			return err
 		}
 	}
 	a.Paying(o)
-	return writeJSON(w, http.StatusOK, map[string]string{"pay_url": o.Checkout.URL})
+	return httpapi.Answer(w, http.StatusOK, map[string]string{"pay_url": o.Checkout.URL})
+}
+
+func (a *api) openCheckout(r *http.Request, o *order.Order) (payments.Page, error) {
+	first, last := o.Rides[0], o.Rides[len(o.Rides)-1]
+	day := first.From.Time.Format(time.DateOnly)
+	page, err := a.Provider.Checkout(r.Context(), payments.Checkout{
+		Order: o.Number.String(), Amount: o.Total(), Currency: o.Currency,
+		Description: fmt.Sprintf("%s %s, %s → %s", day, first.Number, first.From.Name, last.To.Name),
+		ReturnURL:   a.site(r) + "/orders/" + o.Number.String(),
+		TimeLeft:    time.UnixMilli(o.Deadline).Sub(a.Now()),
+		Language:    r.Header.Get("Accept-Language"),
+	})
+	if _, refused := errors.AsType[*payments.Refusal](err); refused {
+		a.Log.Error("the payment provider refuses a checkout", "order", o.Number.String(), "error", err)
+		return page, errPaymentRefused
+	} else if err != nil {
+		a.Log.Warn("the payment provider opened no page", "order", o.Number.String(), "error", err)
+		return page, errProvider
+	}
+	return page, nil
 }
 
 // site may trust the request, because it only tells the order's own buyer where to come back to.
@@ -47,6 +66,16 @@ func (a *api) site(r *http.Request) string {
 		return "https://" + r.Host
 	}
 	return "http://" + r.Host
+}
+
+func (a *api) callback(w http.ResponseWriter, r *http.Request) error {
+	payments.Callbacks(a.Provider, func(ctx context.Context, event payments.Event) error {
+		if event.Refund != "" {
+			return a.CheckRefund(ctx, event.Refund)
+		}
+		return a.charged(ctx, event)
+	}).ServeHTTP(w, r)
+	return nil
 }
 
 // charged takes a callback whose signature holds, and checks its order, amount and currency, in that order.
@@ -62,12 +91,13 @@ func (a *api) charged(ctx context.Context, event payments.Event) error {
 	default:
 		_, err = a.Engine.Order(number)
 	}
-	if err == nil {
-		return nil
+	refusal := explain(err)
+	if refusal == nil {
+		return err
 	}
-	refusal, _ := Refusal(err)
 	if event.Paid && refusal.Status < http.StatusInternalServerError {
-		a.Log.Error("a signed charge matches no order: refund it at the provider", "order", event.Order, "charge", event.Charge, "cause", refusal.Code)
+		a.Log.Error("a signed charge matches no order: refund it at the provider",
+			"order", event.Order, "charge", event.Charge, "cause", refusal.Code)
 	}
 	return refusal
 }

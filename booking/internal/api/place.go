@@ -24,7 +24,13 @@ const (
 	longestQueue = time.Minute
 )
 
-var errIdentity = problem.New(http.StatusForbidden, "identity_required", "The person invited to this sale must be one of the passengers.")
+var (
+	errIdentity = problem.New(http.StatusForbidden, "identity_required",
+		"The person invited to this sale must be one of the passengers.")
+	errLoginEnded = problem.New(http.StatusUnauthorized, "login_ended",
+		"Your login has ended, so this request did nothing. Log in again, or send it without the cookie as a guest.")
+	errKey = invalidOrder("Idempotency-Key", "send this header with a new random UUID for each order")
+)
 
 // purchase is what is known of a new order as it passes its checks.
 type purchase struct {
@@ -64,7 +70,7 @@ func (a *api) place(w http.ResponseWriter, r *http.Request) error {
 		status = http.StatusAccepted
 	}
 	w.Header()["Location"] = []string{"/api/orders/" + o.Number.String()}
-	return a.writeOrder(w, status, o, Token(a.Vault, o.Number))
+	return a.writeOrder(w, status, o, showToken)
 }
 
 func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase, err error) {
@@ -74,16 +80,17 @@ func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase,
 			return nil, err
 		}
 	}
-	if p.holder, err = a.Who(r); err != nil {
+	if p.holder, err = a.Accounts.Who(r); err != nil {
 		return nil, err
 	}
-	if p.key, err = uuid.Parse(r.Header.Get("Idempotency-Key")); err != nil || p.key == uuid.Nil {
-		return nil, invalidOrder("Idempotency-Key", "send this header with a new random UUID for each order")
+	if p.holder.Lapsed {
+		a.Accounts.ForgetLogin(w, r)
+		return nil, errLoginEnded
 	}
-	if err := readJSON(w, r, "invalid_order", &p.orderForm); err != nil {
+	if err := p.readKey(r); err != nil {
 		return nil, err
 	}
-	if err := p.clean(a.MaxParty); err != nil {
+	if err := a.readForm(w, r, p); err != nil {
 		return nil, err
 	}
 	p.digest = p.orderForm.digest(a.Vault, p.holder.Account)
@@ -93,29 +100,48 @@ func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase,
 	return p, nil
 }
 
+func (p *purchase) readKey(r *http.Request) (err error) {
+	if p.key, err = uuid.Parse(r.Header.Get("Idempotency-Key")); err != nil || p.key == uuid.Nil {
+		return errKey
+	}
+	return nil
+}
+
+func (a *api) readForm(w http.ResponseWriter, r *http.Request, p *purchase) error {
+	if err := readJSON(w, r, "invalid_order", &p.orderForm); err != nil {
+		return err
+	}
+	return p.clean(a.MaxParty)
+}
+
 // check runs the checks that need no seat counts, in order, and fills in the request's rides and tickets.
 // An order that passes them has a reservation to settle.
 func (a *api) check(w http.ResponseWriter, p *purchase, request *engine.Request) error {
-	if err := a.findRides(p, request); err != nil {
+	if err := a.checkJourney(p, request, false); err != nil {
 		return err
 	}
-	if err := a.priceTickets(p, request); err != nil {
-		return err
-	}
-	if err := a.checkSale(request.Rides); err != nil {
-		return err
-	}
-	if p.pass.IdentityKind == invite.Document && !slices.ContainsFunc(p.Passengers, func(passenger passengerForm) bool {
+	invited := func(passenger passengerForm) bool {
 		return invite.Identity(a.InviteKey, invite.Document, passenger.Document) == p.pass.Identity
-	}) {
+	}
+	if p.pass.IdentityKind == invite.Document && !slices.ContainsFunc(p.Passengers, invited) {
 		return errIdentity
 	}
 	p.buyers = a.buyers(p)
 	return a.reserve(w, p.buyers)
 }
 
+func (a *api) checkJourney(p *purchase, request *engine.Request, preparing bool) error {
+	if err := a.findRides(p, request); err != nil {
+		return err
+	}
+	if err := a.priceTickets(p, request); err != nil {
+		return err
+	}
+	return a.checkSale(request.Rides, preparing)
+}
+
 // buyers are whom conflicts count against: the account and the session, or with neither, the passengers.
-// Unpaid orders count against the first.
+// Unpaid orders count against the first, and against the session.
 func (a *api) buyers(p *purchase) (buyers []uint64) {
 	if p.holder.Account != 0 {
 		buyers = append(buyers, uint64(p.holder.Account))
@@ -139,13 +165,15 @@ func (a *api) complete(o *order.Order, p *purchase, r *http.Request) {
 	o.Account, o.Buyer, o.Session = p.holder.Account, p.buyers[0], p.pass.SessionID
 	o.AllowSeatChange = p.AllowSeatChange
 	party := order.Party{Contact: cmp.Or(p.Contact, p.holder.Contact)}
-	if o.Notify = party.Contact != "" && a.Reaches(party.Contact); o.Notify {
+	if o.Notify = party.Contact != "" && a.Outbox.Reaches(party.Contact); o.Notify {
 		if tags, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language")); len(tags) > 0 {
 			party.Language = tags[0].String()
 		}
 	}
 	for _, passenger := range p.Passengers {
-		party.Passengers = append(party.Passengers, order.Passenger{Name: passenger.Name, DocumentType: passenger.DocumentType, Document: passenger.Document})
+		party.Passengers = append(party.Passengers, order.Passenger{
+			Name: passenger.Name, DocumentType: passenger.DocumentType, Document: passenger.Document,
+		})
 	}
 	o.Personal = &order.Personal{Documents: p.documents, Sealed: party.Seal(a.Vault.Seal)}
 }

@@ -22,7 +22,20 @@ func (a *api) trains(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) { return a.appendTrains(b, a.direct(from, to, date)), nil })
+	q := query{from: from, to: to, date: date}
+	if after := r.URL.Query().Get("after"); after != "" {
+		var ok bool
+		if q.after, ok = a.Timetable.Ride(after); !ok {
+			return invalidQuery("after", "give the next of the page before")
+		}
+	}
+	found := a.searched.get(q, func() page { return a.search(q) })
+	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
+		if b = a.appendTrains(b, found.trains); found.next != "" {
+			b = appendText(b, `,"next":`, found.next)
+		}
+		return append(b, '}'), nil
+	})
 }
 
 func (a *api) transfers(w http.ResponseWriter, r *http.Request) error {
@@ -32,9 +45,10 @@ func (a *api) transfers(w http.ResponseWriter, r *http.Request) error {
 	}
 	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
 		b = append(b, `{"transfers":[`...)
-		for _, rides := range a.Timetable.Connections(from, to, date, timetable.ConnectionOptions{MinChange: a.MinConnection}) {
+		options := timetable.ConnectionOptions{MinChange: a.MinConnection}
+		for _, rides := range a.Timetable.Connections(from, to, date, options) {
 			if trains := a.list(rides[:]); len(trains) == len(rides) {
-				b = a.appendTrains(separate(b), trains)
+				b = append(a.appendTrains(separate(b), trains), '}')
 			}
 		}
 		return append(b, "]}"...), nil
@@ -57,6 +71,7 @@ func (a *api) journey(query url.Values) (from, to *timetable.Station, date timet
 }
 
 // appendTrains adds what changes to each listing: the state of its sale, and its seat counts.
+// It leaves the object open.
 func (a *api) appendTrains(b []byte, trains []listing) []byte {
 	now := a.Now()
 	b = append(b, `{"trains":[`...)
@@ -74,7 +89,7 @@ func (a *api) appendTrains(b []byte, trains []listing) []byte {
 		}
 		b = append(b, "]}"...)
 	}
-	return append(b, "]}"...)
+	return append(b, ']')
 }
 
 func (a *api) sale(run timetable.Run, departs, now time.Time) (state string, opens time.Time) {

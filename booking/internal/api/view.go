@@ -11,20 +11,36 @@ import (
 	"github.com/stanchion/stanchion/internal/document"
 )
 
-// writeOrder includes token unless it is empty.
-func (a *api) writeOrder(w http.ResponseWriter, status int, o *order.Order, token string) error {
-	return writeAppended(w, status, func(b []byte) ([]byte, error) { return a.appendOrder(b, o, token) })
+// showing is how much of an order an answer has. Each includes those before it.
+type showing int
+
+const (
+	showMasked showing = iota
+	showToken
+	showNames
+)
+
+// askedFor is what to show the order's own buyer.
+func askedFor(r *http.Request) showing {
+	if reveal, _ := strconv.ParseBool(r.URL.Query().Get("reveal")); reveal {
+		return showNames
+	}
+	return showMasked
 }
 
-func (a *api) appendOrder(b []byte, o *order.Order, token string) ([]byte, error) {
+func (a *api) writeOrder(w http.ResponseWriter, status int, o *order.Order, shown showing) error {
+	return writeAppended(w, status, func(b []byte) ([]byte, error) { return a.appendOrder(b, o, shown) })
+}
+
+func (a *api) appendOrder(b []byte, o *order.Order, shown showing) ([]byte, error) {
 	b = append(o.Number.Append(append(b, `{"order":"`...)), '"')
-	if token != "" {
-		b = appendText(b, `,"token":`, token)
+	if shown >= showToken {
+		b = appendText(b, `,"token":`, Token(a.Vault, o.Number))
 	}
 	b = appendText(b, `,"state":`, string(o.State))
-	if o.Reason != "" {
-		b = appendText(b, `,"reason":`, string(o.Reason))
-	}
+	b = appendIfAny(b, `,"reason":`, string(reasonOf(o)))
+	b = appendIfTrue(b, `,"account":`, o.Account != 0)
+	b = appendIfTrue(b, `,"notified":`, o.Notify && a.Outbox.Enabled())
 	if len(o.Tickets) == 0 {
 		return append(b, '}'), nil
 	}
@@ -37,58 +53,82 @@ func (a *api) appendOrder(b []byte, o *order.Order, token string) ([]byte, error
 	}
 	b = appendMoney(b, `,"total":`, o.Total(), o.Currency)
 	if len(o.Refunds) > 0 {
-		b = appendMoney(b, `,"refunded":`, o.RefundedAmount(), o.Currency)
+		b = appendRefunds(b, o)
 	}
 	b = append(b, `,"tickets":[`...)
 	for i := range o.Tickets {
-		b = a.appendTicket(separate(b), o, i, party)
+		b = a.appendTicket(separate(b), o, i, party, shown)
 	}
 	return append(b, "]}"...), nil
 }
 
-func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party) []byte {
+func reasonOf(o *order.Order) order.Refusal {
+	if o.State == order.Expired && o.Tickets[0].Seats == nil {
+		return order.WaitlistEnded
+	}
+	return o.Reason
+}
+
+func appendRefunds(b []byte, o *order.Order) []byte {
+	b = append(appendMoney(b, `,"refunded":`, o.RefundedAmount(), o.Currency), `,"refunds":[`...)
+	for _, refund := range o.Refunds {
+		b = appendMoney(separate(b), `{"amount":`, refund.Amount, o.Currency)
+		b = appendText(b, `,"state":`, string(refund.State))
+		b = append(appendIfTrue(b, `,"returned_charge":`, o.ReturnsCharge(refund)), '}')
+	}
+	return append(b, ']')
+}
+
+func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party, shown showing) []byte {
 	ticket := &o.Tickets[i]
-	ride, passenger := o.Rides[ticket.Ride], party.Passengers[ticket.Passenger]
-	b = appendInt(o.Number.Append(append(b, `{"id":"`...)), "-", i+1)
-	b = appendText(b, `","state":`, string(o.TicketState(i)))
+	b = appendText(b, `{"id":`, o.TicketID(i))
+	b = appendText(b, `,"state":`, string(o.TicketState(i)))
+	b = appendIfAny(b, `,"reason":`, string(ticket.Reason))
+	b = appendIfAny(b, `,"change":`, string(ticket.Change))
 	if o.TicketState(i) == order.Paid {
 		b = appendText(b, `,"claim_code":`, a.claimCode(o.Number, i))
+		b = appendIfTrue(b, `,"free_refund":`, o.Disrupted())
 	}
-	b = appendText(appendText(b, `,"ride":`, ride.ID), `,"number":`, ride.Number)
-	// A passenger needs the times that the train keeps now. The ledger's serve when the timetable has lost the ride.
-	if now, exact, _ := a.Timetable.Locate(ride.ID); exact {
-		b = a.appendCalls(b, now, now.Departs())
-	} else {
-		b = appendText(appendText(b, `,"from":{"id":`, ride.From.Station), `,"name":`, ride.From.Name)
-		b = appendText(appendText(b, `},"to":{"id":`, ride.To.Station), `,"name":`, ride.To.Name)
-		b = appendTime(appendTime(b, `},"departs":`, ride.From.Time), `,"arrives":`, ride.To.Time)
+	b = appendMoney(a.appendRide(b, o.RideOf(i)), `,"price":`, ticket.Price, o.Currency)
+	passenger := party.Passengers[ticket.Passenger]
+	if shown < showNames {
+		passenger.Name = document.MaskName(passenger.Name)
 	}
-	b = appendMoney(b, `,"price":`, ticket.Price, o.Currency)
-	b = appendText(b, `,"passenger":`, document.MaskName(passenger.Name))
+	b = appendText(b, `,"passenger":`, passenger.Name)
 	b = appendText(b, `,"document":`, document.MaskNumber(passenger.Document))
 	b = append(appendText(b, `,"class":`, ticket.Class), `,"seats":[`...)
-	for _, seat := range ticket.Seats {
+	for _, seat := range ticket.UsableSeats() {
 		if seat.Label == "" {
 			continue
 		}
+		_, berth, _ := strings.Cut(seat.Label, "-")
 		b = appendText(appendInt(separate(b), `{"car":`, seat.Car), `,"seat":`, seat.Label)
-		if _, berth, ok := strings.Cut(seat.Label, "-"); ok {
-			b = appendText(b, `,"berth":`, berth)
-		}
+		b = appendIfAny(b, `,"berth":`, berth)
 		b = append(appendText(appendText(b, `,"from":`, seat.From), `,"to":`, seat.To), '}')
 	}
 	return append(b, "]}"...)
 }
 
-func (a *api) appendCalls(b []byte, ride timetable.Ride, departs time.Time) []byte {
-	b = a.appendStation(a.appendStation(b, `,"from":`, ride.Origin()), `,"to":`, ride.Destination())
-	return appendTime(appendTime(b, `,"departs":`, departs), `,"arrives":`, ride.Arrives())
+// appendRide takes the times from the ledger, as messages, fees and the staff's API do.
+func (a *api) appendRide(b []byte, ride *order.Ride) []byte {
+	b = appendText(appendText(b, `,"ride":`, ride.ID), `,"number":`, ride.Number)
+	if now, exact, _ := a.Timetable.Locate(ride.ID); exact {
+		b = a.appendStations(b, now)
+	} else {
+		b = appendText(appendText(b, `,"from":{"id":`, ride.From.Station), `,"name":`, ride.From.Name)
+		b = appendText(appendText(b, `},"to":{"id":`, ride.To.Station), `,"name":`, ride.To.Name)
+		b = append(b, '}')
+	}
+	b = appendTime(appendTime(b, `,"departs":`, ride.From.Time), `,"arrives":`, ride.To.Time)
+	if !ride.From.Sold.IsZero() || !ride.To.Sold.IsZero() {
+		b = appendTime(b, `,"sold_departs":`, ride.From.SoldTime())
+		b = appendTime(b, `,"sold_arrives":`, ride.To.SoldTime())
+	}
+	return b
 }
 
-// parseTicket reads a ticket's id: its order's number, and its position counted from 1.
-func parseTicket(id string) (number order.Number, index int, ok bool) {
-	left, right, _ := strings.Cut(strings.TrimSpace(id), "-")
-	number, ok = order.ParseNumber(left)
-	position, err := strconv.ParseUint(right, 10, 8)
-	return number, int(position) - 1, ok && err == nil && position > 0
+// appendStations adds the ride's mode of travel too.
+func (a *api) appendStations(b []byte, ride timetable.Ride) []byte {
+	b = appendText(b, `,"mode":`, string(ride.Mode()))
+	return a.appendStation(a.appendStation(b, `,"from":`, ride.Origin()), `,"to":`, ride.Destination())
 }

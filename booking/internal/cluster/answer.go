@@ -15,6 +15,8 @@ type answer struct {
 	body   bytes.Buffer
 	// row is how far the ledger had got, in an answer from the writer.
 	row uint64
+	// needsWriter is whether the handler has left the request to the writer.
+	needsWriter bool
 }
 
 // record runs a handler on a request whose body has been read.
@@ -28,6 +30,9 @@ func record(handler http.Handler, r *http.Request, body []byte) *answer {
 func (a *answer) Header() http.Header         { return a.header }
 func (a *answer) WriteHeader(status int)      { a.status = status }
 func (a *answer) Write(p []byte) (int, error) { return a.body.Write(p) }
+
+// AskWriter makes an answer a route.Provisional.
+func (a *answer) AskWriter() { a.needsWriter = true }
 
 func (a *answer) send(w http.ResponseWriter) {
 	maps.Copy(w.Header(), a.header)

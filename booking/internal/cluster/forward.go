@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +17,9 @@ import (
 )
 
 const (
-	// nodeHeader is on a forwarded request: the protocol's version, the writer's epoch, whether the seat tokens are taken, and a signature.
+	// nodeHeader is on a forwarded request: the protocol's version, the claims, and a signature.
 	nodeHeader = "Stanchion-Node"
-	version    = "1"
+	version    = "2"
 	// rowHeader is on the writer's answer: the ledger row that it has reached.
 	rowHeader = "Stanchion-Row"
 	// maxBodyBytes is more than any route takes, so that the route itself refuses what is too long.
@@ -30,7 +28,9 @@ const (
 )
 
 var (
-	errSignature = problem.New(http.StatusUnauthorized, "unauthorized", "Only another node of this cluster may send "+nodeHeader+".")
+	errSignature = problem.New(http.StatusUnauthorized, "unauthorized",
+		"Only another node of this cluster, of the same release, may send "+nodeHeader+".")
+	errReplayed  = problem.New(http.StatusConflict, "replayed", "This forwarded request has been here before.")
 	errNotWriter = problem.New(http.StatusMisdirectedRequest, "not_writer", "This node is not the writer.")
 	errCutShort  = problem.New(http.StatusRequestEntityTooLarge, "too_large", "The body is cut short.")
 
@@ -42,8 +42,8 @@ var (
 type call struct {
 	*http.Request
 	body []byte
-	// screened is whether this node's own handler has had it, and so has taken any seat tokens.
-	screened bool
+	// tried is whether a follower's handler has had it, and so has taken any seat tokens.
+	tried bool
 }
 
 // read returns nil if it has had to refuse the request.
@@ -58,7 +58,7 @@ func read(w http.ResponseWriter, r *http.Request) *call {
 
 func (c *call) run(handler http.Handler) *answer {
 	r := c.Request
-	if c.screened {
+	if c.tried {
 		r = r.WithContext(engine.WithTokensTaken(r.Context()))
 	}
 	return record(handler, r, c.body)
@@ -69,14 +69,6 @@ func newTransport() *http.Transport {
 		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext, TLSHandshakeTimeout: dialTimeout,
 		MaxIdleConnsPerHost: 1024, IdleConnTimeout: time.Minute, DisableCompression: true,
 	}
-}
-
-// sign binds a request to one writer's term.
-func (n *Node) sign(c *call, epoch uint64) string {
-	claims := fmt.Sprintf("%s %d %t", version, epoch, c.screened)
-	mac := hmac.New(sha256.New, n.config.Key)
-	fmt.Fprintf(mac, "%s\n%s\n%s\n%s", claims, c.Method, c.URL.RequestURI(), c.body)
-	return claims + " " + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
 // forward asks the writer of a term, and gives up when that term is over.
@@ -91,11 +83,12 @@ func (n *Node) forward(ctx context.Context, c *call, to *term) (*answer, error) 
 	if err != nil {
 		return nil, err
 	}
-	request.Host, request.Header, request.GetBody = c.Host, c.Header.Clone(), nil // Without GetBody no body is sent twice.
+	request.Host, request.Header = c.Host, c.Header.Clone()
+	request.GetBody = nil // So that no body is sent twice.
 	for _, name := range []string{"Connection", "Expect", "Upgrade"} {
 		request.Header.Del(name)
 	}
-	request.Header.Set(nodeHeader, n.sign(c, to.epoch))
+	request.Header.Set(nodeHeader, n.sign(c, claims{to.epoch, n.id, n.sent.Add(1)}))
 	response, err := n.transport.RoundTrip(request)
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
 		return nil, fmt.Errorf("%w: %w", errUndelivered, err)
@@ -104,7 +97,9 @@ func (n *Node) forward(ctx context.Context, c *call, to *term) (*answer, error) 
 	}
 	defer response.Body.Close()
 	row, err := strconv.ParseUint(response.Header.Get(rowHeader), 10, 64)
-	if err != nil {
+	if err != nil && response.StatusCode == errReplayed.Status { // A copy got there first, and was carried out.
+		return nil, errReplayed
+	} else if err != nil {
 		return nil, fmt.Errorf("%w: %s answers %s", errUndelivered, to.writer, response.Status)
 	}
 	a := &answer{status: response.StatusCode, header: response.Header, row: row}
@@ -126,13 +121,16 @@ func (n *Node) Accept(forwarded, next http.Handler) http.Handler {
 		if c == nil {
 			return
 		}
-		var epoch uint64
-		_, _ = fmt.Sscanf(signed, version+" %d %t", &epoch, &c.screened) // What is misread fails the signature.
+		var claimed claims
+		// What is misread fails the signature.
+		_, _ = fmt.Sscanf(signed, claimsFormat, &claimed.epoch, &claimed.sender, &claimed.count, &c.tried)
 		switch s := n.state.Load(); {
-		case !hmac.Equal([]byte(signed), []byte(n.sign(c, epoch))):
+		case !hmac.Equal([]byte(signed), []byte(n.sign(c, claimed))):
 			errSignature.Write(w)
-		case !s.leads() || s.term.epoch != epoch:
+		case !s.leads() || s.term.epoch != claimed.epoch:
 			errNotWriter.Write(w)
+		case !s.term.received.first(claimed.sender, claimed.count):
+			errReplayed.Write(w)
 		default:
 			a := c.run(forwarded)
 			a.header.Set(rowHeader, strconv.FormatUint(n.config.Engine.Position().Seq, 10))

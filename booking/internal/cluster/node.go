@@ -39,7 +39,10 @@ type Config struct {
 
 // Node is safe for concurrent use.
 type Node struct {
-	config    Config
+	config Config
+	// id names this process in the lease and in its forwarded requests, which sent counts.
+	id        string
+	sent      atomic.Uint64
 	lease     lease
 	transport *http.Transport
 	// wake asks a follower to read the ledger now.
@@ -70,7 +73,8 @@ type term struct {
 	over context.Context
 	end  context.CancelFunc
 	// warned keeps a writer that cannot be reached to one line in the log.
-	warned sync.Once
+	warned   sync.Once
+	received received
 }
 
 func newTerm(position engine.Position) *term {
@@ -80,8 +84,10 @@ func newTerm(position engine.Position) *term {
 
 // New returns a node that does nothing until Run.
 func New(config Config) *Node {
-	n := &Node{config: config, lease: lease{config.DB.Reserved, rand.Text()}, transport: newTransport(), wake: make(chan struct{}, 1)}
-	n.state.Store(&state{current: time.Now().Add(-maxLag), term: newTerm(config.Engine.Position()), replaced: make(chan struct{})})
+	n := &Node{config: config, id: rand.Text(), transport: newTransport(), wake: make(chan struct{}, 1)}
+	n.lease = lease{config.DB.Reserved, n.id}
+	latest := newTerm(config.Engine.Position())
+	n.state.Store(&state{current: time.Now().Add(-maxLag), term: latest, replaced: make(chan struct{})})
 	return n
 }
 
@@ -137,7 +143,8 @@ func (n *Node) follow(ctx context.Context) (leaseEnds time.Time, err error) {
 }
 
 func (n *Node) takeOver(ctx context.Context) (leaseEnds time.Time, ok bool) {
-	if leaseEnds, _ = n.lease.claim(ctx, time.Now().Add(leaseTime)); leaseEnds.IsZero() { // Reading the ledger reports an outage.
+	leaseEnds, _ = n.lease.claim(ctx, time.Now().Add(leaseTime)) // Reading the ledger reports an outage.
+	if leaseEnds.IsZero() {
 		return leaseEnds, false
 	}
 	err := n.config.Engine.TakeOver(ctx)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
@@ -20,13 +21,28 @@ const (
 	forwardTimeout = 30 * time.Second
 )
 
-var errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable", "No booking node can do this just now. Send the same request again shortly.")
+var errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable",
+	"No booking node can do this just now. Send the same request again shortly.")
 
-// Recent serves reads that may lag by a second. A node that has fallen further behind asks the writer, and if there is
+// Serve returns a handler that has the route answered by this node or by the writer, as it needs.
+func (n *Node) Serve(r route.Route) http.Handler {
+	switch r.Needs {
+	case route.Recent:
+		return n.recent(r.Handler)
+	case route.Current:
+		return n.current(r.Handler)
+	}
+	return n.unlessWriter(r.Handler, func(w http.ResponseWriter, c *call) {
+		n.deliver(w, c, r.Handler, r.Needs == route.WriterRepeatable)
+	})
+}
+
+// recent serves reads that may lag by a second. A node that has fallen further behind asks the writer, and if there is
 // none, as when PostgreSQL is down, it answers with an Age. No answer is older than one that it has given before.
-func (n *Node) Recent(local http.Handler) http.Handler {
+func (n *Node) recent(local http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if n.catchUp(r.Context(), time.Now().Add(-maxLag)) && (!n.behindShown() || n.catchUp(r.Context(), time.Now())) {
+		recent := n.catchUp(r.Context(), time.Now().Add(-maxLag))
+		if recent && (!n.behindShown() || n.catchUp(r.Context(), time.Now())) {
 			local.ServeHTTP(w, r)
 			return
 		}
@@ -47,29 +63,18 @@ func (n *Node) Recent(local http.Handler) http.Handler {
 	})
 }
 
-// Exact serves requests that must see every commit before them, and are safe to repeat. A follower catches up and
-// answers what it can, such as an order that it knows or a train that is sold out. What it answers with 503 goes to the writer.
-func (n *Node) Exact(local http.Handler) http.Handler {
+// current has a follower catch up and answer what it can, such as an order that it knows or a train that is sold out.
+func (n *Node) current(local http.Handler) http.Handler {
 	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) {
 		if n.catchUp(c.Context(), time.Now()) {
-			if a := c.run(local); a.status != http.StatusServiceUnavailable {
+			if a := c.run(local); !a.needsWriter {
 				a.send(w)
 				return
 			}
-			c.screened = true
+			c.tried = true
 		}
 		n.deliver(w, c, local, true)
 	})
-}
-
-// Write serves requests that only the writer carries out. Each is sent at most once.
-func (n *Node) Write(local http.Handler) http.Handler {
-	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) { n.deliver(w, c, local, false) })
-}
-
-// Repeatable is Write for requests that do no harm twice. If a writer fails without answering, the next one is asked.
-func (n *Node) Repeatable(local http.Handler) http.Handler {
-	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) { n.deliver(w, c, local, true) })
 }
 
 func (n *Node) unlessWriter(local http.Handler, asFollower func(http.ResponseWriter, *call)) http.Handler {
@@ -100,7 +105,8 @@ func (n *Node) deliver(w http.ResponseWriter, c *call, local http.Handler, repea
 			break
 		} else if time.Now().After(deadline) {
 			s.term.warned.Do(func() {
-				n.config.Log.Error("the writer cannot be reached: check PostgreSQL, and each node's --advertise", "writer", s.term.writer, "error", err)
+				n.config.Log.Error("the writer cannot be reached: check PostgreSQL, and each node's --advertise",
+					"writer", s.term.writer, "error", err)
 			})
 			break
 		}
@@ -113,7 +119,7 @@ func (n *Node) deliver(w http.ResponseWriter, c *call, local http.Handler, repea
 	refuse(w)
 }
 
-// catchUp reports whether memory has every commit up to a time. Requests that wait together share one read of the ledger.
+// catchUp reports whether memory has every commit up to a time. Requests that wait together share one read.
 func (n *Node) catchUp(ctx context.Context, until time.Time) bool {
 	s := n.state.Load()
 	if !s.current.Before(until) {

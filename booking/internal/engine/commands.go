@@ -7,14 +7,17 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/order"
 )
 
-// change applies a rule to an order as the writer has it. A rule that returns the order itself writes nothing.
-func (e *Engine) change(ctx context.Context, number order.Number, rule func(*draft, *order.Order) (*order.Order, error)) (*order.Order, error) {
+// rule returns an order as it is to be. If that is the order itself, nothing is written.
+type rule func(*draft, *order.Order) (*order.Order, error)
+
+// change applies a rule to an order as the writer has it.
+func (e *Engine) change(ctx context.Context, number order.Number, apply rule) (*order.Order, error) {
 	return e.do(ctx, func(d *draft) (*order.Order, error) {
 		o := d.order(number.ID)
 		if o == nil || o.Number != number {
 			return nil, order.Unknown
 		}
-		next, err := rule(d, o)
+		next, err := apply(d, o)
 		if err == nil && next != o {
 			d.put(next)
 		}
@@ -68,16 +71,22 @@ func (e *Engine) Refund(ctx context.Context, number order.Number, tickets []int,
 	})
 }
 
-// RefundSent records that the provider has accepted the order's refund at the given position.
-func (e *Engine) RefundSent(ctx context.Context, number order.Number, refund int) error {
-	_, err := e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
-		if !o.Refunds[refund].Sent {
+// SwapRefund replaces refund i of an order. It fails with order.WrongState unless that is still
+// as the caller saw it, so that an old answer from the provider cannot undo a newer one.
+func (e *Engine) SwapRefund(
+	ctx context.Context, number order.Number, i int, seen, next order.Refund,
+) (*order.Order, error) {
+	return e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
+		switch o.Refunds[i] {
+		case next:
+			return o, nil
+		case seen:
 			o = o.Clone()
-			o.Refunds[refund].Sent = true
+			o.Refunds[i] = next
+			return o, nil
 		}
-		return o, nil
+		return nil, order.WrongState
 	})
-	return err
 }
 
 // Claim makes an account the holder of a ticket, so that it is listed among the account's own.
@@ -92,19 +101,13 @@ func (e *Engine) Claim(ctx context.Context, number order.Number, ticket int, acc
 	return err
 }
 
-// Erase removes the names, documents and contacts from an account's orders, and parts them from the account.
-// Unpaid orders are cancelled. Paid tickets keep their seats, and refunds stay owed.
+// Erase applies order.Order.Erase to an account's orders. Paid tickets keep their seats, and refunds stay owed.
 func (e *Engine) Erase(ctx context.Context, account int64) error {
 	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
 		erase := func(o *order.Order) {
-			if o.Account != account || o.State == order.Rejected {
-				return
+			if o.Account == account {
+				d.put(o.Erase(d.now))
 			}
-			if o = o.Clone(); o.Unpaid() {
-				o.State = order.Cancelled
-			}
-			o.Account, o.Personal, o.Notify = 0, nil, false
-			d.put(o)
 		}
 		for _, id := range d.state.byAccount[account] {
 			erase(d.order(id))
@@ -123,5 +126,11 @@ func (e *Engine) Notified(ctx context.Context, seq uint64) error {
 		d.write(ledger.Entry{Notified: seq})
 		return nil, nil
 	})
+	return err
+}
+
+// AwaitReview returns once a writer that has just taken over has stored what its timetable and fleet do to the orders.
+func (e *Engine) AwaitReview(ctx context.Context) error {
+	_, err := e.do(ctx, func(*draft) (*order.Order, error) { return nil, nil })
 	return err
 }

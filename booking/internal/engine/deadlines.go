@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// deadline is when an unpaid order ends, in Unix milliseconds. It stays in the heap if the order ends sooner.
+// deadline is an order's Deadline, in Unix milliseconds. It stays in the heap if the order ends sooner.
 type deadline struct {
 	at int64
 	id uint64

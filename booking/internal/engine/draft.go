@@ -16,6 +16,8 @@ type draft struct {
 	terms Terms
 	// trains are the writer's own copies. They outlast a batch, for as long as every batch is stored.
 	trains map[timetable.Run]*seats.Train
+	// unreviewed are the runs that this writer has yet to compare with its timetable and fleet.
+	unreviewed []*run
 
 	now  time.Time
 	rows []ledger.Row
@@ -28,19 +30,19 @@ type draft struct {
 	byDocument map[order.Hash][]uint64
 	byRun      map[timetable.Run][]uint64
 	waitlists  map[timetable.Run][]uint64
-	unpaid     map[uint64]int
+	unpaid     unpaidCounts
 	statuses   map[timetable.Run]ledger.RunStatus
 }
 
-func newDraft(b *state, terms Terms) *draft {
+func newDraft(s *state, terms Terms) *draft {
 	return &draft{
-		state: b, terms: terms,
+		state: s, terms: terms,
 		trains:     map[timetable.Run]*seats.Train{},
 		orders:     map[uint64]*order.Order{},
 		byDocument: map[order.Hash][]uint64{},
 		byRun:      map[timetable.Run][]uint64{},
 		waitlists:  map[timetable.Run][]uint64{},
-		unpaid:     map[uint64]int{},
+		unpaid:     unpaidCounts{},
 		statuses:   map[timetable.Run]ledger.RunStatus{},
 	}
 }
@@ -77,12 +79,14 @@ func (d *draft) order(id uint64) *order.Order {
 }
 
 // stored is the state's part of a run.
-func (d *draft) stored(key timetable.Run) run {
+func (d *draft) stored(key timetable.Run) *run {
 	if r := d.state.runs[key]; r != nil {
-		return *r
+		return r
 	}
-	return run{}
+	return &run{key: key}
 }
+
+func (d *draft) ordersOf(r *run) []uint64 { return slices.Concat(r.orders, d.byRun[r.key]) }
 
 func (d *draft) status(key timetable.Run) ledger.RunStatus {
 	if status, ok := d.statuses[key]; ok {
@@ -98,7 +102,7 @@ func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
 	d.write(ledger.Entry{Run: &status})
 }
 
-// train builds the writer's copy from the state at first use, which is before the batch has changed any of its seats.
+// train builds the writer's copy from the state at first use, before the batch has changed any of its seats.
 func (d *draft) train(key timetable.Run) *seats.Train {
 	train, ok := d.trains[key]
 	if ok {
@@ -114,8 +118,8 @@ func (d *draft) train(key timetable.Run) *seats.Train {
 	for _, id := range stored.orders {
 		o := d.state.orders[id]
 		for i := range o.Tickets {
-			if ticket := &o.Tickets[i]; o.Occupies(i) && d.state.locate(o.Rides[ticket.Ride].ID).Run == key {
-				_ = d.state.move(train, ticket, true) // The state has noted what does not fit.
+			if o.Occupies(i) && d.state.isOn(o.RideOf(i), stored) {
+				d.state.take(train, &o.Tickets[i])
 			}
 		}
 	}
@@ -127,29 +131,27 @@ func (d *draft) put(o *order.Order) {
 	id := o.Number.ID
 	before := d.order(id)
 	d.orders[id] = o
-	if before == nil && o.State != order.Rejected {
-		o.Personal.Row = d.nextSeq()
+	if before == nil {
 		d.index(o)
 	}
+	if o.Personal != nil && o.Personal.Row == 0 {
+		o.Personal.Row = d.nextSeq()
+	}
 	d.write(ledger.Entry{Order: o})
-	if before != nil && before.Personal != nil && o.Personal == nil {
+	d.unpaid.follow(before, o)
+	d.state.moveSeats(before, o, d.train)
+	if before == nil {
+		return
+	}
+	if before.Personal != nil && before.Personal != o.Personal {
 		d.rows[len(d.rows)-1].Erases = before.Personal.Row
 	}
-	d.unpaid[o.Buyer] += unpaidChange(before, o)
-
 	for i := range o.Tickets {
-		at := d.state.locate(o.Rides[o.Tickets[i].Ride].ID)
-		if !moves(before, o, i) || !at.found || d.train(at.Run) == nil {
-			continue
-		}
-		_ = d.state.move(d.train(at.Run), &o.Tickets[i], o.Occupies(i)) // What Choose gave fits.
-		if !o.Occupies(i) {
+		if at := d.state.locate(o.RideOf(i).ID); at.found && before.Occupies(i) && moves(before, o, i) {
 			d.markFreed(at.Run)
 		}
 	}
-	if before != nil {
-		d.freePassengers(before, o)
-	}
+	d.freePassengers(before, o)
 }
 
 func (d *draft) markFreed(key timetable.Run) {
@@ -158,7 +160,7 @@ func (d *draft) markFreed(key timetable.Run) {
 	}
 }
 
-// freePassengers marks the runs that a passenger waits for once they lose a ticket, for which they may have been passed over.
+// freePassengers marks the runs that a passenger waits for once they lose a ticket: they may have been passed over.
 func (d *draft) freePassengers(before, o *order.Order) {
 	for i := range before.Tickets {
 		document, known := before.Document(i)
@@ -178,10 +180,14 @@ func (d *draft) freePassengers(before, o *order.Order) {
 // offerFreed gives the waitlist the first claim on freed seats. Those freed together are offered together, so that
 // the earliest party is not passed over for want of a seat that was about to come free.
 func (d *draft) offerFreed() {
-	for _, key := range d.freed {
+	for len(d.freed) > 0 {
+		key := d.freed[0]
+		d.freed = d.freed[1:]
+		if r := d.stored(key); r.lostSeats {
+			d.review(r) // Those who have paid and lost their seats come before the waitlist.
+		}
 		d.offer(key)
 	}
-	d.freed = d.freed[:0]
 }
 
 func (d *draft) index(o *order.Order) {
@@ -198,18 +204,18 @@ func (d *draft) index(o *order.Order) {
 	}
 }
 
-// expire ends the unpaid orders that are due, and reports whether more are due than one batch takes.
+// expire deals with the orders whose deadline has come, and reports whether more are due than one batch takes.
 func (d *draft) expire() (more bool) {
 	defer d.offerFreed()
 	now := d.now.UnixMilli()
 	for d.state.deadlines.due(now) {
-		if len(d.rows) >= 8*maxBatch {
+		if len(d.rows) >= maxOwnRows {
 			return true
 		}
 		due := d.state.deadlines.take()
 		d.fired = append(d.fired, due)
-		if o := d.order(due.id); o.Unpaid() && o.Deadline <= now {
-			d.put(o.End(order.Expired))
+		if o := d.order(due.id); o.HasDeadline() && o.Deadline <= now {
+			d.put(o.PassDeadline(d.now))
 		}
 	}
 	return false

@@ -1,13 +1,14 @@
 // Package engine decides every order, on one goroutine, and remembers the outcome.
 //
-// The state is the state that the ledger's rows add up to, and all that readers see. The writer decides a batch in a
-// draft on top of the state, with no lock and no I/O, commits the draft's rows, applies them to the state as any follower
-// would, and only then answers. So nobody sees a decision that is not durable, and no leg of a seat is sold twice.
+// The state is what the ledger's rows add up to, and all that readers see. The writer decides a batch in a draft on top
+// of the state, with no lock and no I/O, commits the draft's rows, applies them to the state as any follower would, and
+// only then answers. So nobody sees a sale that is not durable, and no leg of a seat is sold twice.
 package engine
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -26,7 +27,8 @@ import (
 const (
 	maxQueue    = 8192
 	maxBatch    = 1024
-	maxWaitlist = 1000 // Orders on one run.
+	maxOwnRows  = 8 * maxBatch // In a batch of the writer's own work, such as ending holds.
+	maxWaitlist = 1000         // Orders on one run.
 	retryPause  = 250 * time.Millisecond
 )
 
@@ -35,6 +37,8 @@ var (
 	ErrBusy = errors.New("too many orders are queued")
 	// ErrUnavailable means that the ledger cannot be written just now. Nothing happened.
 	ErrUnavailable = errors.New("the ledger cannot be written")
+	// ErrNotWriter is the ErrUnavailable of an engine that is not the writer. Another node may be.
+	ErrNotWriter = fmt.Errorf("%w by this node", ErrUnavailable)
 	// ErrUncertain means that the engine stopped before it learned whether a commit was stored.
 	ErrUncertain = errors.New("the outcome of a commit is unknown")
 	// ErrDeposed means that another writer has taken over the ledger.

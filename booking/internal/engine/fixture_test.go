@@ -181,7 +181,11 @@ func (r *fixture) request(rides, passengers string) Request {
 	for i, text := range strings.Split(rides, ",") {
 		ride := r.ride(text)
 		request.Rides = append(request.Rides, ride)
-		o.Rides = append(o.Rides, &order.Ride{ID: ride.ID(), From: order.Call{Time: ride.Departs()}, To: order.Call{Time: ride.Arrives()}})
+		o.Rides = append(o.Rides, &order.Ride{
+			ID:   ride.ID(),
+			From: order.Call{Station: ride.Origin().ID, Time: ride.Departs()},
+			To:   order.Call{Station: ride.Destination().ID, Time: ride.Arrives()},
+		})
 		for p := range o.Personal.Documents {
 			o.Tickets = append(o.Tickets, order.Ticket{Ride: i, Passenger: p, Class: "second", Price: int64(1001 * (ride.To - ride.From))})
 		}

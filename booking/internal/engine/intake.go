@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -25,10 +26,11 @@ type Request struct {
 type intake struct {
 	queue chan *job
 
-	mutex  sync.Mutex
-	lastID uint64
-	byKey  map[[16]byte]*job
-	byID   map[uint64]*job
+	mutex    sync.Mutex
+	lastID   uint64
+	byKey    map[[16]byte]*job
+	byID     map[uint64]*job
+	refusals refusals
 
 	// gate is held for reading while a job is put in the queue, so that none is left there when the writer stops.
 	gate sync.RWMutex
@@ -50,8 +52,8 @@ func (in *intake) open(lastID uint64) {
 	in.lastID = max(in.lastID, lastID)
 }
 
-// gather makes a batch of first and the jobs behind it. The writer is woken ahead of the requests that arrived together
-// with first, so it lets those run: they share one commit, which costs as much as several orders. It never sleeps.
+// gather makes a batch of first and the jobs behind it. The writer is woken ahead of the requests that arrived with
+// first, so it lets those run: they share one commit, which costs as much as several orders. It never sleeps.
 func (in *intake) gather(first *job) []*job {
 	for queued := -1; queued < len(in.queue) && len(in.queue) < maxBatch; runtime.Gosched() {
 		queued = len(in.queue)
@@ -63,23 +65,23 @@ func (in *intake) gather(first *job) []*job {
 	return batch
 }
 
-// Place decides a new order, and returns it once that is durable: held, waitlisted or rejected. If the decision takes
-// longer than patience, the order is returned as queued. A key that is known gives its first order, or order.KeyReused.
-// When seat tokens turn the order away, the error is order.SoldOut and nothing is stored.
+// Place decides a new order, and returns it as rejected or, once that is durable, as held or waitlisted. If the
+// decision takes longer than patience, the order is returned as queued. A key that is known gives its first order, or
+// order.KeyReused. When seat tokens turn the order away, the error is order.SoldOut.
 func (e *Engine) Place(ctx context.Context, request Request, patience time.Duration) (*order.Order, error) {
 	key, digest := request.Order.Key, request.Order.Digest
 	e.intake.mutex.Lock()
 	j, known := e.intake.byKey[key]
-	var stored *order.Order
+	var decided *order.Order
 	if !known {
-		if stored = e.stored(key); stored == nil {
+		if decided = e.decided(key); decided == nil {
 			j = e.admit(request)
 		}
 	}
 	e.intake.mutex.Unlock()
 	switch {
-	case stored != nil:
-		return sameRequest(stored, digest)
+	case decided != nil:
+		return sameRequest(decided, digest)
 	case j == nil:
 		return nil, e.placeOnFollower(ctx, request)
 	case !known:
@@ -92,13 +94,13 @@ func (e *Engine) Place(ctx context.Context, request Request, patience time.Durat
 // pass the checks on a new order.
 func (e *Engine) Repeat(key [16]byte, digest uint64, patience time.Duration) (*order.Order, error) {
 	e.intake.mutex.Lock()
-	j := e.intake.byKey[key]
+	j, decided := e.intake.byKey[key], e.decided(key)
 	e.intake.mutex.Unlock()
-	if j != nil {
+	switch {
+	case j != nil:
 		return j.await(digest, patience)
-	}
-	if o := e.stored(key); o != nil {
-		return sameRequest(o, digest)
+	case decided != nil:
+		return sameRequest(decided, digest)
 	}
 	return nil, nil
 }
@@ -126,6 +128,16 @@ func sameRequest(o *order.Order, digest uint64) (*order.Order, error) {
 	return o, nil
 }
 
+// decided returns the order of a key, stored or rejected, with the intake locked.
+func (e *Engine) decided(key [16]byte) *order.Order {
+	return cmp.Or(e.stored(key), e.intake.refusals.byKey[key])
+}
+
+// outline is all that is kept of an order that is not stored.
+func outline(o *order.Order, state order.State) order.Order {
+	return order.Order{Number: o.Number, Key: o.Key, Digest: o.Digest, Account: o.Account, State: state}
+}
+
 func (e *Engine) stored(key [16]byte) *order.Order {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
@@ -146,7 +158,7 @@ func (e *Engine) admit(request Request) *job {
 	j := &job{
 		done:      make(chan struct{}),
 		decide:    func(d *draft) (*order.Order, error) { return d.place(o, request.Waitlist), nil },
-		placement: &placement{queued: order.Order{Number: o.Number, Key: o.Key, Digest: o.Digest, Account: o.Account, State: order.Queued}},
+		placement: &placement{queued: outline(o, order.Queued)},
 	}
 	e.intake.byKey[o.Key], e.intake.byID[o.Number.ID] = j, j
 	return j
@@ -171,7 +183,7 @@ func (e *Engine) send(j *job, wait bool) error {
 	e.intake.gate.RLock()
 	defer e.intake.gate.RUnlock()
 	if e.epoch.Load() == 0 {
-		return ErrUnavailable
+		return ErrNotWriter
 	}
 	select {
 	case e.intake.queue <- j:
@@ -212,6 +224,9 @@ func (e *Engine) answer(batch []*job) {
 		if j.placement != nil {
 			delete(e.intake.byKey, j.placement.queued.Key)
 			delete(e.intake.byID, j.placement.queued.Number.ID)
+			if j.order != nil && j.order.State == order.Rejected {
+				e.intake.refusals.add(j.order)
+			}
 		}
 	}
 	e.intake.mutex.Unlock()
@@ -236,4 +251,7 @@ func (e *Engine) resign() {
 	}
 	e.intake.gate.Unlock()
 	e.answer(batch)
+	e.intake.mutex.Lock()
+	defer e.intake.mutex.Unlock()
+	e.intake.refusals = refusals{} // The next writer decides their keys afresh, and this one must not contradict it.
 }

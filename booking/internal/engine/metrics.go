@@ -21,33 +21,43 @@ type metrics struct {
 func newMetrics(e *Engine, registry prometheus.Registerer) *metrics {
 	factory := promauto.With(registry)
 	gauge := func(name, help string, labels prometheus.Labels, read func() int) {
-		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: metricPrefix + name, Help: help, ConstLabels: labels}, func() float64 {
+		options := prometheus.GaugeOpts{Name: metricPrefix + name, Help: help, ConstLabels: labels}
+		factory.NewGaugeFunc(options, func() float64 {
 			e.mutex.RLock()
 			defer e.mutex.RUnlock()
 			return float64(read())
 		})
 	}
+	s := e.state
 	gauge("queue_depth", "Requests waiting for the engine.", nil, func() int { return len(e.intake.queue) })
-	gauge("ledger_rows", "Ledger rows that this node has applied.", nil, func() int { return int(e.state.seq) })
+	gauge("ledger_rows", "Ledger rows that this node has applied.", nil, func() int { return int(s.seq) })
 	gauge("writer", "1 while this node writes the ledger.", nil, func() int { return int(min(e.epoch.Load(), 1)) })
-	gauge("refunds_owed", "Orders with a refund that the provider has not yet accepted.", nil, func() int { return len(e.state.owing) })
+	gauge("refunds_owed", "Orders with a refund to send to the provider.", nil, func() int { return len(s.owing) })
+	gauge("refunds_failed", "Orders with a refund that waits for staff.", nil, func() int { return len(s.failed) })
 	for _, state := range order.States {
 		if state != order.Queued {
-			gauge("orders", "Orders in each state.", prometheus.Labels{"state": string(state)}, func() int { return e.state.states[state] })
+			labels := prometheus.Labels{"state": string(state)}
+			gauge("orders", "Stored orders in each state.", labels, func() int { return s.states[state] })
 		}
 	}
 	return &metrics{
 		commitSeconds: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: metricPrefix + "commit_seconds", Help: "Time to make a batch durable.", Buckets: prometheus.ExponentialBuckets(0.00025, 2, 15),
+			Name:    metricPrefix + "commit_seconds",
+			Help:    "Time to make a batch durable.",
+			Buckets: prometheus.ExponentialBuckets(0.00025, 2, 15),
 		}),
 		commitRows: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: metricPrefix + "commit_rows", Help: "Rows in a batch.", Buckets: prometheus.ExponentialBuckets(1, 4, 8),
+			Name:    metricPrefix + "commit_rows",
+			Help:    "Rows in a batch.",
+			Buckets: prometheus.ExponentialBuckets(1, 4, 8),
 		}),
 		commitFailures: factory.NewCounter(prometheus.CounterOpts{
-			Name: metricPrefix + "commit_failures_total", Help: "Batches whose commit returned an error.",
+			Name: metricPrefix + "commit_failures_total",
+			Help: "Batches whose commit returned an error.",
 		}),
 		decisions: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: metricPrefix + "decisions_total", Help: "New orders by outcome: held, waitlisted, or the code of the refusal.",
+			Name: metricPrefix + "decisions_total",
+			Help: "New orders by outcome: held, waitlisted, or the code of the refusal.",
 		}, []string{"outcome"}),
 	}
 }

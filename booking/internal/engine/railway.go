@@ -1,10 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
@@ -19,7 +21,7 @@ func (car UnknownCarError) Error() string { return fmt.Sprintf("the train has no
 
 // KeepCars takes cars off sale for another channel, or puts them back. Seats already sold in them stay sold.
 func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, keep bool) error {
-	formation := e.config.Fleet.Formation(run.Number())
+	formation := e.config.Fleet.For(run)
 	for _, car := range cars {
 		if formation == nil || !slices.ContainsFunc(formation.Cars, func(c fleet.Car) bool { return c.Number == car }) {
 			return UnknownCarError(car)
@@ -37,7 +39,7 @@ func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, ke
 		slices.Sort(kept)
 		status.KeptCars = slices.Compact(kept)
 		d.setStatus(run, status)
-		d.offer(run)
+		d.markFreed(run)
 		return nil, nil
 	})
 	for _, class := range formation.Classes {
@@ -46,19 +48,37 @@ func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, ke
 	return err
 }
 
-// CancelRun stops the sale of a run, cancels its unpaid orders and owes its passengers a full refund, all in one
-// commit. It returns how many orders that changed, so a second call returns zero.
-func (e *Engine) CancelRun(ctx context.Context, run timetable.Run) (int, error) {
+// CancelRun stops the sale of a run that goes no further after the time since, and changes its orders by the rule of
+// order.Order.LoseRun, all in one commit. It returns how many orders that changed, so a second call returns zero.
+func (e *Engine) CancelRun(ctx context.Context, key timetable.Run, since time.Time) (int, error) {
+	return e.cancelOrders(ctx, since, func(d *draft) *run {
+		if status := d.status(key); !status.Cancelled {
+			status.Cancelled = true
+			d.setStatus(key, status)
+		}
+		return d.stored(key)
+	})
+}
+
+// CancelLostRun is CancelRun for the Key of one of LostRuns.
+func (e *Engine) CancelLostRun(ctx context.Context, key string, since time.Time) (int, error) {
+	return e.cancelOrders(ctx, since, func(d *draft) *run {
+		r := d.state.lostRuns[key]
+		if !r.status.Cancelled {
+			d.write(ledger.Entry{Run: &ledger.RunStatus{Run: key, Cancelled: true, KeptCars: r.status.KeptCars}})
+		}
+		return r
+	})
+}
+
+func (e *Engine) cancelOrders(ctx context.Context, since time.Time, stopSale func(*draft) *run) (int, error) {
 	changed := 0
 	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
-		if status := d.status(run); !status.Cancelled {
-			status.Cancelled = true
-			d.setStatus(run, status)
-		}
-		onRun := func(ride *order.Ride) bool { return d.state.locate(ride.ID).Run == run }
-		for _, id := range slices.Concat(d.stored(run).orders, d.byRun[run]) {
+		r := stopSale(d)
+		onRun := func(ride *order.Ride) bool { return d.state.isOn(ride, r) }
+		for _, id := range d.ordersOf(r) {
 			o := d.order(id)
-			if next := o.LoseRun(onRun, d.now); next != o {
+			if next := o.LoseRun(onRun, since); next != o {
 				d.put(next)
 				changed++
 			}
@@ -71,10 +91,13 @@ func (e *Engine) CancelRun(ctx context.Context, run timetable.Run) (int, error) 
 	return changed, nil
 }
 
-// Revoke does to one order what CancelRun does to all. It is the remedy for a displaced ticket.
-func (e *Engine) Revoke(ctx context.Context, number order.Number) (*order.Order, error) {
-	return e.change(ctx, number, func(d *draft, o *order.Order) (*order.Order, error) {
-		return o.LoseRun(func(*order.Ride) bool { return true }, d.now), nil
+// Revoke refunds the tickets at the given distinct positions in full. An unpaid order can only be revoked whole.
+func (e *Engine) Revoke(ctx context.Context, number order.Number, tickets []int) (*order.Order, error) {
+	return e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) {
+		if o.Unpaid() && len(tickets) < len(o.Tickets) {
+			return nil, order.WrongState
+		}
+		return o.EndTickets(tickets, order.Revoked), nil
 	})
 }
 
@@ -96,44 +119,46 @@ func (e *Engine) TicketsOfRun(run timetable.Run) []Ticket {
 	if r == nil {
 		return nil
 	}
-	var tickets []Ticket
-	for _, id := range r.orders {
-		o := e.state.orders[id]
-		for i, ticket := range o.Tickets {
-			if len(o.Rides) > 1 {
-				if ride, _, _ := e.config.Timetable.Locate(o.Rides[ticket.Ride].ID); ride.Run != run {
-					continue
-				}
-			}
-			tickets = append(tickets, Ticket{o, i})
+	return e.state.tickets(r.orders, func(o *order.Order, i int) bool {
+		if len(o.Rides) == 1 {
+			return true
+		}
+		ride, _, _ := e.config.Timetable.Locate(o.RideOf(i).ID)
+		return ride.Run == run
+	})
+}
+
+// LostRun is a run that has been sold, and that the timetable no longer has.
+type LostRun struct {
+	Key     string
+	Status  ledger.RunStatus
+	Tickets []Ticket
+}
+
+// LostRuns lists those whose key starts with prefix, such as a date, in the order of their keys.
+func (e *Engine) LostRuns(prefix string) []LostRun {
+	e.mutex.RLock()
+	defer e.mutex.RUnlock()
+	var found []LostRun
+	for key, r := range e.state.lostRuns {
+		if strings.HasPrefix(key, prefix) && len(r.orders) > 0 {
+			onRun := func(o *order.Order, i int) bool { return o.RideOf(i).RunKey() == key }
+			found = append(found, LostRun{key, r.status, e.state.tickets(r.orders, onRun)})
 		}
 	}
-	return tickets
+	slices.SortFunc(found, func(a, b LostRun) int { return strings.Compare(a.Key, b.Key) })
+	return found
 }
 
-// Displacement is a ticket that the present timetable and fleet cannot honour as it was sold.
-type Displacement struct {
-	Order  *order.Order
-	Ticket int
-	Cause  string
-}
-
-// Displaced lists the held and paid tickets, for trains yet to leave, that a newer timetable or fleet has affected.
-func (e *Engine) Displaced() []Displacement {
+// Displaced lists the held and paid tickets that a newer timetable or fleet has changed, oldest first. One that can
+// still be used is listed until its train leaves, and one that cannot until it is refunded.
+func (e *Engine) Displaced() []Ticket {
 	now := e.config.Now()
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	var all []Displacement
-	for id, displaced := range e.state.displaced {
-		for _, one := range displaced {
-			o := e.state.orders[id]
-			if one.Order = o; o.Occupies(one.Ticket) && now.Before(o.Rides[o.Tickets[one.Ticket].Ride].From.Time) {
-				all = append(all, one)
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b Displacement) int {
-		return cmp.Or(cmp.Compare(a.Order.Number.ID, b.Order.Number.ID), a.Ticket-b.Ticket)
+	return e.state.tickets(slices.Sorted(maps.Keys(e.state.changed)), func(o *order.Order, i int) bool {
+		change := o.Tickets[i].Change
+		listed := change != "" && change != order.Restored && o.Occupies(i)
+		return listed && (!change.Usable() || now.Before(o.RideOf(i).From.Time))
 	})
-	return all
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
@@ -16,8 +18,8 @@ type Ticket struct {
 
 // Notice is a message that a buyer is owed, with the order as it was at row Seq.
 type Notice struct {
+	order.Notice
 	Seq   uint64
-	Kind  order.Notice
 	Order *order.Order
 }
 
@@ -37,14 +39,14 @@ func (e *Engine) Position() Position {
 }
 
 // Order finds an order, which may be queued. The error is order.Unknown only if this engine is the writer, and so is
-// sure that the order never happened; otherwise it is ErrUnavailable.
+// sure that the order never got seats or a place on the waitlist; otherwise it is ErrNotWriter.
 func (e *Engine) Order(number order.Number) (*order.Order, error) {
 	writing := e.epoch.Load() != 0
 	e.intake.mutex.Lock()
-	j := e.intake.byID[number.ID]
+	j, rejected := e.intake.byID[number.ID], e.intake.refusals.byID[number.ID]
 	e.intake.mutex.Unlock()
 	e.mutex.RLock()
-	o := e.state.orders[number.ID]
+	o := cmp.Or(e.state.orders[number.ID], rejected)
 	e.mutex.RUnlock()
 	if o == nil && j != nil {
 		o = &j.placement.queued
@@ -55,7 +57,7 @@ func (e *Engine) Order(number order.Number) (*order.Order, error) {
 	case writing && e.epoch.Load() != 0:
 		return nil, order.Unknown
 	}
-	return nil, ErrUnavailable
+	return nil, ErrNotWriter
 }
 
 // OrdersOf lists an account's orders, other than rejected ones, oldest first.
@@ -73,16 +75,10 @@ func (e *Engine) OrdersOf(account int64) []*order.Order {
 func (e *Engine) TicketsOf(document order.Hash) []Ticket {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	var tickets []Ticket
-	for _, id := range e.state.byDocument[document] {
-		o := e.state.orders[id]
-		for i := range o.Tickets {
-			if holder, _ := o.Document(i); holder == document {
-				tickets = append(tickets, Ticket{o, i})
-			}
-		}
-	}
-	return tickets
+	return e.state.tickets(e.state.byDocument[document], func(o *order.Order, i int) bool {
+		hash, _ := o.Document(i)
+		return hash == document
+	})
 }
 
 // Remaining counts a class's places that are free for the whole ride, and those free on its fullest leg.
@@ -113,14 +109,29 @@ func (e *Engine) Owing(limit int) []*order.Order {
 	return orders
 }
 
-// Notices returns the first limit notices that are not yet in the outbox.
+// WithFailedRefunds returns the orders that have a refund for staff to look at, oldest first.
+func (e *Engine) WithFailedRefunds() []*order.Order {
+	e.mutex.RLock()
+	defer e.mutex.RUnlock()
+	var orders []*order.Order
+	for _, id := range slices.Sorted(maps.Keys(e.state.failed)) {
+		orders = append(orders, e.state.orders[id])
+	}
+	return orders
+}
+
+// Notices returns the first limit notices that are not yet in the outbox, and any more from the row of the last.
 func (e *Engine) Notices(limit int) []Notice {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	return slices.Clone(e.state.notices[:min(limit, len(e.state.notices))])
+	notices := e.state.notices
+	for limit < len(notices) && notices[limit].Seq == notices[limit-1].Seq {
+		limit++
+	}
+	return slices.Clone(notices[:min(limit, len(notices))])
 }
 
-// PlacesLeft counts a run's places on its emptiest leg, class by class, so it is zero only when no ride at all is left.
+// PlacesLeft counts a run's places on its emptiest leg, class by class, so it is zero only when no ride is left.
 func (e *Engine) PlacesLeft(run timetable.Run, formation *fleet.Formation) (left, places int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()

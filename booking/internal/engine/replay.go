@@ -35,6 +35,6 @@ func (e *Engine) replay(ctx context.Context) (err error) {
 			_, _ = e.state.apply(e.state.seq+1, entry) // It fails only on a gap.
 		}
 	}
-	e.state.deadlines.keep(func(id uint64) bool { return e.state.orders[id].Unpaid() })
+	e.state.deadlines.keep(func(id uint64) bool { return e.state.orders[id].HasDeadline() })
 	return err
 }

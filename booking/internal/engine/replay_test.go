@@ -54,7 +54,7 @@ func sellOut(b *testing.B, config Config, orders int) {
 	e, n := must(Open(b.Context(), config)), uint64(0)
 	for date := timetable.DateOf(time.Now()) + 2; n < uint64(orders); date++ {
 		for _, run := range config.Timetable.Runs(date) {
-			ride, class := run.Whole(), config.Fleet.Formation(run.Number()).Classes[0]
+			ride, class := run.Whole(), config.Fleet.For(run).Classes[0]
 			sold := &order.Ride{
 				ID: ride.ID(), Number: ride.Number(),
 				From: order.Call{Station: ride.Origin().ID, Name: ride.Origin().Name, Time: ride.Departs()},

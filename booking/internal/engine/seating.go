@@ -11,24 +11,26 @@ import (
 )
 
 // locator finds what the ledger names in the timetable and fleet of today, which may be newer than the rows.
-// Only the goroutine that changes the state may use locate.
+// Only the goroutine that changes the state may use it.
 type locator struct {
 	timetable *timetable.Timetable
 	fleet     *fleet.Fleet
 	known     map[string]location
 }
 
-// location is where a sold ride now lies. If it is not exact, a stop has gone and it reaches to that end of the run.
+// location is where a sold ride now lies. If a stop has gone, it reaches to that end of the run.
 type location struct {
 	timetable.Ride
-	exact, found     bool
+	// found is whether the timetable has the run, and served whether passengers can still board and alight as sold.
+	found, served    bool
 	departs, arrives time.Time
 }
 
 func (l *locator) locate(rideID string) location {
 	at, ok := l.known[rideID]
 	if !ok {
-		if at.Ride, at.exact, at.found = l.timetable.Locate(rideID); at.found {
+		if at.Ride, _, at.found = l.timetable.Locate(rideID); at.found {
+			_, at.served = l.timetable.Ride(rideID)
 			at.departs, at.arrives = at.Departs(), at.Arrives()
 		}
 		l.known[rideID] = at
@@ -37,55 +39,81 @@ func (l *locator) locate(rideID string) location {
 }
 
 func (l *locator) newTrain(r timetable.Run) *seats.Train {
-	formation := l.fleet.Formation(r.Number())
+	formation := l.fleet.For(r)
 	if formation == nil {
 		return nil
 	}
 	return seats.New(formation, r.Legs())
 }
 
-// move takes or releases the seats of a ticket on its run's train, and returns why one does not fit, if so.
-func (l *locator) move(train *seats.Train, ticket *order.Ticket, take bool) (misfit error) {
+func (l *locator) placeOf(class string, sold order.Seat) seats.Seat {
+	part := l.locate(sold.Part)
+	return seats.Seat{Class: class, Car: sold.Car, Label: sold.Label, From: part.From, To: part.To}
+}
+
+// take records a ticket's seats on its run's train, and reports whether the train has them as they were sold.
+func (l *locator) take(train *seats.Train, ticket *order.Ticket) (fits bool) {
+	fits = true
 	for _, sold := range ticket.Seats {
-		part := l.locate(sold.Part)
-		seat := seats.Seat{Class: ticket.Class, Car: sold.Car, Label: sold.Label, From: part.From, To: part.To}
-		if !take {
-			train.Release(seat)
-		} else if err := train.Take(seat); err != nil {
-			misfit = err
-		}
+		fits = train.Take(l.placeOf(ticket.Class, sold)) == nil && fits
 	}
-	return misfit
+	return fits
 }
 
-// moves reports whether ticket i gains or loses its seats.
+func (l *locator) release(train *seats.Train, ticket *order.Ticket) {
+	for _, sold := range ticket.Seats {
+		train.Release(l.placeOf(ticket.Class, sold))
+	}
+}
+
+// seatsOf returns the seats that ticket i keeps from anyone else. The order may be nil.
+func seatsOf(o *order.Order, i int) []order.Seat {
+	if o == nil || !o.Occupies(i) {
+		return nil
+	}
+	return o.Tickets[i].Seats
+}
+
+// moves reports whether ticket i gains, loses or changes its seats.
 func moves(before, after *order.Order, i int) bool {
-	return after.Occupies(i) != (before != nil && before.Occupies(i))
+	return !slices.Equal(seatsOf(before, i), seatsOf(after, i))
 }
 
-// seat brings the trains in line with an order, and notes the tickets that can no longer be honoured as sold.
-func (s *state) seat(before, o *order.Order) {
-	for i := range o.Tickets {
-		if !moves(before, o, i) {
+// moveSeats brings the trains in line with a change to an order. trainOf gives nil for a run that has no cars.
+func (l *locator) moveSeats(before, after *order.Order, trainOf func(timetable.Run) *seats.Train) {
+	for i := range after.Tickets {
+		if !moves(before, after, i) {
 			continue
 		}
-		ticket, ride := &o.Tickets[i], o.Rides[o.Tickets[i].Ride]
-		at, cause := s.locate(ride.ID), ""
-		if !at.found {
-			cause = "the timetable no longer has this run"
-		} else if train := s.run(at.Run).train; train == nil {
-			cause = "the fleet no longer has a train for this run"
-		} else if misfit := s.move(train, ticket, o.Occupies(i)); !at.exact {
-			cause = "the run no longer calls at both stations"
-		} else if misfit != nil {
-			cause = misfit.Error()
-		} else if !at.departs.Equal(ride.From.Time) || !at.arrives.Equal(ride.To.Time) {
-			cause = "the run has new times"
+		at := l.locate(after.RideOf(i).ID)
+		if !at.found || trainOf(at.Run) == nil {
+			continue
 		}
-		if cause != "" && o.Occupies(i) {
-			s.displaced[o.Number.ID] = append(s.displaced[o.Number.ID], Displacement{Ticket: i, Cause: cause})
+		if seatsOf(before, i) != nil {
+			l.release(trainOf(at.Run), &before.Tickets[i])
+		}
+		if after.Occupies(i) {
+			l.take(trainOf(at.Run), &after.Tickets[i]) // The writer's review deals with what does not fit.
 		}
 	}
+}
+
+// soldSeats names the places that were chosen for a ride, as a ticket keeps them.
+func (l *locator) soldSeats(rideID string, chosen []seats.Seat) []order.Seat {
+	at, sold := l.locate(rideID), make([]order.Seat, len(chosen))
+	for i, seat := range chosen {
+		part := at.Part(seat.From, seat.To)
+		sold[i] = order.Seat{Car: seat.Car, Label: seat.Label, Part: rideID}
+		sold[i].From, sold[i].To = part.Origin().ID, part.Destination().ID
+		if len(chosen) > 1 {
+			sold[i].Part = part.ID()
+		}
+	}
+	return sold
+}
+
+func wantOf(ticket *order.Ticket) seats.Want {
+	return seats.Want{Class: ticket.Class, Letter: ticket.Letter, Level: ticket.Berth}
 }
 
 // keepCars passes over a car that a newer fleet lacks: there is nothing in it to sell.

@@ -8,7 +8,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// place decides a new order, and records the outcome even if it is a refusal.
+// place decides a new order, and records it unless it is rejected.
 func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 	if id, ok := d.state.byKey[o.Key]; ok { // An earlier writer stored it while this one waited in the queue.
 		return d.order(id)
@@ -17,7 +17,7 @@ func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 	switch {
 	case !d.onSale(o):
 		refusal = order.NotOnSale
-	case d.state.unpaid[o.Buyer]+d.unpaid[o.Buyer] >= d.terms.MaxUnpaid:
+	case d.tooManyUnpaid(o):
 		refusal = order.TooManyUnpaid
 	case d.conflicts(o):
 		refusal = order.PassengerConflict
@@ -26,15 +26,16 @@ func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 	case waitlist && d.waitlistFull(o):
 		refusal = order.WaitlistFull
 	case waitlist:
-		_, closes := d.terms.Period(d.state.locate(o.Rides[0].ID).departs)
-		o.State, o.Deadline = order.Waitlisted, closes.UnixMilli()
+		o.State, o.Deadline = order.Waitlisted, d.terms.waitlistDeadline(o)
 	case !o.AllowSeatChange && d.choose(o, true):
 		refusal = order.SeatChangeNeeded
 	default:
 		refusal = order.SoldOut
 	}
 	if refusal != "" {
-		o = &order.Order{Number: o.Number, Key: o.Key, Digest: o.Digest, Account: o.Account, State: order.Rejected, Reason: refusal}
+		rejected := outline(o, order.Rejected)
+		rejected.Reason = refusal
+		return &rejected
 	}
 	d.put(o)
 	return o
@@ -43,15 +44,17 @@ func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
 func (d *draft) onSale(o *order.Order) bool {
 	for _, ride := range o.Rides {
 		at := d.state.locate(ride.ID)
-		if !at.exact || d.status(at.Run).Cancelled || d.train(at.Run) == nil || !d.now.Before(at.departs.Add(-d.terms.CloseBefore)) {
+		closed := !d.now.Before(at.departs.Add(-d.terms.CloseBefore))
+		if !at.served || closed || d.status(at.Run).Cancelled || d.train(at.Run) == nil {
 			return false
 		}
 	}
 	return true
 }
 
-// conflicts reports whether a passenger of o has another ticket for one of its runs, or is on another train at the time.
-// A place on one train's waitlist does not stop anyone from buying another train.
+// conflicts reports whether a passenger of o has another ticket for one of its runs, or is on another train then.
+// A place on a waitlist costs nothing and lasts for days, and anyone can type a stranger's document. So it stops only
+// its own buyer, and only from ordering the same run.
 func (d *draft) conflicts(o *order.Order) bool {
 	for _, document := range o.Personal.Documents {
 		for _, ids := range [...][]uint64{d.state.byDocument[document], d.byDocument[document]} {
@@ -66,15 +69,19 @@ func (d *draft) conflicts(o *order.Order) bool {
 }
 
 func (d *draft) clashes(o, other *order.Order, document order.Hash) bool {
+	if other.State == order.Waitlisted && !sameHolder(o, other) {
+		return false
+	}
 	for i := range other.Tickets {
-		if holder, ok := other.Document(i); !ok || holder != document || !other.Occupies(i) && other.State != order.Waitlisted {
+		if hash, ok := other.Document(i); !ok || hash != document || !other.Live(i) {
 			continue
 		}
-		theirs := d.state.locate(other.Rides[other.Tickets[i].Ride].ID)
+		theirs := d.state.locate(other.RideOf(i).ID)
+		travelling := other.Occupies(i) && other.Tickets[i].Change.Usable()
 		for _, ride := range o.Rides {
 			ours := d.state.locate(ride.ID)
-			overlap := theirs.found && ours.departs.Before(theirs.arrives) && theirs.departs.Before(ours.arrives)
-			if ours.Run == theirs.Run || overlap && other.Occupies(i) {
+			overlap := ours.departs.Before(theirs.arrives) && theirs.departs.Before(ours.arrives)
+			if ours.Run == theirs.Run || overlap && travelling {
 				return true
 			}
 		}
@@ -88,8 +95,8 @@ func (d *draft) choose(o *order.Order, allowChange bool) bool {
 	chosen := make([][]seats.Seat, 0, len(o.Tickets))
 	wants := make([]seats.Want, party)
 	for r, ride := range o.Rides {
-		for p, ticket := range o.Tickets[r*party:][:party] {
-			wants[p] = seats.Want{Class: ticket.Class, Letter: ticket.Letter, Level: ticket.Berth}
+		for p := range wants {
+			wants[p] = wantOf(&o.Tickets[r*party+p])
 		}
 		at := d.state.locate(ride.ID)
 		found, ok := d.train(at.Run).Choose(at.From, at.To, wants, allowChange)
@@ -99,17 +106,7 @@ func (d *draft) choose(o *order.Order, allowChange bool) bool {
 		chosen = append(chosen, found...)
 	}
 	for i, found := range chosen {
-		ticket := &o.Tickets[i]
-		ride := o.Rides[ticket.Ride]
-		at := d.state.locate(ride.ID)
-		ticket.Seats = make([]order.Seat, len(found))
-		for j, seat := range found {
-			part, id := at.Part(seat.From, seat.To), ride.ID
-			if len(found) > 1 {
-				id = part.ID()
-			}
-			ticket.Seats[j] = order.Seat{Car: seat.Car, Label: seat.Label, Part: id, From: part.Origin().ID, To: part.Destination().ID}
-		}
+		o.Tickets[i].Seats = d.state.soldSeats(o.RideOf(i).ID, found)
 	}
 	return true
 }

@@ -119,6 +119,54 @@ func TestUnpaidOrdersAreLimited(t *testing.T) {
 	})
 }
 
+func TestUnpaidOrdersAreLimitedInASessionWhateverItsAccounts(t *testing.T) {
+	withEngine(t, "ABC DF", func(_ *testing.T, r *fixture) {
+		buy := func(want, session, passenger string) *order.Order {
+			request := r.request("T1 A E", passenger)
+			request.Order.Session = session
+			return r.submit(want, request)
+		}
+		first := buy("held", "one", "a")
+		buy("held", "one", "b")
+		buy("held", "one", "c")
+		r.restart()
+		buy("too_many_unpaid", "one", "d")
+		buy("held", "another", "d")
+		r.cancel(first)
+		buy("held", "one", "e")
+	})
+}
+
+func TestRejectedOrdersAreNotStoredAndOnlyTheLatestAreRemembered(t *testing.T) {
+	withEngine(t, "AB", func(t *testing.T, r *fixture) {
+		r.buy("held", "T1 A E", "ann")
+		rows, first := r.Position().Seq, r.buy("passenger_conflict", "T1 A E", "ann")
+		r.expect("passenger_conflict", first)
+		for i := range uint64(maxRefusals - 1) {
+			filler := &order.Order{Number: order.Number{ID: i}, Key: document(fmt.Sprint("key", i))}
+			r.intake.refusals.add(filler)
+		}
+		last := r.buy("passenger_conflict", "T1 A E", "ann")
+		r.expect("unknown_order passenger_conflict", first, last)
+		if kept := len(r.intake.refusals.byKey); r.Position().Seq != rows || kept != maxRefusals {
+			t.Errorf("%d rows were written, and %d refusals are in memory", r.Position().Seq-rows, kept)
+		}
+	})
+}
+
+func TestStrangersPlaceOnTheWaitlistDoesNotBlockADocument(t *testing.T) {
+	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
+		full := r.buy("held", "T1 A E", "x y")
+		strangers := r.wait("T1 A E", "ann a b") // It can never fit.
+		again := r.request("T1 A E", "ann")
+		again.Order.Buyer, again.Waitlist = strangers.Buyer, true
+		r.submit("passenger_conflict", again)
+		own, double := r.wait("T1 A E", "ann"), r.wait("T1 A E", "ann")
+		r.cancel(full)
+		r.expect("waitlisted held waitlisted", strangers, own, double)
+	})
+}
+
 func TestTransferIsHeldWholeOrNotAtAll(t *testing.T) {
 	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
 		blocker := r.buy("held", "T3 E F", "x")

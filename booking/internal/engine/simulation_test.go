@@ -87,7 +87,7 @@ func (m *simulation) step(step int) {
 		time.Sleep(time.Duration(m.random.IntN(2)*m.random.IntN(30)) * time.Hour)
 		m.restart()
 	case step > 200:
-		_, _ = m.CancelRun(ctx, m.ride("T3 E F").Run)
+		_, _ = m.CancelRun(ctx, m.ride("T3 E F").Run, time.Now())
 	}
 }
 
@@ -104,9 +104,9 @@ func (m *simulation) sendRefunds() {
 	var senders sync.WaitGroup
 	for _, o := range m.Owing(math.MaxInt) {
 		for i, refund := range o.Refunds {
-			if !refund.Sent {
+			if refund.State == order.Owed {
 				m.returned[fmt.Sprint(o.Number, i)] = refund
-				senders.Go(func() { _ = m.RefundSent(m.t.Context(), o.Number, i) })
+				senders.Go(func() { _, _ = m.SwapRefund(m.t.Context(), o.Number, i, refund, refund.In(order.Sent)) })
 			}
 		}
 	}

@@ -23,22 +23,38 @@ type state struct {
 	byKey      map[[16]byte]uint64
 	byAccount  map[int64][]uint64
 	byDocument map[order.Hash][]uint64
-	unpaid     map[uint64]int // By buyer.
+	unpaid     unpaidCounts
 	runs       map[timetable.Run]*run
+	lostRuns   map[string]*run
 	states     map[order.State]int
 	deadlines  deadlines
-	owing      map[uint64]struct{}
 	notices    []Notice
-	displaced  map[uint64][]Displacement
+	// These are the orders with a refund that is owed, with one that has failed, and with a ticket that has changed.
+	owing, failed, changed idSet
 }
 
 // run exists from the first order or decision about it.
 type run struct {
-	status ledger.RunStatus
-	// train is nil if the fleet no longer has one for the run.
+	// key is zero if the timetable no longer has the run. It then has the lostKey that the ledger knows it by.
+	key     timetable.Run
+	lostKey string
+	status  ledger.RunStatus
+	// train is nil if the timetable or the fleet no longer has one for the run.
 	train    *seats.Train
 	orders   []uint64
 	waitlist []uint64
+	// lostSeats is whether a passenger has been left without a seat at some time.
+	lostSeats bool
+}
+
+type idSet map[uint64]struct{}
+
+func (s idSet) set(id uint64, member bool) {
+	if member {
+		s[id] = struct{}{}
+	} else {
+		delete(s, id)
+	}
 }
 
 func newState(t *timetable.Timetable, f *fleet.Fleet) *state {
@@ -48,11 +64,13 @@ func newState(t *timetable.Timetable, f *fleet.Fleet) *state {
 		byKey:      map[[16]byte]uint64{},
 		byAccount:  map[int64][]uint64{},
 		byDocument: map[order.Hash][]uint64{},
-		unpaid:     map[uint64]int{},
+		unpaid:     unpaidCounts{},
 		runs:       map[timetable.Run]*run{},
+		lostRuns:   map[string]*run{},
 		states:     map[order.State]int{},
-		owing:      map[uint64]struct{}{},
-		displaced:  map[uint64][]Displacement{},
+		owing:      idSet{},
+		failed:     idSet{},
+		changed:    idSet{},
 	}
 }
 
@@ -66,11 +84,10 @@ func (s *state) apply(seq uint64, entry ledger.Entry) (before *order.Order, err 
 	case entry.Order != nil:
 		return s.applyOrder(entry.Order), nil
 	case entry.Run != nil:
-		if found, ok := s.timetable.Run(entry.Run.Run); ok {
-			r := s.run(found)
-			keepCars(r.train, r.status.KeptCars, entry.Run.KeptCars)
-			r.status = *entry.Run
-		}
+		found, _ := s.timetable.Run(entry.Run.Run)
+		r := s.run(found, entry.Run.Run)
+		keepCars(r.train, r.status.KeptCars, entry.Run.KeptCars)
+		r.status = *entry.Run
 	case entry.Epoch != 0:
 		s.epoch, s.writer = entry.Epoch, entry.Writer
 	default:
@@ -89,7 +106,7 @@ func checkNext(last, seq uint64) error {
 func (s *state) applyOrder(o *order.Order) *order.Order {
 	id := o.Number.ID
 	before := s.orders[id]
-	if o.Personal != nil && o.Personal.Sealed == nil { // It is in an earlier row, or erased.
+	if o.Personal != nil && o.Personal.Documents == nil { // It is in an earlier row, or erased.
 		o.Personal = nil
 		if before != nil {
 			o.Personal = before.Personal
@@ -107,28 +124,22 @@ func (s *state) applyOrder(o *order.Order) *order.Order {
 	}
 	s.indexPeople(before, o)
 	s.indexRuns(before, o)
-	s.seat(before, o)
-	if o.Unpaid() && (before == nil || before.Deadline != o.Deadline) {
+	s.moveSeats(before, o, func(key timetable.Run) *seats.Train { return s.runs[key].train })
+	s.indexChanges(o)
+	if o.HasDeadline() && (before == nil || !before.HasDeadline() || before.Deadline != o.Deadline) {
 		s.deadlines.add(deadline{o.Deadline, id})
 	}
-	if o.Owes() {
-		s.owing[id] = struct{}{}
-	} else {
-		delete(s.owing, id)
-	}
-	if kind, ok := order.NoticeOf(before, o); ok {
-		s.notices = append(s.notices, Notice{Seq: s.seq, Kind: kind, Order: o})
+	s.owing.set(id, o.HasRefund(order.Owed))
+	s.failed.set(id, o.HasRefund(order.Failed))
+	for _, notice := range order.NoticesOf(before, o) {
+		s.notices = append(s.notices, Notice{Notice: notice, Seq: s.seq, Order: o})
 	}
 	return before
 }
 
 func (s *state) indexPeople(before, o *order.Order) {
 	id := o.Number.ID
-	if change := unpaidChange(before, o); change != 0 {
-		if s.unpaid[o.Buyer] += change; s.unpaid[o.Buyer] == 0 {
-			delete(s.unpaid, o.Buyer)
-		}
-	}
+	s.unpaid.follow(before, o)
 	switch {
 	case before == nil && o.Account != 0:
 		s.byAccount[o.Account] = append(s.byAccount[o.Account], id)
@@ -136,11 +147,11 @@ func (s *state) indexPeople(before, o *order.Order) {
 		unlist(s.byAccount, before.Account, id)
 	}
 	switch {
-	case before == nil && travels(o):
+	case !travels(before) && travels(o):
 		for _, document := range o.Personal.Documents {
 			s.byDocument[document] = append(s.byDocument[document], id)
 		}
-	case before != nil && travels(before) && !travels(o):
+	case travels(before) && !travels(o):
 		for _, document := range before.Personal.Documents {
 			unlist(s.byDocument, document, id)
 		}
@@ -152,11 +163,7 @@ func (s *state) indexRuns(before, o *order.Order) {
 		return
 	}
 	for _, ride := range o.Rides {
-		at := s.locate(ride.ID)
-		if !at.found {
-			continue
-		}
-		r := s.run(at.Run)
+		r := s.runOf(ride)
 		if before != nil {
 			r.waitlist = slices.DeleteFunc(r.waitlist, func(id uint64) bool { return id == o.Number.ID })
 			continue
@@ -168,32 +175,62 @@ func (s *state) indexRuns(before, o *order.Order) {
 	}
 }
 
-func (s *state) run(key timetable.Run) *run {
+func (s *state) indexChanges(o *order.Order) {
+	for i := range o.Tickets {
+		if change := o.Tickets[i].Change; change != "" {
+			s.changed.set(o.Number.ID, true)
+			r := s.runOf(o.RideOf(i))
+			r.lostSeats = r.lostSeats || change == order.NoSeat
+		}
+	}
+}
+
+func (s *state) runOf(ride *order.Ride) *run { return s.run(s.locate(ride.ID).Run, ride.RunKey()) }
+
+// run finds or adds the run of a key in the timetable or, if that is zero, of the name that the ledger has for it.
+func (s *state) run(key timetable.Run, name string) *run {
+	if key == (timetable.Run{}) {
+		if s.lostRuns[name] == nil {
+			s.lostRuns[name] = &run{lostKey: name}
+		}
+		return s.lostRuns[name]
+	}
 	r := s.runs[key]
 	if r == nil {
-		r = &run{train: s.newTrain(key)}
+		r = &run{key: key, train: s.newTrain(key)}
 		s.runs[key] = r
 	}
 	return r
 }
 
-// travels reports whether the order's passengers are known, and have or once had a claim to travel on it.
-func travels(o *order.Order) bool {
-	return o.Personal != nil && o.State != order.Cancelled && o.State != order.Expired
+func (s *state) isOn(ride *order.Ride, r *run) bool {
+	if r.lostKey != "" {
+		return ride.RunKey() == r.lostKey
+	}
+	return s.locate(ride.ID).Run == r.key
 }
 
-func unpaidChange(before, after *order.Order) int {
-	switch was := before != nil && before.Unpaid(); {
-	case after.Unpaid() && !was:
-		return 1
-	case was && !after.Unpaid():
-		return -1
+// tickets lists those of some orders that pass a test.
+func (s *state) tickets(ids []uint64, test func(o *order.Order, i int) bool) (found []Ticket) {
+	for _, id := range ids {
+		o := s.orders[id]
+		for i := range o.Tickets {
+			if test(o, i) {
+				found = append(found, Ticket{o, i})
+			}
+		}
 	}
-	return 0
+	return found
+}
+
+// travels reports whether the order's passengers are known, and have or once had a claim to travel on it.
+func travels(o *order.Order) bool {
+	return o != nil && o.Personal != nil && o.State != order.Cancelled && o.State != order.Expired
 }
 
 func unlist[K comparable](index map[K][]uint64, key K, id uint64) {
-	if index[key] = slices.DeleteFunc(index[key], func(listed uint64) bool { return listed == id }); len(index[key]) == 0 {
+	index[key] = slices.DeleteFunc(index[key], func(listed uint64) bool { return listed == id })
+	if len(index[key]) == 0 {
 		delete(index, key)
 	}
 }

@@ -16,7 +16,7 @@ type Terms struct {
 	ReleaseAt   time.Duration
 	// CloseBefore is how long before departure its sale ends.
 	CloseBefore time.Duration
-	// MaxUnpaid limits one buyer's holds and waitlisted orders.
+	// MaxUnpaid limits the holds and waitlisted orders of one buyer, and of one waiting-room session.
 	MaxUnpaid int
 	Fees      order.Fees
 }
@@ -30,4 +30,9 @@ func (t Terms) Period(departs time.Time) (opens, closes time.Time) {
 // holdDeadline never lets a hold outlast the train's departure.
 func holdDeadline(o *order.Order, now time.Time, hold time.Duration) int64 {
 	return min(now.Add(hold).UnixMilli(), o.Rides[0].From.Time.UnixMilli())
+}
+
+// waitlistDeadline is when the sale of the order's first ride closes.
+func (t Terms) waitlistDeadline(o *order.Order) int64 {
+	return o.Rides[0].From.Time.Add(-t.CloseBefore).UnixMilli()
 }

@@ -60,11 +60,11 @@ func WithTokensTaken(ctx context.Context) context.Context {
 	return context.WithValue(ctx, tokensTakenKey{}, true)
 }
 
-// placeOnFollower is Place on a follower: it takes the order's seat tokens, and returns ErrUnavailable for the order to go on to the writer.
+// placeOnFollower takes the order's seat tokens, and returns ErrNotWriter for the order to go on to the writer.
 // A key that has gained an order meanwhile goes on too, since that order may be what sold the train out.
 func (e *Engine) placeOnFollower(ctx context.Context, request Request) error {
 	if e.takeTokens(ctx, needsOf(request)) || request.Waitlist || e.stored(request.Order.Key) != nil {
-		return ErrUnavailable
+		return ErrNotWriter
 	}
 	e.metrics.decided(nil, order.SoldOut)
 	return order.SoldOut
@@ -88,7 +88,7 @@ func (e *Engine) settleTokens(j *job) {
 // markMoved follows the seats that an existing order has gained or lost. It runs on the writer's goroutine.
 func (e *Engine) markMoved(before, after *order.Order) {
 	for i, ticket := range after.Tickets {
-		if at := e.state.locate(after.Rides[ticket.Ride].ID); at.found && moves(before, after, i) {
+		if at := e.state.locate(after.RideOf(i).ID); at.found && moves(before, after, i) {
 			e.stale.mark(at.Run, ticket.Class)
 		}
 	}
@@ -118,7 +118,7 @@ func (e *Engine) free(key timetable.Run, class string) []int {
 }
 
 func (e *Engine) places(key timetable.Run, class string) int {
-	if formation := e.config.Fleet.Formation(key.Number()); formation != nil && formation.Class(class) != nil {
+	if formation := e.config.Fleet.For(key); formation != nil && formation.Class(class) != nil {
 		return formation.Class(class).Places
 	}
 	return 0

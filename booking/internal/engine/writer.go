@@ -66,13 +66,8 @@ func (e *Engine) Run(ctx context.Context) error {
 	defer cancel()
 	defer e.resign()
 
-	// A newer fleet may have seats for those who wait.
-	batch := []*job{{done: make(chan struct{}), decide: func(d *draft) (*order.Order, error) {
-		for key := range d.state.runs {
-			d.offer(key)
-		}
-		return nil, nil
-	}}}
+	e.draft.startReview()
+	var batch []*job
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -100,9 +95,9 @@ func (e *Engine) untilDeadline() time.Duration {
 	return wait
 }
 
-// step ends what is due, then decides batch, and answers it once that is durable. Its error stops the writer.
+// step does the writer's own work, then decides batch, and answers it once that is durable. Its error stops the writer.
 func (e *Engine) step(ctx context.Context, batch []*job) error {
-	var err error
+	err := e.finishReview(ctx)
 	for more := true; more && err == nil; {
 		e.draft.begin(e.config.Now())
 		if more = e.draft.expire(); !more {
@@ -128,6 +123,20 @@ func (e *Engine) step(ctx context.Context, batch []*job) error {
 	}
 	e.answer(batch)
 	return err
+}
+
+// finishReview commits what is left of the review. A batch that fails is reviewed again at the next step.
+func (e *Engine) finishReview(ctx context.Context) error {
+	for d := e.draft; len(d.unreviewed) > 0; {
+		left := d.unreviewed
+		d.begin(e.config.Now())
+		d.reviewSome()
+		if err := e.commit(ctx, d.rows); err != nil {
+			d.unreviewed = left
+			return err
+		}
+	}
+	return nil
 }
 
 // commit returns nil once rows are durable and in the state.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"testing"
@@ -83,7 +84,7 @@ func TestOrderIsUnknownOnlyWhenItNeverHappened(t *testing.T) {
 		if err := r.stop(); !errors.Is(err, ErrUncertain) {
 			t.Fatalf("stopping gave %v", err)
 		}
-		r.expect(ErrUnavailable.Error(), lost)
+		r.expect(ErrNotWriter.Error(), lost)
 		r.ledger.readFails.Store(false)
 		r.ledger.set(sound)
 		r.stop = func() error { return nil }
@@ -140,7 +141,7 @@ func TestNoticesAreOwedUntilTheOutboxHasThem(t *testing.T) {
 	})
 }
 
-func TestErasedOrdersKeepTheirSeatsAndNothingPersonal(t *testing.T) {
+func TestErasedOrdersKeepTheirSeatsAndTheirDocumentsOnlyUntilTheJourneyEnds(t *testing.T) {
 	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		var orders []*order.Order
 		for _, name := range []string{"ann", "bob"} {
@@ -153,7 +154,19 @@ func TestErasedOrdersKeepTheirSeatsAndNothingPersonal(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, row := range r.ledger.rows {
-			if row.Personal != nil || row.Documents != nil {
+			if row.Personal != nil {
+				t.Errorf("row %d still has names", row.Seq)
+			}
+		}
+		for range 2 {
+			r.buy("passenger_conflict", "T1 A B", "ann")
+			r.cancel(r.buy("held", "T1 A B", "bob"))
+			r.restart()
+		}
+		time.Sleep(time.Until(r.ride("T1 A E").Arrives()))
+		r.expect("paid", orders[0])
+		for _, row := range r.ledger.rows {
+			if bytes.Contains(row.Documents, []byte("ann")) {
 				t.Errorf("row %d still has personal data", row.Seq)
 			}
 		}

@@ -58,7 +58,7 @@ func (b *board) compose(now time.Time) backend.Board {
 	terms, today := b.engine.Terms(), timetable.DateOf(now.In(b.Timetable.Zone))
 	for date := today - longestRunDays; date <= today+timetable.Date(terms.PresaleDays); date++ {
 		for _, run := range b.Timetable.Runs(date) {
-			formation := b.Fleet.Formation(run.Number())
+			formation := b.Fleet.For(run)
 			opens, closes := terms.Period(run.Whole().Departs())
 			_, lastCloses := terms.Period(run.Part(run.Legs()-1, run.Legs()).Departs())
 			if formation == nil || now.Before(opens) || !now.Before(lastCloses) {
@@ -79,8 +79,11 @@ func (b *board) compose(now time.Time) backend.Board {
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.free, b.free) })
 	for _, l := range lines[:min(len(lines), boardItems)] {
 		ride := l.run.Whole()
-		label := fmt.Sprintf("%s · %s · %s → %s", ride.Number(), ride.Departs().Format("01-02 15:04"), ride.Origin().Name, ride.Destination().Name)
-		board.Items = append(board.Items, backend.BoardItem{Label: fmt.Sprintf("%.*s", maxLabelRunes, label), Remaining: l.left, SoldOut: l.left == 0})
+		departs, from, to := ride.Departs().Format("01-02 15:04"), ride.Origin().Name, ride.Destination().Name
+		label := fmt.Sprintf("%s · %s · %s → %s", ride.Number(), departs, from, to)
+		board.Items = append(board.Items, backend.BoardItem{
+			Label: fmt.Sprintf("%.*s", maxLabelRunes, label), Remaining: l.left, SoldOut: l.left == 0,
+		})
 	}
 	return board
 }

@@ -28,9 +28,11 @@ func (w *Worker) Changed(before, after *order.Order) {
 	switch {
 	case before.State != order.Held || after.State == order.Held:
 	case after.State == order.Paid && w.config.Gateway != nil && after.Session != "":
-		w.queue(w.gateway, "finish a session", func(ctx context.Context) error { return w.config.Gateway.Finish(ctx, after.Session) })
+		finish := func(ctx context.Context) error { return w.config.Gateway.Finish(ctx, after.Session) }
+		w.queue(w.gateway, "finish a session", finish)
 	case after.State != order.Paid && after.Checkout.ID != "":
-		w.queue(w.provider, "close a payment page", func(ctx context.Context) error { return w.config.Provider.Expire(ctx, after.Checkout.ID) })
+		expire := func(ctx context.Context) error { return w.config.Provider.Expire(ctx, after.Checkout.ID) }
+		w.queue(w.provider, "close a payment page", expire)
 	}
 }
 

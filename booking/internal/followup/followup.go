@@ -37,7 +37,7 @@ type Config struct {
 	Vault     *vault.Vault
 	Outbox    *outbox.Outbox
 	// Link is the address at which a buyer sees their order.
-	Link func(order.Number) string
+	Link func(*order.Order) string
 	// Gateway is nil when there is none.
 	Gateway *backend.Client
 	Room    string
@@ -70,12 +70,12 @@ func (w *Worker) Run(ctx context.Context, e *engine.Engine) {
 		workers.Go(func() { w.makeCalls(ctx, w.provider) })
 		workers.Go(func() { w.makeCalls(ctx, w.gateway) })
 	}
-	workers.Go(func() { w.repeat(ctx, "send refunds", firstPause, (&refunder{Config: w.config, engine: e}).send) })
-	workers.Go(func() {
-		w.repeat(ctx, "put messages in the outbox", firstPause, func(ctx context.Context) error { return w.notify(ctx, e) })
-	})
+	refunds, board := &refunder{Config: w.config, engine: e}, &board{Config: w.config, engine: e}
+	notify := func(ctx context.Context) error { return w.notify(ctx, e) }
+	workers.Go(func() { w.repeat(ctx, "send refunds", firstPause, refunds.send) })
+	workers.Go(func() { w.repeat(ctx, "put messages in the outbox", firstPause, notify) })
 	if w.config.Gateway != nil {
-		workers.Go(func() { w.repeat(ctx, "update the board", boardPause, (&board{Config: w.config, engine: e}).publish) })
+		workers.Go(func() { w.repeat(ctx, "update the board", boardPause, board.publish) })
 	}
 }
 

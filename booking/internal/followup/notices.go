@@ -13,11 +13,18 @@ import (
 
 const noticeRound = 512
 
-var kinds = map[order.Notice]outbox.Kind{
-	order.Confirmation:  outbox.Confirmed,
-	order.WaitlistOffer: outbox.WaitlistOffer,
-	order.Cancellation:  outbox.Cancelled,
-	order.RefundGranted: outbox.Refunded,
+var kinds = map[order.NoticeKind]outbox.Kind{
+	order.Confirmation:    outbox.Confirmed,
+	order.WaitlistOffer:   outbox.WaitlistOffer,
+	order.Cancellation:    outbox.Cancelled,
+	order.HoldExpiry:      outbox.Expired,
+	order.WaitlistExpiry:  outbox.WaitlistEnded,
+	order.RunCancellation: outbox.RunCancelled,
+	order.Revocation:      outbox.Revoked,
+	order.TicketRefund:    outbox.Refunded,
+	order.ChargeReturn:    outbox.ChargeReturned,
+	order.TrainChange:     outbox.TrainChanged,
+	order.TicketUnusable:  outbox.NotHonoured,
 }
 
 // notify moves the notices that the ledger owes into the outbox, which drops any that it has had before.
@@ -29,7 +36,7 @@ func (w *Worker) notify(ctx context.Context, e *engine.Engine) error {
 			if err != nil {
 				return err
 			}
-			if current.Personal == nil { // The buyer has deleted their account since.
+			if !current.Notify { // The buyer has deleted their account since.
 				continue
 			}
 			party, err := current.Party(w.config.Vault.Unseal)
@@ -52,28 +59,27 @@ func (w *Worker) message(notice engine.Notice, party order.Party) outbox.Message
 	o := notice.Order
 	message := outbox.Message{
 		Kind: kinds[notice.Kind], To: party.Contact, Account: o.Account, Language: party.Language,
-		Order: o.Number.String(), Link: w.config.Link(o.Number),
-	}
-	if notice.Kind == order.Cancellation && o.Reason == order.RunCancelled {
-		message.Kind = outbox.RunCancelled
+		Order: o.Number.String(), Link: w.config.Link(o),
 	}
 	if notice.Kind == order.WaitlistOffer {
 		message.Deadline = time.UnixMilli(o.Deadline).In(o.Rides[0].From.Time.Location())
 	}
 	message.ID = fmt.Sprintf("%s-%s-%d", message.Kind, o.Number, notice.Seq)
-	for _, ticket := range o.Tickets {
-		if notice.Kind == order.RefundGranted && !ticket.Refunded {
-			continue
-		}
-		ride := o.Rides[ticket.Ride]
-		line := fmt.Sprintf("%s · %s · %s %s → %s", document.MaskName(party.Passengers[ticket.Passenger].Name),
-			ride.Number, ride.From.Time.Format("2006-01-02 15:04"), ride.From.Name, ride.To.Name)
-		for _, seat := range ticket.Seats {
-			if seat.Label != "" {
-				line += fmt.Sprintf(" · %d/%s", seat.Car, seat.Label)
-			}
-		}
-		message.Lines = append(message.Lines, line)
+	for _, i := range notice.Tickets {
+		message.Lines = append(message.Lines, ticketLine(o, i, party))
 	}
 	return message
+}
+
+func ticketLine(o *order.Order, i int, party order.Party) string {
+	ticket, ride := &o.Tickets[i], o.RideOf(i)
+	name := document.MaskName(party.Passengers[ticket.Passenger].Name)
+	departs, arrives := ride.From.Time.Format("2006-01-02 15:04"), ride.To.Time.Format("01-02 15:04")
+	line := fmt.Sprintf("%s · %s · %s %s → %s %s", name, ride.Number, departs, ride.From.Name, arrives, ride.To.Name)
+	for _, seat := range ticket.UsableSeats() {
+		if seat.Label != "" {
+			line += fmt.Sprintf(" · %d/%s", seat.Car, seat.Label)
+		}
+	}
+	return line
 }

@@ -2,7 +2,9 @@ package followup
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,7 +16,7 @@ import (
 // refundRound is how many orders are looked at in one go.
 const refundRound = 256
 
-// refunder sends what is owed. An order that the provider refuses is delayed on its own, and holds up no other.
+// refunder sends what is owed. An order that meets an error is delayed on its own, and holds up no other.
 type refunder struct {
 	Config
 	engine  *engine.Engine
@@ -66,16 +68,47 @@ func (r *refunder) send(ctx context.Context) error {
 
 func (r *refunder) sendFor(ctx context.Context, o *order.Order) error {
 	for i, refund := range o.Refunds {
-		if refund.Sent {
+		if refund.State != order.Owed {
 			continue
 		}
-		id := fmt.Sprintf("%s-refund-%d", o.Number, i+1)
-		if err := r.Provider.Refund(ctx, payments.Refund{ID: id, Charge: refund.Charge, Amount: refund.Amount, Currency: o.Currency}); err != nil {
-			return fmt.Errorf("%s: %w", id, err)
+		if err := r.ask(ctx, r.engine, o, i); err != nil {
+			return err
 		}
-		if err := r.engine.RefundSent(ctx, o.Number, i); err != nil {
-			return fmt.Errorf("%s: %w", id, err)
-		}
+	}
+	return nil
+}
+
+// CheckRefund stores what has become of a refund that the provider has news of. Another shop's id is no error.
+func (w *Worker) CheckRefund(ctx context.Context, e *engine.Engine, id string) error {
+	text, _, _ := strings.Cut(id, "-")
+	number, _ := order.ParseNumber(text)
+	o, err := e.Order(number)
+	if errors.Is(err, order.Unknown) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if i, ok := o.FindRefund(id); ok && o.Refunds[i].State != order.Settled {
+		return w.config.ask(ctx, e, o, i)
+	}
+	return nil
+}
+
+// ask has the provider make refund i unless it has, and stores how that stands. A refusal is left to staff.
+func (c Config) ask(ctx context.Context, e *engine.Engine, o *order.Order, i int) error {
+	seen, id := o.Refunds[i], o.RefundID(i)
+	err := c.Provider.Refund(ctx, payments.Refund{
+		ID: id, Charge: seen.Charge, Amount: seen.Amount, Currency: o.Currency, Attempt: seen.Attempt,
+	})
+	next := seen.In(order.Sent)
+	if refusal, ok := errors.AsType[*payments.Refusal](err); ok {
+		next.State, next.Problem, next.Detail = order.Failed, refusal.Code, refusal.Detail
+		c.Log.Error("a refund needs staff: GET /v1/refunds/failed lists it", "refund", id, "error", err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", id, err)
+	}
+	if _, err := e.SwapRefund(ctx, o.Number, i, seen, next); err != nil {
+		return fmt.Errorf("%s: %w", id, err)
 	}
 	return nil
 }

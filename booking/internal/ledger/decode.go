@@ -13,6 +13,8 @@ import (
 type Decoder struct {
 	words map[string]string
 	rides map[string]*order.Ride
+	// version is the format of the row in hand.
+	version uint64
 }
 
 // Decode keeps no reference to row. An order whose personal data is in an earlier row, or has been erased
@@ -22,8 +24,9 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 		d.words, d.rides = map[string]string{}, map[string]*order.Ride{}
 	}
 	r := open(row.Seq, row.Body)
-	if version := r.uint(); version > formatVersion {
-		return Entry{}, fmt.Errorf("row %d has format %d and this release reads up to %d: use a newer Stanchion", row.Seq, version, formatVersion)
+	if d.version = r.uint(); d.version > formatVersion {
+		const newer = "row %d has format %d and this release reads up to %d: use a newer Stanchion"
+		return Entry{}, fmt.Errorf(newer, row.Seq, d.version, formatVersion)
 	}
 	var entry Entry
 	switch r.uint() {
@@ -54,7 +57,9 @@ func readPersonal(row Row, o *order.Order) bool {
 	}
 	r := open(row.Seq, row.Documents)
 	o.Personal.Documents = list(&r, nil, func(hash *order.Hash) { copy(hash[:], r.bytes()) })
-	o.Personal.Sealed = bytes.Clone(row.Personal)
+	if len(row.Personal) > 0 {
+		o.Personal.Sealed = bytes.Clone(row.Personal)
+	}
 	return r.done() == nil
 }
 
@@ -90,13 +95,22 @@ func (d *Decoder) order(r *reader) *order.Order {
 	})
 	o.Checkout = order.Checkout{ID: r.text(), URL: r.text()}
 	o.Charges = list(r, nil, func(charge *string) { *charge = r.text() })
-	o.Refunds = list(r, nil, func(refund *order.Refund) {
-		*refund = order.Refund{Charge: r.text(), Amount: r.int(), Sent: r.flag()}
-	})
+	o.Refunds = list(r, nil, func(refund *order.Refund) { *refund = d.refund(r) })
 	if row := r.uint(); row != 0 {
 		o.Personal = &order.Personal{Row: row}
 	}
 	return o
+}
+
+func (d *Decoder) refund(r *reader) order.Refund {
+	refund := order.Refund{Charge: r.text(), Amount: r.int(), State: order.Owed}
+	if d.version >= 2 {
+		refund.State = order.RefundState(d.word(r))
+		refund.Problem, refund.Detail, refund.Attempt = d.word(r), d.word(r), int(r.uint())
+	} else if r.flag() {
+		refund.State = order.Sent
+	}
+	return refund
 }
 
 func (d *Decoder) ride(outer *reader) *order.Ride {
@@ -108,7 +122,12 @@ func (d *Decoder) ride(outer *reader) *order.Ride {
 	ride := &order.Ride{ID: r.text(), Number: d.word(r)}
 	for _, call := range []*order.Call{&ride.From, &ride.To} {
 		call.Station, call.Name = d.word(r), d.word(r)
-		call.Time = time.Unix(r.int(), 0).In(time.FixedZone("", int(r.int())))
+		call.Time = r.time()
+	}
+	for _, sold := range []*time.Time{&ride.From.Sold, &ride.To.Sold} {
+		if d.version >= 2 && r.flag() {
+			*sold = r.time()
+		}
 	}
 	if r.done() != nil {
 		outer.fail()
@@ -126,6 +145,9 @@ func (d *Decoder) ticket(r *reader, ticket *order.Ticket, spareSeats []order.Sea
 	ticket.Seats = list(r, spareSeats, func(seat *order.Seat) {
 		*seat = order.Seat{Car: int(r.uint()), Label: d.word(r), Part: d.word(r), From: d.word(r), To: d.word(r)}
 	})
+	if d.version >= 2 {
+		ticket.Change, ticket.Reason = order.Change(d.word(r)), order.Refusal(d.word(r))
+	}
 }
 
 // word reads text that many rows repeat.

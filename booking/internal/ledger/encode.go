@@ -1,9 +1,13 @@
 package ledger
 
-import "github.com/stanchion/stanchion/booking/internal/order"
+import (
+	"time"
 
-// formatVersion opens every body.
-const formatVersion = 1
+	"github.com/stanchion/stanchion/booking/internal/order"
+)
+
+// formatVersion opens every body. Format 2 added what becomes of tickets when trains change, and refunds' states.
+const formatVersion = 2
 
 const (
 	kindOrder = iota + 1
@@ -85,7 +89,10 @@ func (w *writer) order(o *order.Order) {
 	for _, refund := range o.Refunds {
 		w.text(refund.Charge)
 		w.int(refund.Amount)
-		w.flag(refund.Sent)
+		w.text(string(refund.State))
+		w.text(refund.Problem)
+		w.text(refund.Detail)
+		w.count(refund.Attempt)
 	}
 	if o.Personal == nil {
 		w.uint(0)
@@ -100,11 +107,14 @@ func (w *writer) ride(ride *order.Ride) {
 	inner.text(ride.ID)
 	inner.text(ride.Number)
 	for _, call := range []*order.Call{&ride.From, &ride.To} {
-		_, offset := call.Time.Zone()
 		inner.text(call.Station)
 		inner.text(call.Name)
-		inner.int(call.Time.Unix())
-		inner.int(int64(offset))
+		inner.time(call.Time)
+	}
+	for _, sold := range []time.Time{ride.From.Sold, ride.To.Sold} {
+		if inner.flag(!sold.IsZero()); !sold.IsZero() {
+			inner.time(sold)
+		}
 	}
 	w.bytes(inner)
 }
@@ -127,4 +137,6 @@ func (w *writer) ticket(ticket *order.Ticket) {
 		w.text(seat.From)
 		w.text(seat.To)
 	}
+	w.text(string(ticket.Change))
+	w.text(string(ticket.Reason))
 }

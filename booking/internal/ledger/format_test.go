@@ -15,7 +15,8 @@ const sampleSeq = 7
 
 func samples() []Entry {
 	call := func(station string, at int64) order.Call {
-		return order.Call{Station: station, Name: "Gare " + station, Time: time.Unix(at, 0).In(time.FixedZone("", -5*3600))}
+		now := time.Unix(at, 0).In(time.FixedZone("", -5*3600))
+		return order.Call{Station: station, Name: "Gare " + station, Time: now, Sold: now.Add(-time.Minute)}
 	}
 	return []Entry{
 		{Order: &order.Order{
@@ -24,10 +25,11 @@ func samples() []Entry {
 			Rides: []*order.Ride{{ID: "a", Number: "G1", From: call("A", 100), To: call("B", 200)}, {ID: "b", Number: "G2", From: call("B", 300), To: call("C", 400)}},
 			Tickets: []order.Ticket{{
 				Ride: 1, Passenger: 1, Class: "second", Letter: "F", Berth: "lower", Price: 6, Refunded: true, Fee: 7, Holder: 8,
+				Change: order.Retimed, Reason: order.Revoked,
 				Seats: []order.Seat{{Car: 9, Label: "12A", Part: "b", From: "B", To: "C"}},
 			}},
 			Checkout: order.Checkout{ID: "page", URL: "https://pay.test"}, Charges: []string{"one", "two"},
-			Refunds:  []order.Refund{{Charge: "two", Amount: 10, Sent: true}},
+			Refunds:  []order.Refund{{Charge: "two", Amount: 10, State: order.Failed, Problem: "failed", Detail: "lost card", Attempt: 2}},
 			Personal: &order.Personal{Documents: []order.Hash{{11}, {12}}, Sealed: []byte("sealed"), Row: sampleSeq},
 		}},
 		{Order: &order.Order{Number: order.Number{ID: 1}, State: order.Rejected, Reason: order.SoldOut}},
@@ -39,7 +41,8 @@ func samples() []Entry {
 
 func TestEntriesComeBackAsWritten(t *testing.T) {
 	full := reflect.ValueOf(*samples()[0].Order)
-	for _, value := range []reflect.Value{full, full.FieldByName("Tickets").Index(0)} {
+	ticket, refund := full.FieldByName("Tickets").Index(0), full.FieldByName("Refunds").Index(0)
+	for _, value := range []reflect.Value{full, ticket, refund} {
 		for field, value := range value.Fields() {
 			if value.IsZero() {
 				t.Errorf("the sample leaves %s unset, so nothing shows that it is stored", field.Name)

@@ -10,7 +10,8 @@ import "github.com/stanchion/stanchion/booking/internal/order"
 type Row struct {
 	Seq  uint64
 	Body []byte
-	// Documents and Personal are in an order's first row. They become nil when a later row erases them.
+	// Documents and Personal are in an order's first row. They become nil when a later row erases them, and that row
+	// may carry the Documents on by themselves.
 	Documents, Personal []byte
 	// Erases is the row that this one erases, in the same commit, or zero. It is not stored.
 	Erases uint64

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"time"
 )
 
 var (
@@ -26,6 +27,13 @@ func (w *writer) flag(set bool) {
 	} else {
 		w.uint(0)
 	}
+}
+
+// time keeps the second and the zone's offset.
+func (w *writer) time(t time.Time) {
+	_, offset := t.Zone()
+	w.int(t.Unix())
+	w.int(int64(offset))
 }
 
 // finish appends a checksum that also covers the row's place in the ledger. SQLite has none of its own.
@@ -83,6 +91,8 @@ func (r *reader) count() int {
 
 func (r *reader) flag() bool   { return r.uint() != 0 }
 func (r *reader) text() string { return string(r.bytes()) }
+
+func (r *reader) time() time.Time { return time.Unix(r.int(), 0).In(time.FixedZone("", int(r.int()))) }
 
 func (r *reader) bytes() []byte {
 	n := r.count()

@@ -3,16 +3,16 @@ package lookup
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
-	"errors"
 	"log/slog"
 	"net/http"
 	"strings"
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/booking/internal/vault"
 	"github.com/stanchion/stanchion/internal/document"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
@@ -24,10 +24,16 @@ const (
 	byPassenger = `SELECT id, gene, '' FROM passenger_orders WHERE document = $1` + newest
 )
 
-var errQuestion = problem.New(http.StatusUnprocessableEntity, "invalid_query",
-	"Send a JSON object with one of order (its number), login (a username, e-mail address or phone number) or document (a passenger's number).")
+var (
+	errQuestion = problem.New(http.StatusUnprocessableEntity, "invalid_query",
+		"Send a JSON object with one of order (its number), login (a username, e-mail address or phone number) "+
+			"or document (a passenger's number).")
+	errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable", "PostgreSQL is out of reach just now.")
 
-// Finder answers the railway's staff from the tables. It serves a POST, so that no document ends up in a log of URLs.
+	bodies = httpapi.Body{MaxBytes: 1 << 10, Invalid: func(string, string) *problem.Problem { return errQuestion }}
+)
+
+// Finder answers the railway's staff from the tables.
 type Finder struct {
 	DB    *database.DB
 	Vault *vault.Vault
@@ -43,24 +49,22 @@ type found struct {
 	number order.Number
 }
 
-func (f Finder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// Route is a POST, so that no document ends up in a log of URLs. The caller guards it with the admin token.
+func (f Finder) Route() route.Route {
+	api := httpapi.API{Name: "look-up", Fault: errUnavailable, Log: slog.Default()}
+	return route.Route{Pattern: "POST /v1/lookup", Needs: route.Current, Handler: api.Serve(f.find)}
+}
+
+func (f Finder) find(w http.ResponseWriter, r *http.Request) error {
 	var q question
-	if json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<10)).Decode(&q) != nil {
-		errQuestion.Write(w)
-		return
+	if bodies.Read(w, r, &q) != nil {
+		return errQuestion
 	}
 	orders, err := f.answer(r.Context(), q)
-	if refusal, ok := errors.AsType[*problem.Problem](err); ok {
-		refusal.Write(w)
-		return
-	} else if err != nil {
-		slog.Error("an order look-up failed", "error", err)
-		problem.New(http.StatusServiceUnavailable, "unavailable", "PostgreSQL is out of reach just now.").Write(w)
-		return
+	if err != nil {
+		return err
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	_ = json.NewEncoder(w).Encode(map[string]any{"orders": append([]found{}, orders...)}) // It fails only when the client has gone.
+	return httpapi.Answer(w, http.StatusOK, map[string]any{"orders": append([]found{}, orders...)})
 }
 
 func (f Finder) answer(ctx context.Context, q question) ([]found, error) {

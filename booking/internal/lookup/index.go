@@ -40,7 +40,8 @@ func catchUp(ctx context.Context, db *database.DB) (err error) {
 		err = db.Transact(ctx, func(tx *sql.Tx) error {
 			more = false
 			var b batch
-			if err := tx.QueryRowContext(ctx, `SELECT seq FROM lookup_position FOR UPDATE SKIP LOCKED`).Scan(&b.seq); errors.Is(err, sql.ErrNoRows) {
+			position := tx.QueryRowContext(ctx, `SELECT seq FROM lookup_position FOR UPDATE SKIP LOCKED`)
+			if err := position.Scan(&b.seq); errors.Is(err, sql.ErrNoRows) {
 				return nil // Another node is at it.
 			} else if err != nil {
 				return err
@@ -63,7 +64,8 @@ type batch struct {
 }
 
 func (b *batch) read(ctx context.Context, tx *sql.Tx) (count int, err error) {
-	rows, err := tx.QueryContext(ctx, `SELECT seq, body, documents, personal FROM ledger WHERE seq > $1 ORDER BY seq LIMIT $2`, b.seq, batchRows)
+	const query = `SELECT seq, body, documents, personal FROM ledger WHERE seq > $1 ORDER BY seq LIMIT $2`
+	rows, err := tx.QueryContext(ctx, query, b.seq, batchRows)
 	if err != nil {
 		return 0, err
 	}
@@ -96,24 +98,29 @@ func (b *batch) write(ctx context.Context, tx *sql.Tx) error {
 	var documents [][]byte
 	for number, o := range b.latest {
 		id, gene := int64(number.ID), int64(number.Gene)
-		ids, genes, accounts, states = append(ids, id), append(genes, gene), append(accounts, o.Account), append(states, string(o.State))
+		ids, genes = append(ids, id), append(genes, gene)
+		accounts, states = append(accounts, o.Account), append(states, string(o.State))
 		if o.Personal == nil {
 			erased = append(erased, id)
 			continue
 		}
 		for _, document := range b.documents[number] {
-			documents, passengerIDs, passengerGenes = append(documents, document[:]), append(passengerIDs, id), append(passengerGenes, gene)
+			documents = append(documents, document[:])
+			passengerIDs, passengerGenes = append(passengerIDs, id), append(passengerGenes, gene)
 		}
 	}
 	_, err := tx.ExecContext(ctx, `
 		WITH orders AS (
-			INSERT INTO order_lookup (gene, id, account, state) SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[])
+			INSERT INTO order_lookup (gene, id, account, state)
+			SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[])
 			ON CONFLICT (gene, id) DO UPDATE SET account = excluded.account, state = excluded.state
 		), passengers AS (
-			INSERT INTO passenger_orders (document, id, gene) SELECT * FROM unnest($5::bytea[], $6::bigint[], $7::bigint[]) ON CONFLICT DO NOTHING
+			INSERT INTO passenger_orders (document, id, gene)
+			SELECT * FROM unnest($5::bytea[], $6::bigint[], $7::bigint[]) ON CONFLICT DO NOTHING
 		), erased AS (
 			DELETE FROM passenger_orders WHERE id = ANY($8::bigint[])
 		)
-		UPDATE lookup_position SET seq = $9`, genes, ids, accounts, states, documents, passengerIDs, passengerGenes, erased, b.seq)
+		UPDATE lookup_position SET seq = $9`,
+		genes, ids, accounts, states, documents, passengerIDs, passengerGenes, erased, b.seq)
 	return err
 }

@@ -41,7 +41,7 @@ func TestLookUps(t *testing.T) {
 		t.Helper()
 		must(nil, catchUp(ctx, db))
 		response := httptest.NewRecorder()
-		finder.ServeHTTP(response, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(question)))
+		finder.Route().Handler.ServeHTTP(response, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(question)))
 		if !strings.Contains(response.Body.String(), want) {
 			t.Errorf("%s: got %swant %s", question, response.Body, want)
 		}

@@ -2,6 +2,7 @@ package order
 
 import (
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -10,6 +11,59 @@ type Payment struct {
 	Charge   string
 	Amount   int64
 	Currency string
+}
+
+// RefundState is how far a refund has got.
+type RefundState string
+
+// The states of a refund.
+const (
+	// Owed is to be sent to the provider, as often as it takes to get an answer.
+	Owed RefundState = "owed"
+	// Sent has been accepted by the provider.
+	Sent RefundState = "sent"
+	// Failed waits for staff, because the provider cannot return the money as things are.
+	Failed RefundState = "failed"
+	// Settled has been paid some other way, by the word of staff.
+	Settled RefundState = "settled"
+)
+
+// Refund is money to give back from one charge.
+type Refund struct {
+	Charge string
+	Amount int64
+	State  RefundState
+	// Problem is the provider's code for a failure, and Detail its reason.
+	Problem, Detail string
+	// Attempt counts how often staff have had it tried again.
+	Attempt int
+}
+
+// In returns the refund in another state, without what was wrong with it.
+func (r Refund) In(state RefundState) Refund {
+	r.State, r.Problem, r.Detail = state, "", ""
+	return r
+}
+
+// RefundID names refund i for ever, to the provider and to staff.
+func (o *Order) RefundID(i int) string { return o.Number.String() + "-refund-" + strconv.Itoa(i+1) }
+
+// FindRefund returns the position of the refund with an id.
+func (o *Order) FindRefund(id string) (i int, ok bool) {
+	for i := range o.Refunds {
+		if o.RefundID(i) == id {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// Done reports whether the money is no longer the railway's to return.
+func (r Refund) Done() bool { return r.State == Sent || r.State == Settled }
+
+// ReturnsCharge reports whether a refund gives back a late or second charge, and not the price of tickets.
+func (o *Order) ReturnsCharge(refund Refund) bool {
+	return o.State == Cancelled || o.State == Expired || refund.Charge != o.Charges[0]
 }
 
 // Pay records a charge, and returns o itself if it has done so before.
@@ -30,7 +84,7 @@ func (o *Order) Pay(payment Payment) (*Order, error) {
 	if o.State == Held {
 		next.State, next.Checkout = Paid, Checkout{}
 	} else {
-		next.Refunds = append(next.Refunds, Refund{Charge: payment.Charge, Amount: payment.Amount})
+		next.Refunds = append(next.Refunds, Refund{Charge: payment.Charge, Amount: payment.Amount, State: Owed})
 	}
 	return next, nil
 }
@@ -45,10 +99,10 @@ func (o *Order) Quote(tickets []int, fees Fees, now time.Time) (Quote, error) {
 		if o.TicketState(i) != Paid {
 			return Quote{}, WrongState
 		}
-		if !now.Before(o.departure(i)) {
+		if o.tooLateToRefund(i, now) {
 			return Quote{}, Departed
 		}
-		fee := fees.on(o.Tickets[i].Price, o.departure(i).Sub(now))
+		fee := o.fee(i, fees, now)
 		quote.Fee += fee
 		quote.Refund += o.Tickets[i].Price - fee
 	}
@@ -61,11 +115,11 @@ func (o *Order) Refund(tickets []int, fees Fees, now time.Time) *Order {
 	var amount int64
 	for _, i := range tickets {
 		ticket := &next.Tickets[i]
-		ticket.Refunded, ticket.Fee = true, fees.on(ticket.Price, o.departure(i).Sub(now))
+		ticket.Refunded, ticket.Fee = true, o.fee(i, fees, now)
 		amount += ticket.Price - ticket.Fee
 	}
 	if amount > 0 {
-		next.Refunds = append(next.Refunds, Refund{Charge: o.Charges[0], Amount: amount})
+		next.Refunds = append(next.Refunds, Refund{Charge: o.Charges[0], Amount: amount, State: Owed})
 	}
 	next.State = Refunded
 	if slices.ContainsFunc(next.Tickets, func(t Ticket) bool { return !t.Refunded }) {
@@ -81,28 +135,16 @@ func (o *Order) End(state State) *Order {
 	return next
 }
 
-// LoseRun is what the cancellation of a run does to the order: the tickets whose ride is lost, and those on a connecting
-// train that has not left, are refunded without a fee. It returns o itself if nobody was to travel on the run.
-func (o *Order) LoseRun(lost func(*Ride) bool, now time.Time) *Order {
-	var next *Order
-	if o.Unpaid() {
-		next = o.End(Cancelled)
-	} else {
-		var tickets []int
-		affected := false
-		for i, ticket := range o.Tickets {
-			onRun := lost(o.Rides[ticket.Ride])
-			if o.TicketState(i) == Paid && (onRun || now.Before(o.departure(i))) {
-				tickets, affected = append(tickets, i), affected || onRun
-			}
-		}
-		if !affected {
-			return o
-		}
-		next = o.Refund(tickets, nil, now)
+func (o *Order) fee(i int, fees Fees, now time.Time) int64 {
+	if o.Disrupted() {
+		return 0
 	}
-	next.Reason = RunCancelled
-	return next
+	return fees.on(o.Tickets[i].Price, o.RideOf(i).From.Time.Sub(now))
 }
 
-func (o *Order) departure(ticket int) time.Time { return o.Rides[o.Tickets[ticket].Ride].From.Time }
+// tooLateToRefund is never true of a ticket that cannot be used. Someone whose train now leaves earlier has until the
+// time that they were sold.
+func (o *Order) tooLateToRefund(i int, now time.Time) bool {
+	departure := o.RideOf(i).From
+	return o.Tickets[i].Change.Usable() && !now.Before(departure.Time) && !now.Before(departure.Sold)
+}

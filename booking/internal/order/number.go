@@ -1,7 +1,9 @@
 package order
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -60,4 +62,21 @@ func NextID(last, epoch uint64, now time.Time) uint64 {
 		return last + 1
 	}
 	return first(lastMillis + 1)
+}
+
+// TicketID is the order's number and the position of ticket i, counted from 1.
+func (o *Order) TicketID(i int) string { return o.Number.String() + "-" + strconv.Itoa(i+1) }
+
+// ParseTickets turns the ids of one or more of the order's tickets into distinct positions.
+func (o *Order) ParseTickets(ids []string) (tickets []int, ok bool) {
+	for _, id := range ids {
+		number, position, _ := strings.Cut(strings.TrimSpace(id), "-")
+		counted, err := strconv.Atoi(position)
+		if err != nil || number != o.Number.String() || counted < 1 || counted > len(o.Tickets) {
+			return nil, false
+		}
+		tickets = append(tickets, counted-1)
+	}
+	slices.Sort(tickets)
+	return slices.Compact(tickets), len(tickets) > 0
 }

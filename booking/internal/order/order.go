@@ -6,13 +6,14 @@ package order
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
 // State is where an order, or one of its tickets, stands.
 type State string
 
-// The states. Queued is the only one that is never stored.
+// The states. Queued and Rejected orders are not stored, though release 0.1.0 stored the rejected ones.
 const (
 	Queued       State = "queued"
 	Rejected     State = "rejected"
@@ -38,15 +39,15 @@ type Order struct {
 	Key    [16]byte
 	Digest uint64
 	State  State
-	// Reason says why the order was rejected, or that its run was cancelled.
+	// Reason says why the order was rejected, or why the railway last ended some of its tickets.
 	Reason Refusal
 	// Account is zero for a guest.
 	Account int64
-	// Buyer is whom the limit on unpaid orders counts against.
+	// Buyer is whom the limit on unpaid orders counts against, as it does against Session.
 	Buyer uint64
 	// Session is the waiting-room session in which the order was placed.
 	Session string
-	// Deadline, in Unix milliseconds, ends a hold or a place on the waitlist.
+	// Deadline, in Unix milliseconds, ends a hold or a place on the waitlist, or erases the documents that Erase kept.
 	Deadline        int64
 	Currency        string
 	AllowSeatChange bool
@@ -67,17 +68,23 @@ type Order struct {
 type Personal struct {
 	// Documents has one hash for each passenger.
 	Documents []Hash
-	// Sealed is the encrypted names, documents and contact.
+	// Sealed is the encrypted names, documents and contact. It is nil once the buyer has deleted their account.
 	Sealed []byte
 	// Row is the ledger row that holds this, or zero until one does.
 	Row uint64
 }
 
-// Ride is a ride as it was sold. It says enough to show the ticket even if a later timetable lacks the train.
+// Ride is a ride as its passengers were last told. It says enough to show the ticket if a later timetable lacks it.
 type Ride struct {
 	ID       string
 	Number   string
 	From, To Call
+}
+
+// RunKey is the key that the ride's run had when the ride was sold.
+func (r *Ride) RunKey() string {
+	key, _, _ := strings.Cut(r.ID, ".")
+	return key
 }
 
 // Call is where and when a ride starts or ends.
@@ -85,6 +92,8 @@ type Call struct {
 	Station, Name string
 	// Time is in the station's zone.
 	Time time.Time
+	// Sold is the time that the ticket was sold with, if a newer timetable has moved it, and otherwise zero.
+	Sold time.Time
 }
 
 // Ticket is one passenger on one ride.
@@ -101,6 +110,10 @@ type Ticket struct {
 	// Holder is the account of the passenger, once they have claimed the ticket.
 	Holder int64
 	Seats  []Seat
+	// Change is what a newer timetable or fleet has done to the ticket, if anything.
+	Change Change
+	// Reason says why the railway ended the ticket, if it did.
+	Reason Refusal
 }
 
 // Seat is a place on the train for all or part of a ride. A standing place has no car and no label.
@@ -113,13 +126,6 @@ type Seat struct {
 
 // Checkout is a payment page at the provider.
 type Checkout struct{ ID, URL string }
-
-// Refund is money to give back from one charge. It is owed until Sent.
-type Refund struct {
-	Charge string
-	Amount int64
-	Sent   bool
-}
 
 // Total is the price of all the tickets, refunded or not.
 func (o *Order) Total() int64 {
@@ -139,9 +145,9 @@ func (o *Order) RefundedAmount() int64 {
 	return total
 }
 
-// Owes reports whether a refund is still to be sent.
-func (o *Order) Owes() bool {
-	return slices.ContainsFunc(o.Refunds, func(r Refund) bool { return !r.Sent })
+// HasRefund reports whether one of the order's refunds is in the given state.
+func (o *Order) HasRefund(state RefundState) bool {
+	return slices.ContainsFunc(o.Refunds, func(r Refund) bool { return r.State == state })
 }
 
 // Unpaid reports whether the order is a hold or on the waitlist, and so has a deadline.
@@ -162,6 +168,22 @@ func (o *Order) TicketState(i int) State {
 func (o *Order) Occupies(i int) bool {
 	state := o.TicketState(i)
 	return state == Held || state == Paid
+}
+
+// Live reports whether ticket i is paid, held or on the waitlist.
+func (o *Order) Live(i int) bool { return o.Occupies(i) || o.State == Waitlisted }
+
+// RideOf returns the ride of ticket i.
+func (o *Order) RideOf(i int) *Ride { return o.Rides[o.Tickets[i].Ride] }
+
+// TicketsWhere returns the positions of the tickets that pass a test.
+func (o *Order) TicketsWhere(test func(i int) bool) (positions []int) {
+	for i := range o.Tickets {
+		if test(i) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 // Document returns the document of ticket i's passenger, unless it has been erased.

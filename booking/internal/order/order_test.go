@@ -2,6 +2,8 @@ package order
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"reflect"
 	"testing"
 	"time"
@@ -9,10 +11,16 @@ import (
 
 var departure = time.Date(2026, 3, 20, 9, 0, 0, 0, time.UTC)
 
+// ride takes two hours, and is named for where it starts.
+func ride(from, to string, hour time.Duration) *Ride {
+	departs := departure.Add(hour * time.Hour)
+	return &Ride{ID: from, From: Call{Station: from, Time: departs}, To: Call{Station: to, Time: departs.Add(2 * time.Hour)}}
+}
+
 func hold() *Order {
 	return &Order{
 		State: Held, Currency: "CNY", Notify: true,
-		Rides:   []*Ride{{ID: "first", From: Call{Time: departure}}, {ID: "second", From: Call{Time: departure.Add(5 * time.Hour)}}},
+		Rides:   []*Ride{ride("A", "B", 0), ride("B", "C", 5)},
 		Tickets: []Ticket{{Ride: 0, Price: 1099}, {Ride: 1, Price: 2000}},
 	}
 }
@@ -36,12 +44,12 @@ func TestChargeIsCheckedForAmountThenCurrency(t *testing.T) {
 
 func TestOnlyOneChargeIsKept(t *testing.T) {
 	paid := pay(t, hold(), "a")
-	if paid.State != Paid || paid.Owes() || pay(t, paid, "a") != paid {
+	if paid.State != Paid || paid.HasRefund(Owed) || pay(t, paid, "a") != paid {
 		t.Fatalf("a charge and its copy gave %+v", paid)
 	}
 	for before, state := range map[*Order]State{paid: Paid, hold().End(Expired): Expired, hold().End(Cancelled): Cancelled} {
 		after := pay(t, pay(t, before, "b"), "b")
-		if after.State != state || !reflect.DeepEqual(after.Refunds, []Refund{{Charge: "b", Amount: 3099}}) || before.Owes() {
+		if after.State != state || !reflect.DeepEqual(after.Refunds, []Refund{{Charge: "b", Amount: 3099, State: Owed}}) || before.HasRefund(Owed) {
 			t.Errorf("a charge on a %s order gave %+v", state, after)
 		}
 	}
@@ -71,13 +79,85 @@ func TestFeeRisesTowardsDeparture(t *testing.T) {
 	}
 }
 
-func TestLostRunRefundsTheJourneyButNotARideTaken(t *testing.T) {
-	second := func(ride *Ride) bool { return ride.ID == "second" }
-	paid := pay(t, hold(), "a")
-	for now, want := range map[time.Time]int64{departure.Add(-time.Hour): 3099, departure.Add(time.Hour): 2000} {
-		lost := paid.LoseRun(second, now)
-		if notice, _ := NoticeOf(paid, lost); lost.RefundedAmount() != want || notice != Cancellation || lost.LoseRun(second, now) != lost {
-			t.Errorf("at %v: got %+v and notice %q, want %d back once", now, lost, notice, want)
+func TestLostRunRefundsWhatCannotBeUsedAndLeavesTheRestFreeOfFees(t *testing.T) {
+	fees := Fees{{0, 20}}
+	for name, c := range map[string]struct {
+		second *Ride
+		lost   string
+		hour   time.Duration
+		ended  string
+	}{
+		"the first train of a connection":  {ride("B", "C", 5), "A", -1, "[0 1]"},
+		"the second train of a connection": {ride("B", "C", 5), "B", -1, "[1]"},
+		"the second, during the first":     {ride("B", "C", 5), "B", 1, "[1]"},
+		"the first, on its way":            {ride("B", "C", 5), "A", 1, "[0 1]"},
+		"the first, once it has arrived":   {ride("B", "C", 5), "A", 2, "[]"},
+		"the train back, days later":       {ride("B", "A", 72), "B", -1, "[1]"},
+		"the train out, back that day":     {ride("B", "A", 5), "A", -1, "[0]"},
+		"the first, before days at B":      {ride("B", "C", 72), "A", -1, "[0]"},
+	} {
+		paid := pay(t, hold(), "a")
+		paid.Rides[1] = c.second
+		onRun, since := func(ride *Ride) bool { return ride.ID == c.lost }, departure.Add(c.hour*time.Hour)
+		after := paid.LoseRun(onRun, since)
+		ended, price := after.TicketsWhere(func(i int) bool { return after.Tickets[i].Reason == RunCancelled }), int64(0)
+		for _, i := range ended {
+			price += after.Tickets[i].Price
+		}
+		if fmt.Sprint(ended) != c.ended || after.RefundedAmount() != price || after.LoseRun(onRun, since) != after {
+			t.Errorf("%s: tickets %v ended for %d, want %s once", name, ended, after.RefundedAmount(), c.ended)
+		}
+		if ended == nil {
+			continue
+		}
+		if got := NoticesOf(paid, after); !reflect.DeepEqual(got, []Notice{{RunCancellation, ended}}) {
+			t.Errorf("%s: the buyer is told %v", name, got)
+		}
+		if quote, err := after.Quote(after.TicketsWhere(after.Live), fees, departure.Add(-1)); quote.Fee != 0 || err != nil {
+			t.Errorf("%s: the rest is quoted %+v, %v", name, quote, err)
+		}
+	}
+}
+
+func TestRefundOutlastsTheDepartureOnlyWhenTheRailwayIsTheCause(t *testing.T) {
+	earlier, withdrawn := pay(t, hold(), "a"), pay(t, hold(), "a")
+	earlier.Retime(0, departure.Add(-time.Hour), departure)
+	withdrawn.Tickets[0].Change = Withdrawn
+	for _, c := range []struct {
+		o     *Order
+		after time.Duration
+		want  error
+	}{{earlier, -1, nil}, {earlier, 0, Departed}, {withdrawn, math.MaxInt64, nil}} {
+		quote, err := c.o.Quote([]int{0}, Fees{{0, 20}}, departure.Add(c.after))
+		if !errors.Is(err, c.want) || quote.Fee != 0 {
+			t.Errorf("%s, %v after the sold time: %+v, %v", c.o.Tickets[0].Change, c.after, quote, err)
+		}
+	}
+}
+
+func TestEachNoticeIsTrueOfTheChangeAndNamesOnlyItsTickets(t *testing.T) {
+	waiting, paid := hold(), pay(t, hold(), "a")
+	waiting.State = Waitlisted
+	half, changed := paid.Refund([]int{0}, nil, departure), paid.Clone()
+	changed.Tickets[0].Change, changed.Tickets[1].Change = Reseated, NoSeat
+	both := []int{0, 1}
+	for name, c := range map[string]struct {
+		before, after *Order
+		want          []Notice
+	}{
+		"a hold runs out":       {hold(), hold().End(Expired), []Notice{{HoldExpiry, both}}},
+		"no seat came free":     {waiting, waiting.End(Expired), []Notice{{WaitlistExpiry, both}}},
+		"the buyer cancels":     {waiting, waiting.End(Cancelled), []Notice{{Cancellation, both}}},
+		"a second charge":       {paid, pay(t, paid, "b"), []Notice{{ChargeReturn, nil}}},
+		"a late charge":         {hold().End(Expired), pay(t, hold().End(Expired), "b"), []Notice{{ChargeReturn, nil}}},
+		"a second refund":       {half, half.Refund([]int{1}, nil, departure), []Notice{{TicketRefund, []int{1}}}},
+		"one ticket is revoked": {paid, paid.EndTickets([]int{1}, Revoked), []Notice{{Revocation, []int{1}}}},
+		"a hold loses a train":  {hold(), hold().EndTickets([]int{1}, RunCancelled), []Notice{{RunCancellation, both}}},
+		"a car is removed":      {paid, changed, []Notice{{TrainChange, []int{0}}, {TicketUnusable, []int{1}}}},
+		"nothing to tell":       {changed, changed.Clone(), nil},
+	} {
+		if got := NoticesOf(c.before, c.after); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
 }

@@ -1,9 +1,9 @@
 package order
 
 import (
-	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 const (
@@ -35,7 +35,7 @@ func (p Party) Seal(seal func([]byte) []byte) []byte {
 
 // Party decrypts who travels with a vault's Unseal. Once that is erased, every passenger is blank.
 func (o *Order) Party(unseal func([]byte) ([]byte, error)) (Party, error) {
-	if o.Personal == nil {
+	if o.Personal == nil || o.Personal.Sealed == nil {
 		return Party{Passengers: make([]Passenger, len(o.Tickets))}, nil
 	}
 	plain, err := unseal(o.Personal.Sealed)
@@ -44,11 +44,40 @@ func (o *Order) Party(unseal func([]byte) ([]byte, error)) (Party, error) {
 	}
 	fields := strings.Split(string(plain), partySeparator)
 	if fields[0] != partyVersion || len(fields) != 3+3*len(o.Personal.Documents) {
-		return Party{}, errors.New("the passengers of order " + o.Number.String() + " are in an unknown format: use a newer Stanchion")
+		return Party{}, fmt.Errorf("the passengers of order %s are in an unknown format: use a newer Stanchion", o.Number)
 	}
 	party := Party{Contact: fields[1], Language: fields[2]}
 	for rest := fields[3:]; len(rest) > 0; rest = rest[3:] {
 		party.Passengers = append(party.Passengers, Passenger{rest[0], rest[1], rest[2]})
 	}
 	return party, nil
+}
+
+// Erase removes the names, documents and contact, and parts the order from its account. An unpaid order is cancelled.
+// The hashes of the documents stay until the last paid ride ends, so that no passenger can buy the same train twice.
+func (o *Order) Erase(now time.Time) *Order {
+	next := o.Clone()
+	if o.Unpaid() {
+		next = o.End(Cancelled)
+	}
+	next.Account, next.Personal, next.Notify = 0, nil, false
+	for _, i := range next.TicketsWhere(next.Occupies) {
+		if ends := o.RideOf(i).To.Time; now.Before(ends) && o.Personal != nil {
+			next.Personal, next.Deadline = &Personal{Documents: o.Personal.Documents}, ends.UnixMilli()
+		}
+	}
+	return next
+}
+
+// HasDeadline reports whether something is to happen at the order's Deadline.
+func (o *Order) HasDeadline() bool {
+	return o.Unpaid() || o.Personal != nil && o.Personal.Sealed == nil
+}
+
+// PassDeadline is what happens then.
+func (o *Order) PassDeadline(now time.Time) *Order {
+	if o.Unpaid() {
+		return o.End(Expired)
+	}
+	return o.Erase(now)
 }

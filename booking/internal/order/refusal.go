@@ -13,7 +13,13 @@ const (
 	TooManyUnpaid     Refusal = "too_many_unpaid"
 	NotOnSale         Refusal = "not_on_sale"
 	WaitlistFull      Refusal = "waitlist_full"
-	RunCancelled      Refusal = "run_cancelled"
+)
+
+// Why an order or a ticket has ended.
+const (
+	RunCancelled  Refusal = "run_cancelled"
+	Revoked       Refusal = "revoked"
+	WaitlistEnded Refusal = "waitlist_ended"
 )
 
 // Why a request about an order is refused.

@@ -82,6 +82,7 @@ func (f *fixture) restart(fleetFile string) {
 	running.Go(func() { _ = f.Engine.Run(ctx) })
 	f.stop = func() { cancel(); running.Wait() }
 	f.t.Cleanup(f.stop)
+	check(f.t, f.Engine.AwaitReview(ctx))
 }
 
 // purchase is one ticket on g1: by default in second class, from the first stop to the last.
@@ -125,7 +126,11 @@ func (f *fixture) call(route, body string, status int) string {
 	f.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request, recorder := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
-	New(f.Config).ServeHTTP(recorder, request)
+	mux := http.NewServeMux()
+	for _, r := range Routes(f.Config) {
+		mux.Handle(r.Pattern, r.Handler)
+	}
+	mux.ServeHTTP(recorder, request)
 	response := recorder.Result()
 	response.Request = request
 	openapi.Load(f.t, "railway").Check(f.t, response)

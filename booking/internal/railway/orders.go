@@ -1,123 +1,77 @@
 package railway
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
-	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/document"
+	"github.com/stanchion/stanchion/internal/httpapi"
+	"github.com/stanchion/stanchion/internal/problem"
 )
 
 // maxFound bounds the orders that a search by document returns.
 const maxFound = 200
 
-type orderView struct {
-	Order   string          `json:"order"`
-	State   order.State     `json:"state"`
-	Reason  order.Refusal   `json:"reason,omitempty"`
-	Contact string          `json:"contact,omitempty"`
-	Total   timetable.Money `json:"total"`
-	Charges []string        `json:"charges"`
-	Refunds []refundView    `json:"refunds"`
-	Tickets []ticketView    `json:"tickets"`
+var causes = map[order.Change]string{
+	order.Retimed:     "the run has new times",
+	order.Reseated:    "the passenger has been given another seat",
+	order.Withdrawn:   "the timetable no longer has this run",
+	order.StopDropped: "the run no longer calls at both stations",
+	order.NoSeat:      "the train no longer has this place",
 }
 
-type refundView struct {
-	Charge string          `json:"charge"`
-	Amount timetable.Money `json:"amount"`
-	Sent   bool            `json:"sent"`
-}
+type orderHandler func(http.ResponseWriter, *http.Request, *order.Order) error
 
-type ticketView struct {
-	State        order.State     `json:"state"`
-	Run          string          `json:"run,omitempty"`
-	Number       string          `json:"number"`
-	From         stationView     `json:"from"`
-	To           stationView     `json:"to"`
-	Departs      time.Time       `json:"departs"`
-	Arrives      time.Time       `json:"arrives"`
-	Passenger    string          `json:"passenger"`
-	DocumentType string          `json:"document_type"`
-	Document     string          `json:"document"`
-	Class        string          `json:"class"`
-	Price        timetable.Money `json:"price"`
-	Seats        []seatView      `json:"seats"`
-}
-
-type seatView struct {
-	Car  int    `json:"car"`
-	Seat string `json:"seat"`
-	From string `json:"from"`
-	To   string `json:"to"`
-}
-
-func viewOfSeat(seat order.Seat) seatView {
-	return seatView{seat.Car, seat.Label, seat.From, seat.To}
-}
-
-func (a *routes) orderView(o *order.Order) (orderView, error) {
-	party, err := o.Party(a.Vault.Unseal)
-	if err != nil {
-		return orderView{}, err
-	}
-	money := func(amount int64) timetable.Money { return timetable.Money{Amount: amount, Currency: o.Currency} }
-	view := orderView{
-		Order: o.Number.String(), State: o.State, Reason: o.Reason, Contact: party.Contact, Total: money(o.Total()),
-		Charges: append([]string{}, o.Charges...), Refunds: []refundView{}, Tickets: []ticketView{},
-	}
-	for _, refund := range o.Refunds {
-		view.Refunds = append(view.Refunds, refundView{refund.Charge, money(refund.Amount), refund.Sent})
-	}
-	for i, ticket := range o.Tickets {
-		ride, who, seats := o.Rides[ticket.Ride], party.Passengers[ticket.Passenger], []seatView{}
-		for _, seat := range ticket.Seats {
-			seats = append(seats, viewOfSeat(seat))
-		}
-		run := ""
-		if now, _, found := a.Timetable.Locate(ride.ID); found {
-			run = now.Key()
-		}
-		view.Tickets = append(view.Tickets, ticketView{
-			State: o.TicketState(i), Run: run, Number: ride.Number, Departs: ride.From.Time, Arrives: ride.To.Time,
-			From: stationView{ride.From.Station, ride.From.Name}, To: stationView{ride.To.Station, ride.To.Name},
-			Passenger: who.Name, DocumentType: who.DocumentType, Document: who.Document,
-			Class: ticket.Class, Price: money(ticket.Price), Seats: seats,
-		})
-	}
-	return view, nil
-}
-
-func (a *routes) onOrder(act func(*http.Request, order.Number) (*order.Order, error)) func(http.ResponseWriter, *http.Request) error {
+func (a *routes) onOrder(handle orderHandler) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		number, ok := order.ParseNumber(strings.TrimPrefix(r.PathValue("order"), "'")) // As copied from a passenger list.
-		if !ok {
-			return order.Unknown
-		}
-		o, err := act(r, number)
+		o, err := a.order(r.PathValue("order"))
 		if err != nil {
 			return err
 		}
-		view, err := a.orderView(o)
-		if err != nil {
-			return err
-		}
-		return answer(w, view)
+		return handle(w, r, o)
 	}
 }
 
-func (a *routes) showOrder(_ *http.Request, number order.Number) (*order.Order, error) {
+func (a *routes) order(typed string) (*order.Order, error) {
+	number, ok := order.ParseNumber(strings.TrimPrefix(typed, "'")) // As copied from a passenger list.
+	if !ok {
+		return nil, order.Unknown
+	}
 	return a.Engine.Order(number)
 }
 
-func (a *routes) revokeOrder(r *http.Request, number order.Number) (*order.Order, error) {
-	o, err := a.Engine.Revoke(r.Context(), number)
-	if err == nil {
-		a.Log.Info("the railway revoked an order", "order", number.String())
+func (a *routes) showOrder(w http.ResponseWriter, _ *http.Request, o *order.Order) error {
+	view, err := a.orderView(o)
+	if err != nil {
+		return err
 	}
-	return o, err
+	return answer(w, view)
+}
+
+func (a *routes) revokeOrder(w http.ResponseWriter, r *http.Request, o *order.Order) error {
+	var body struct {
+		Tickets []string `json:"tickets"`
+	}
+	if err := readOptions(w, r, &body, `{"tickets": ["`+o.TicketID(0)+`"]}`); err != nil {
+		return err
+	}
+	tickets, ok := o.ParseTickets(body.Tickets)
+	if body.Tickets == nil {
+		tickets = o.TicketsWhere(func(int) bool { return true })
+	} else if !ok {
+		return invalid("tickets", "Give the ids of one or more of this order's tickets, or no body for all of them.")
+	}
+	o, err := a.Engine.Revoke(r.Context(), o.Number, tickets)
+	if errors.Is(err, order.WrongState) {
+		return problem.New(http.StatusConflict, "wrong_state", "An unpaid order can only be revoked whole.")
+	} else if err != nil {
+		return err
+	}
+	a.Log.Info("the railway revoked tickets", "order", o.Number.String(), "tickets", len(tickets))
+	return a.showOrder(w, r, o)
 }
 
 // findOrders takes the document in a body, which keeps it out of the logs of proxies.
@@ -161,7 +115,8 @@ func (a *routes) listDisplaced(w http.ResponseWriter, _ *http.Request) error {
 		if err != nil {
 			return err
 		}
-		all = append(all, displacedView{view.Order, displaced.Cause, view.Contact, view.Tickets[displaced.Ticket]})
+		ticket := view.Tickets[displaced.Index]
+		all = append(all, displacedView{view.Order, causes[ticket.Change], view.Contact, ticket})
 	}
 	return answer(w, map[string]any{"displaced": all})
 }

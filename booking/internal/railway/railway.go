@@ -1,11 +1,10 @@
-// Package railway is the booking backend's API for the railway's own staff: sales, passenger lists, kept cars and
-// cancellations. It checks no credentials and shows personal data in full, so it must be served behind the admin token.
+// Package railway is the booking backend's API for the railway's own staff: sales, passenger lists, kept cars,
+// cancellations and refunds. It checks no credentials and shows personal data in full, so it must be served behind the
+// admin token.
 package railway
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"time"
@@ -13,12 +12,24 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
 const maxBodyBytes = 16 << 10
+
+var (
+	errNoRoute = problem.New(http.StatusNotFound, "not_found",
+		"No route has this method and path. Start from GET /v1/runs.")
+	errInternal    = problem.New(http.StatusInternalServerError, "internal", "The request failed; the log has the cause.")
+	errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable",
+		"This node cannot write the ledger just now. It is safe to send the request again.")
+
+	bodies = httpapi.Body{MaxBytes: maxBodyBytes, Strict: true, Invalid: invalid}
+)
 
 // Config is what the routes work on. Every field is required.
 type Config struct {
@@ -30,57 +41,58 @@ type Config struct {
 	Log       *slog.Logger
 }
 
-type routes struct{ Config }
-
-// New returns the routes, all of which lie under /v1/.
-func New(config Config) http.Handler {
-	a := &routes{config}
-	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"GET /v1/runs":                      a.listRuns,
-		"GET /v1/runs/{run}":                a.onRun(a.showRun),
-		"GET /v1/runs/{run}/passengers.csv": a.onRun(a.listPassengers),
-		"POST /v1/runs/{run}/keep":          a.onRun(a.keepCars(true)),
-		"POST /v1/runs/{run}/release":       a.onRun(a.keepCars(false)),
-		"POST /v1/runs/{run}/cancel":        a.onRun(a.cancelRun),
-		"GET /v1/orders/{order}":            a.onOrder(a.showOrder),
-		"POST /v1/orders/{order}/revoke":    a.onOrder(a.revokeOrder),
-		"POST /v1/orders/find":              a.findOrders,
-		"GET /v1/displaced":                 a.listDisplaced,
-		"/":                                 noRoute,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Cache-Control", "no-store")
-			w.Header().Set("X-Content-Type-Options", "nosniff")
-			if err := handle(w, r); err != nil {
-				a.problemOf(err).Write(w)
-			}
-		})
-	}
-	return mux
+type routes struct {
+	Config
+	http httpapi.API
 }
 
-func noRoute(http.ResponseWriter, *http.Request) error {
-	return problem.New(http.StatusNotFound, "not_found", "No route has this method and path. Start from GET /v1/runs.")
+// Routes returns the routes, which lie under /v1/, and one that refuses every other request.
+func Routes(config Config) []route.Route {
+	a := &routes{config, httpapi.API{Name: "railway", Explain: explain, Fault: errInternal, Log: config.Log}}
+	return []route.Route{
+		a.route("GET /v1/runs", route.Current, a.listRuns),
+		a.route("GET /v1/runs/{run}", route.Current, a.onRun(a.showRun)),
+		a.route("GET /v1/runs/{run}/passengers.csv", route.Current, a.onRun(a.listPassengers)),
+		a.route("POST /v1/runs/{run}/keep", route.Writer, a.onRun(a.keepCars(true))),
+		a.route("POST /v1/runs/{run}/release", route.Writer, a.onRun(a.keepCars(false))),
+		a.route("POST /v1/runs/{run}/cancel", route.Writer, a.onRun(a.cancelRun)),
+		a.route("GET /v1/orders/{order}", route.Current, a.onOrder(a.showOrder)),
+		a.route("POST /v1/orders/{order}/revoke", route.Writer, a.onOrder(a.revokeOrder)),
+		a.route("POST /v1/orders/find", route.Current, a.findOrders),
+		a.route("GET /v1/displaced", route.Current, a.listDisplaced),
+		a.route("GET /v1/refunds/failed", route.Current, a.listFailedRefunds),
+		a.route("POST /v1/refunds/{refund}/retry", route.Writer, a.onFailedRefund(retry)),
+		a.route("POST /v1/refunds/{refund}/settle", route.Writer, a.onFailedRefund(settle)),
+		a.route("/", route.Recent, func(http.ResponseWriter, *http.Request) error { return errNoRoute }),
+	}
 }
 
-func (a *routes) problemOf(err error) *problem.Problem {
-	if known, ok := errors.AsType[*problem.Problem](err); ok {
-		return known
+func (a *routes) route(pattern string, needs route.Needs, handle httpapi.Handler) route.Route {
+	serve := func(w http.ResponseWriter, r *http.Request) error {
+		err := handle(w, r)
+		if errors.Is(err, engine.ErrNotWriter) {
+			route.AskWriter(w)
+		}
+		return err
 	}
+	return route.Route{Pattern: pattern, Needs: needs, Handler: a.http.Serve(serve)}
+}
+
+func explain(err error) *problem.Problem {
 	if car, ok := errors.AsType[engine.UnknownCarError](err); ok {
 		return invalid("cars", "Nothing was changed: "+car.Error()+".")
 	}
 	switch {
 	case errors.Is(err, order.Unknown):
 		return problem.New(http.StatusNotFound, "unknown_order", "There is no order with this number.")
+	case errors.Is(err, order.WrongState):
+		return problem.New(http.StatusConflict, "wrong_state", "The order has just changed. Look at it again.")
 	case errors.Is(err, engine.ErrBusy):
 		return problem.New(http.StatusServiceUnavailable, "busy", "The order queue is full. Send the request again.")
 	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, engine.ErrUncertain), errors.Is(err, engine.ErrDeposed):
-		return problem.New(http.StatusServiceUnavailable, "unavailable", "This node cannot write the ledger just now. It is safe to send the request again.")
+		return errUnavailable
 	}
-	a.Log.Error("a railway request failed", "error", err)
-	return problem.New(http.StatusInternalServerError, "internal", "The request failed; the log has the cause.")
+	return nil
 }
 
 func invalid(field, detail string) *problem.Problem {
@@ -89,16 +101,19 @@ func invalid(field, detail string) *problem.Problem {
 
 // readBody decodes one JSON object, which should look like example.
 func readBody(w http.ResponseWriter, r *http.Request, into any, example string) error {
-	body := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	body.DisallowUnknownFields()
-	if body.Decode(into) != nil || !errors.Is(body.Decode(new(any)), io.EOF) {
-		return problem.New(http.StatusBadRequest, "bad_request", "The body must be JSON of at most 16 KiB, such as "+example+".")
+	if bodies.Read(w, r, into) != nil {
+		detail := "The body must be JSON of at most 16 KiB, such as " + example + "."
+		return problem.New(http.StatusBadRequest, "bad_request", detail)
 	}
 	return nil
 }
 
-func answer(w http.ResponseWriter, value any) error {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // It fails only when the client has gone.
-	return nil
+// readOptions is readBody for a request that may have no body.
+func readOptions(w http.ResponseWriter, r *http.Request, into any, example string) error {
+	if r.ContentLength == 0 {
+		return nil
+	}
+	return readBody(w, r, into, example)
 }
+
+func answer(w http.ResponseWriter, value any) error { return httpapi.Answer(w, http.StatusOK, value) }

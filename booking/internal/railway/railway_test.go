@@ -16,6 +16,13 @@ func want(t *testing.T, got any, want string) {
 	}
 }
 
+func refundsOf(view orderView) (refunds []any) {
+	for _, refund := range view.Refunds {
+		refunds = append(refunds, refund.Charge, refund.Amount, refund.Sent)
+	}
+	return refunds
+}
+
 func TestSalesAreCountedByRunAndClass(t *testing.T) {
 	f := newFixture(t)
 	f.buy(purchase{document: "E10001"})
@@ -85,7 +92,7 @@ func TestCancelledRunRefundsInFullOnce(t *testing.T) {
 		f.restart(twoCars)
 	}
 	view := f.order(paid)
-	want(t, []any{view.State, view.Reason, view.Refunds}, "[refunded run_cancelled [{charge-E10001 {1000 CNY} false}]]")
+	want(t, []any{view.State, view.Reason, refundsOf(view)}, "[refunded run_cancelled [charge-E10001 {1000 CNY} false]]")
 	want(t, f.order(held).State, "cancelled")
 	if o, err := f.place(purchase{document: "E10003"}); err == nil && o.State != order.Rejected {
 		t.Errorf("a new order is %s", o.State)
@@ -95,16 +102,18 @@ func TestCancelledRunRefundsInFullOnce(t *testing.T) {
 func TestSeatThatANewerFleetLacksIsReportedUntilRevoked(t *testing.T) {
 	f := newFixture(t)
 	stays, lost := f.buy(purchase{document: "E10001"}), f.buy(purchase{document: "E10002"})
-	f.restart(strings.Replace(twoCars, `"AB"`, `"CA"`, 1))
+	f.restart(strings.NewReplacer(`"AB"`, `"A"`, "count = 2", "count = 1").Replace(twoCars))
 	type report struct {
 		Displaced []struct{ Order, Cause, Contact string }
 	}
 	want(t, ask[report](f, "GET /v1/displaced", "").Displaced, "[{"+lost.Number.String()+" the train no longer has this place li@example.com}]")
 	want(t, f.order(stays).Tickets[0].Seats, "[{1 1A VNP AOH}]")
-	want(t, ask[runDetail](f, "GET "+g1, "").Classes[0].Remaining, "3")
+	want(t, ask[runDetail](f, "GET "+g1, "").Classes[0].Remaining, "0")
+	want(t, f.order(lost).Tickets[0].Seats, "[]")
 
 	for range 2 {
-		want(t, ask[orderView](f, "POST /v1/orders/"+lost.Number.String()+"/revoke", "").Refunds, "[{charge-E10002 {1000 CNY} false}]")
+		revoked := ask[orderView](f, "POST /v1/orders/"+lost.Number.String()+"/revoke", "")
+		want(t, []any{revoked.Reason, refundsOf(revoked)}, "[revoked [charge-E10002 {1000 CNY} false]]")
 	}
 	want(t, ask[report](f, "GET /v1/displaced", "").Displaced, "[]")
 }

@@ -1,32 +1,30 @@
 package railway
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
-	"github.com/stanchion/stanchion/internal/problem"
+	"github.com/stanchion/stanchion/internal/httpapi"
 )
 
-type runView struct {
-	Run       string       `json:"run"`
-	Number    string       `json:"number"`
-	From      stationView  `json:"from"`
-	To        stationView  `json:"to"`
-	Departs   time.Time    `json:"departs"`
-	Arrives   time.Time    `json:"arrives"`
-	Cancelled bool         `json:"cancelled"`
-	KeptCars  []int        `json:"kept_cars"`
-	Classes   []classSales `json:"classes"`
-}
+const runsPerPage = 2000
 
-type stationView struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
+type runView struct {
+	Run         string       `json:"run"`
+	Number      string       `json:"number"`
+	From        stationView  `json:"from"`
+	To          stationView  `json:"to"`
+	Departs     time.Time    `json:"departs"`
+	Arrives     time.Time    `json:"arrives"`
+	InTimetable bool         `json:"in_timetable"`
+	Cancelled   bool         `json:"cancelled"`
+	KeptCars    []int        `json:"kept_cars"`
+	Classes     []classSales `json:"classes"`
 }
 
 // classSales counts tickets. A seat is resold leg by leg, so they may outnumber the places.
@@ -39,7 +37,7 @@ type classSales struct {
 	Refunded   int    `json:"refunded"`
 	Waitlisted int    `json:"waitlisted"`
 	// Revenue is the paid tickets and the fees kept, in each currency that they were sold in.
-	Revenue []timetable.Money `json:"revenue"`
+	Revenue []moneyView `json:"revenue"`
 }
 
 type runDetail struct {
@@ -49,57 +47,84 @@ type runDetail struct {
 	SoldInKeptCars []seatView `json:"sold_in_kept_cars"`
 }
 
-type runHandler func(http.ResponseWriter, *http.Request, timetable.Run) error
+type runHandler func(http.ResponseWriter, *http.Request, *soldRun) error
 
-func (a *routes) onRun(handle runHandler) func(http.ResponseWriter, *http.Request) error {
+func (a *routes) onRun(handle runHandler) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		run, ok := a.Timetable.Run(r.PathValue("run"))
-		if !ok {
-			return problem.New(http.StatusNotFound, "unknown_run", "No single run has this name. GET /v1/runs?date=YYYY-MM-DD lists them.")
+		run, err := a.findRun(r.PathValue("run"))
+		if err != nil {
+			return err
 		}
 		return handle(w, r, run)
 	}
 }
 
-func (a *routes) listRuns(w http.ResponseWriter, r *http.Request) error {
-	date := timetable.DateOf(a.Now().In(a.Timetable.Zone))
+// listRuns gives the timetable's runs, and on the last page also those that were sold and that it no longer has.
+func (a *routes) listRuns(w http.ResponseWriter, r *http.Request) (err error) {
+	date, skipped := timetable.DateOf(a.Now().In(a.Timetable.Zone)), 0
 	if text := r.URL.Query().Get("date"); text != "" {
-		var err error
 		if date, err = timetable.ParseDate(text); err != nil {
 			return invalid("date", err.Error()+".")
 		}
 	}
-	runs := []runView{}
-	for _, run := range a.Timetable.Runs(date) {
-		runs = append(runs, a.runView(run))
+	runs := a.Timetable.Runs(date)
+	if text := r.URL.Query().Get("after"); text != "" {
+		if skipped, err = strconv.Atoi(text); err != nil || skipped < 0 || skipped > len(runs) {
+			return invalid("after", "Give the next of the page before.")
+		}
 	}
-	return answer(w, map[string]any{"date": date.String(), "runs": runs})
-}
-
-func (a *routes) runView(run timetable.Run) runView {
-	whole, status := run.Whole(), a.Engine.Status(run)
-	return runView{
-		Run: run.Key(), Number: run.Number(), Departs: whole.Departs(), Arrives: whole.Arrives(),
-		From: stationView{whole.Origin().ID, whole.Origin().Name}, To: stationView{whole.Destination().ID, whole.Destination().Name},
-		Cancelled: status.Cancelled, KeptCars: append([]int{}, status.KeptCars...), Classes: a.sales(run),
+	end := min(skipped+runsPerPage, len(runs))
+	page, views := map[string]any{"date": date.String()}, []runView{}
+	for _, run := range runs[skipped:end] {
+		views = append(views, a.runView(a.timetabled(run)))
 	}
+	if end < len(runs) {
+		page["next"] = strconv.Itoa(end)
+	} else {
+		for _, run := range a.Engine.LostRuns(date.String()) {
+			views = append(views, a.runView(lost(run)))
+		}
+	}
+	page["runs"] = views
+	return answer(w, page)
 }
 
-func (a *routes) formation(run timetable.Run) *fleet.Formation {
-	return cmp.Or(a.Fleet.Formation(run.Number()), &fleet.Formation{Cars: []fleet.Car{}})
+func (a *routes) runView(run *soldRun) runView {
+	view := runView{
+		Run: run.key, InTimetable: run.inTimetable(), Classes: a.sales(run),
+		Cancelled: run.status.Cancelled, KeptCars: append([]int{}, run.status.KeptCars...),
+	}
+	if run.inTimetable() {
+		whole := run.Whole()
+		view.Number, view.Departs, view.Arrives = run.Number(), whole.Departs(), whole.Arrives()
+		view.From = stationView{whole.Origin().ID, whole.Origin().Name}
+		view.To = stationView{whole.Destination().ID, whole.Destination().Name}
+		return view
+	}
+	for i, t := range run.tickets { // All that is known of its route is what was sold.
+		ride := t.Order.RideOf(t.Index)
+		if i == 0 || ride.From.Time.Before(view.Departs) {
+			view.Number, view.From, view.Departs = ride.Number, viewOfCall(ride.From), ride.From.Time
+		}
+		if ride.To.Time.After(view.Arrives) {
+			view.To, view.Arrives = viewOfCall(ride.To), ride.To.Time
+		}
+	}
+	return view
 }
 
-func (a *routes) sales(run timetable.Run) []classSales {
+func (a *routes) sales(run *soldRun) []classSales {
 	classes := []classSales{}
-	for _, class := range a.formation(run).Classes {
-		remaining, _ := a.Engine.Remaining(run.Whole(), class)
-		classes = append(classes, classSales{Class: class.Name, Places: class.Places, Remaining: remaining, Revenue: []timetable.Money{}})
+	for _, class := range run.formation.Classes {
+		sales := classSales{Class: class.Name, Places: class.Places, Revenue: []moneyView{}}
+		sales.Remaining, _ = a.Engine.Remaining(run.Whole(), class)
+		classes = append(classes, sales)
 	}
-	for _, t := range a.Engine.TicketsOfRun(run) {
+	for _, t := range run.tickets {
 		ticket := &t.Order.Tickets[t.Index]
 		i := slices.IndexFunc(classes, func(c classSales) bool { return c.Class == ticket.Class })
 		if i < 0 { // It was sold under an earlier fleet.
-			i, classes = len(classes), append(classes, classSales{Class: ticket.Class, Revenue: []timetable.Money{}})
+			i, classes = len(classes), append(classes, classSales{Class: ticket.Class, Revenue: []moneyView{}})
 		}
 		switch class := &classes[i]; t.Order.TicketState(t.Index) {
 		case order.Held:
@@ -118,16 +143,16 @@ func (a *routes) sales(run timetable.Run) []classSales {
 }
 
 func (c *classSales) earn(amount int64, currency string) {
-	i := slices.IndexFunc(c.Revenue, func(m timetable.Money) bool { return m.Currency == currency })
+	i := slices.IndexFunc(c.Revenue, func(m moneyView) bool { return m.Currency == currency })
 	if i < 0 {
-		i, c.Revenue = len(c.Revenue), append(c.Revenue, timetable.Money{Currency: currency})
+		i, c.Revenue = len(c.Revenue), append(c.Revenue, moneyView{Currency: currency})
 	}
 	c.Revenue[i].Amount += amount
 }
 
-func (a *routes) showRun(w http.ResponseWriter, _ *http.Request, run timetable.Run) error {
-	detail := runDetail{a.runView(run), a.formation(run).Cars, []seatView{}}
-	for _, t := range a.Engine.TicketsOfRun(run) {
+func (a *routes) showRun(w http.ResponseWriter, _ *http.Request, run *soldRun) error {
+	detail := runDetail{a.runView(run), run.formation.Cars, []seatView{}}
+	for _, t := range run.tickets {
 		for _, seat := range t.Order.Tickets[t.Index].Seats {
 			if t.Order.Occupies(t.Index) && slices.Contains(detail.KeptCars, seat.Car) {
 				detail.SoldInKeptCars = append(detail.SoldInKeptCars, viewOfSeat(seat))
@@ -138,7 +163,7 @@ func (a *routes) showRun(w http.ResponseWriter, _ *http.Request, run timetable.R
 }
 
 func (a *routes) keepCars(keep bool) runHandler {
-	return func(w http.ResponseWriter, r *http.Request, run timetable.Run) error {
+	return func(w http.ResponseWriter, r *http.Request, run *soldRun) error {
 		var body struct {
 			Cars []int `json:"cars"`
 		}
@@ -148,20 +173,40 @@ func (a *routes) keepCars(keep bool) runHandler {
 		if len(body.Cars) == 0 {
 			return invalid("cars", "Name at least one car.")
 		}
-		if err := a.Engine.KeepCars(r.Context(), run, body.Cars, keep); err != nil {
+		if !run.inTimetable() {
+			return invalid("cars", "Nothing was changed: the timetable no longer has this run.")
+		}
+		if err := a.Engine.KeepCars(r.Context(), run.Run, body.Cars, keep); err != nil {
 			return err
 		}
-		a.Log.Info("the railway changed which cars are kept back", "run", run.Key(), "cars", body.Cars, "kept", keep)
-		return a.showRun(w, r, run)
+		a.Log.Info("the railway changed which cars are kept back", "run", run.key, "cars", body.Cars, "kept", keep)
+		return a.showRun(w, r, a.timetabled(run.Run))
 	}
 }
 
-func (a *routes) cancelRun(w http.ResponseWriter, r *http.Request, run timetable.Run) error {
-	changed, err := a.Engine.CancelRun(r.Context(), run)
+func (a *routes) cancelRun(w http.ResponseWriter, r *http.Request, run *soldRun) (err error) {
+	body := struct {
+		Since time.Time `json:"since"`
+	}{a.Now()}
+	if err := readOptions(w, r, &body, `{"since": "2030-03-01T10:00:00+08:00"}`); err != nil {
+		return err
+	}
+	if body.Since.After(a.Now()) {
+		return invalid("since", "Give a time in the past, or no body for now.")
+	}
+	var changed int
+	if run.inTimetable() {
+		changed, err = a.Engine.CancelRun(r.Context(), run.Run, body.Since)
+	} else {
+		changed, err = a.Engine.CancelLostRun(r.Context(), run.key, body.Since)
+	}
 	if err != nil {
 		return err
 	}
-	a.Log.Info("the railway cancelled a run", "run", run.Key(), "orders", changed)
+	a.Log.Info("the railway cancelled a run", "run", run.key, "orders", changed)
+	if run, err = a.findRun(run.key); err != nil {
+		return err
+	}
 	return answer(w, struct {
 		runView
 		OrdersChanged int `json:"orders_changed"`

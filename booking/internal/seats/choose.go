@@ -36,15 +36,31 @@ func (t *Train) Choose(from, to int, wants []Want, allowChange bool) ([][]Seat, 
 	return chosen, true
 }
 
+// Reseat is Choose for a party of one class whose seats have gone. It may give them the places that Take has kept off
+// sale for such passengers, and changes of seat if there is no other way. It returns nil if there is no room.
+func (t *Train) Reseat(from, to int, party []Want) [][]Seat {
+	c := t.class(party[0].Class)
+	switch {
+	case c == nil || slices.Min(c.free[from:to]) < len(party):
+		return nil
+	case !c.standing() && c.countFree(from, to) < len(party):
+		return c.withChanges(from, to, party)
+	}
+	return c.withoutChanges(from, to, party)
+}
+
 func (t *Train) chooseInClass(from, to int, party []Want, allowChange bool) [][]Seat {
 	whole, withChange := t.Remaining(party[0].Class, from, to)
-	c := t.class(party[0].Class)
-	if whole < len(party) {
-		if allowChange && withChange >= len(party) {
-			return c.withChanges(from, to, party)
-		}
-		return nil
+	switch c := t.class(party[0].Class); {
+	case whole >= len(party):
+		return c.withoutChanges(from, to, party)
+	case allowChange && withChange >= len(party):
+		return c.withChanges(from, to, party)
 	}
+	return nil
+}
+
+func (c *inventory) withoutChanges(from, to int, party []Want) [][]Seat {
 	places := make([][]Seat, len(party))
 	if c.standing() {
 		for i := range places {

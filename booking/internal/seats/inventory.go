@@ -17,6 +17,7 @@ type inventory struct {
 	open     []uint64        // the seats whose car is on sale
 	free     []int           // on each leg, the open places not sold; negative where standing is oversold
 	oversold map[seatLeg]int // sales beyond the first
+	unseated []int           // on each leg, the sales in this class whose seat it no longer has
 }
 
 type seatLeg struct{ seat, leg int }
@@ -26,6 +27,7 @@ func newInventory(class *fleet.Class, legs int) inventory {
 	c := inventory{
 		Class: class, sold: make([]uint64, words*legs),
 		open: slices.Repeat([]uint64{^uint64(0)}, words), free: slices.Repeat([]int{class.Places}, legs),
+		unseated: make([]int, legs),
 	}
 	if spare := words*wordBits - len(class.Seats); spare > 0 {
 		c.open[words-1] >>= spare
@@ -39,7 +41,16 @@ func (c *inventory) legsOf(word int) []uint64 {
 	return c.sold[word*len(c.free) : (word+1)*len(c.free)]
 }
 
-func (c *inventory) fewestFree(from, to int) int { return max(slices.Min(c.free[from:to]), 0) }
+// forSale counts the places on a leg that are not sold, nor needed for someone whose seat has gone.
+func (c *inventory) forSale(leg int) int { return max(c.free[leg]-c.unseated[leg], 0) }
+
+func (c *inventory) fewestForSale(from, to int) int {
+	fewest := c.Places
+	for leg := from; leg < to; leg++ {
+		fewest = min(fewest, c.forSale(leg))
+	}
+	return fewest
+}
 
 // freeIn returns the seats of one word that are on sale throughout a ride.
 func (c *inventory) freeIn(word, from, to int) uint64 {

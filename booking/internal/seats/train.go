@@ -60,11 +60,11 @@ func (t *Train) Remaining(class string, from, to int) (whole, withChange int) {
 	if c == nil {
 		return 0, 0
 	}
-	withChange = c.fewestFree(from, to)
+	withChange = c.fewestForSale(from, to)
 	if withChange == 0 || withChange == c.Places || to-from == 1 || c.standing() {
 		return withChange, withChange
 	}
-	return c.countFree(from, to), withChange
+	return min(c.countFree(from, to), withChange), withChange
 }
 
 // Free returns the places on sale on each leg, or nil for a class that the train lacks.
@@ -74,16 +74,17 @@ func (t *Train) Free(class string) []int {
 		return nil
 	}
 	free := make([]int, len(c.free))
-	for leg, count := range c.free {
-		free[leg] = max(count, 0)
+	for leg := range free {
+		free[leg] = c.forSale(leg)
 	}
 	return free
 }
 
-// Take records a sale. It does so even when it returns an error, which a seat from Choose never gives: a place that was
-// sold twice stays off sale until both sales are released.
+// Take records a sale. It does so even when it returns an error, which a seat from Choose never gives. A place that was
+// sold twice stays off sale until both sales are released, and one that its class has lost keeps another off sale.
 func (t *Train) Take(s Seat) error {
 	c, index := t.find(s)
+	t.countUnseated(s, c, 1)
 	switch {
 	case c == nil:
 		return ErrNoSuchSeat
@@ -97,8 +98,19 @@ func (t *Train) Take(s Seat) error {
 
 // Release undoes one Take, whatever that returned.
 func (t *Train) Release(s Seat) {
-	if c, index := t.find(s); c != nil {
+	c, index := t.find(s)
+	t.countUnseated(s, c, -1)
+	if c != nil {
 		c.release(index, s.From, s.To)
+	}
+}
+
+// countUnseated counts a sale against the class that was paid for, if its seat is now in another class or in none.
+func (t *Train) countUnseated(s Seat, now *inventory, change int) {
+	if sold := t.class(s.Class); sold != nil && sold != now {
+		for leg := s.From; leg < s.To; leg++ {
+			sold.unseated[leg] += change
+		}
 	}
 }
 
