@@ -109,6 +109,18 @@ func (c *nodeTrio) accountsAndStaffGoThroughTheWriter(t *testing.T) {
 		nodeWant(t, http.StatusOK, `"li"`, func() nodeAnswer { return nodeAsk("GET", n.URL+"/api/account", "", "Cookie", cookie) })
 		n.Await("the name to be known", func() bool { return strings.Contains(nodeAsk("GET", n.URL+"/api/usernames/li", "").Body, "false") })
 	}
+	var token string
+	c.nodes[0].Await("the link that confirms the address", func() bool {
+		c.messages.Range(func(_, body any) bool {
+			_, token, _ = strings.Cut(body.(string), "/account/confirm#")
+			token, _, _ = strings.Cut(token, `"`)
+			return token == ""
+		})
+		return token != ""
+	})
+	nodeWant(t, http.StatusOK, `"can_reset":true`, func() nodeAnswer {
+		return nodeAsk("POST", followers[1].URL+"/api/account/confirm", `{"token": "`+token+`"}`, "Cookie", cookie)
+	})
 	for i := range 4 { // An account gets three links, wherever it asks. They need no password work.
 		nodeWant(t, http.StatusNoContent, "", func() nodeAnswer { return nodeAsk("POST", c.nodes[i%3].URL+"/api/password/forgot", `{"login": "li"}`) })
 	}

@@ -168,8 +168,9 @@ func TestBuyerIsToldAndThenForgotten(t *testing.T) {
 	t.Parallel()
 	messages := make(chan string, 16)
 	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		messages <- string(body)
+		if body, _ := io.ReadAll(r.Body); !strings.Contains(string(body), `"kind":"confirm_contact"`) {
+			messages <- string(body)
+		}
 	}))
 	defer hook.Close()
 	address := testenv.FreeAddress(t)

@@ -155,6 +155,13 @@ func (r *fixture) restart() {
 	synctest.Wait()
 }
 
+// stopFor lets a long time pass quickly, since an engine that runs looks at the clock twice a second.
+func (r *fixture) stopFor(pause time.Duration) {
+	_ = r.stop() // Restarting reports its error.
+	time.Sleep(pause)
+	r.restart()
+}
+
 // ride finds one written like "T1 A C".
 func (r *fixture) ride(text string) timetable.Ride {
 	fields := strings.Fields(text)

@@ -66,7 +66,7 @@ func TestNewerTimetableOrFleetIsToldOnceAndNeverResellsASeat(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			withEngine(t, "A", func(t *testing.T, r *fixture) {
-				time.Sleep(8 * 24 * time.Hour) // Refunds now cost a fee.
+				r.stopFor(8 * 24 * time.Hour) // Refunds now cost a fee.
 				sold, original := r.pay(r.buy("held", "T1 B D", "ann")), r.config
 				r.expectNotices(order.Confirmation)
 				r.config.Fleet = cars(1, c.layout)
@@ -130,8 +130,7 @@ func TestWrongTimetableIsUndoneByTheRightOne(t *testing.T) {
 func TestFeedWithoutPastRunsLeavesTheirTicketsAlone(t *testing.T) {
 	withEngine(t, "A", func(t *testing.T, r *fixture) {
 		paid := r.pay(r.buy("held", "T1 A E", "ann"))
-		_ = r.stop()
-		time.Sleep(10 * 24 * time.Hour)
+		r.stopFor(10 * 24 * time.Hour)
 		r.changeT1("")
 		r.expectTickets("1/1A", paid)
 		lost := r.LostRuns(travelDay)
@@ -145,8 +144,7 @@ func TestEarlierTrainEndsItsWaitlistEarlier(t *testing.T) {
 	withEngine(t, "A", func(_ *testing.T, r *fixture) {
 		r.pay(r.buy("held", "T1 A E", "ann"))
 		waiting := r.wait("T1 A E", "bob")
-		_ = r.stop()
-		time.Sleep(time.Until(r.ride("T1 A E").Departs()) - 2*time.Hour)
+		r.stopFor(time.Until(r.ride("T1 A E").Departs()) - 2*time.Hour)
 		r.changeT1("A7 B8 C9 D10 E11")
 		r.expect("waitlisted", waiting)
 		time.Sleep(55 * time.Minute)

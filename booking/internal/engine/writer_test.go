@@ -163,7 +163,11 @@ func TestErasedOrdersKeepTheirSeatsAndTheirDocumentsOnlyUntilTheJourneyEnds(t *t
 			r.cancel(r.buy("held", "T1 A B", "bob"))
 			r.restart()
 		}
-		time.Sleep(time.Until(r.ride("T1 A E").Arrives()))
+		r.stopFor(time.Until(r.ride("T1 A E").Arrives()) - time.Second)
+		if len(r.TicketsOf(document("ann"))) != 1 {
+			t.Error("the document was erased before the journey ended")
+		}
+		time.Sleep(time.Second)
 		r.expect("paid", orders[0])
 		for _, row := range r.ledger.rows {
 			if bytes.Contains(row.Documents, []byte("ann")) {
