@@ -67,20 +67,6 @@ func (a *Accounts) AdminRoutes() []route.Route {
 	return []route.Route{a.write("PUT /v1/accounts/{login}/document", http.StatusOK, a.prove)}
 }
 
-// Mount adds the passengers' routes to mux.
-func (a *Accounts) Mount(mux *http.ServeMux) {
-	for _, r := range a.Routes() {
-		mux.Handle(r.Pattern, r.Handler)
-	}
-}
-
-// MountAdmin adds the railway's routes to mux.
-func (a *Accounts) MountAdmin(mux *http.ServeMux) {
-	for _, r := range a.AdminRoutes() {
-		mux.Handle(r.Pattern, r.Handler)
-	}
-}
-
 func (a *Accounts) read(pattern string, handle handler) route.Route {
 	return route.Route{Pattern: pattern, Needs: route.Recent, Handler: a.serve(http.StatusOK, handle)}
 }

@@ -120,8 +120,8 @@ func (f *Fleet) Warnings(t *timetable.Timetable) (warnings []string) {
 			"a last [[trains]] without numbers or modes matches any", someOf(unsold)))
 	}
 	for _, mode := range slices.Sorted(maps.Keys(soldAsTrains)) {
-		warnings = append(warnings, fmt.Sprintf("the mode of %s is %s, but their seats come from a [[trains]] for any "+
-			"mode; in a fleet file, put one with modes = [%[2]q] before it", someOf(soldAsTrains[mode]), mode))
+		warnings = append(warnings, fmt.Sprintf("%s go by %s, but get the seats of a train; "+
+			"in a fleet file, start with a [[trains]] that has modes = [%[2]q]", someOf(soldAsTrains[mode]), mode))
 	}
 	if f.Illustrative(t) && !t.Builtin {
 		warnings = append(warnings, "the feed lacks fares, so prices are illustrative, and in "+f.Currency+

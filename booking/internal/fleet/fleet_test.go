@@ -167,7 +167,7 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 
 func FuzzFleet(f *testing.F) {
 	f.Add(sample)
-	f.Add(string(builtin))
+	f.Add(builtin)
 	f.Add("currency = 'EUR'\nclasses.a.per_km = 1\ntrains = [{ cars = [{}] }]")
 	f.Fuzz(func(t *testing.T, text string) {
 		loaded, err := Read(strings.NewReader(text))

@@ -40,8 +40,11 @@ func (f *feed) readCalendar() error {
 	// A service with a faulty row is given up whole: that row may be the one that stops its trains on some date.
 	var faulty []string
 	skip := func(r *row) string {
-		faulty = append(faulty, r.text("service_id"))
-		return fmt.Sprintf("service %.60q is skipped", r.text("service_id"))
+		id := r.text("service_id")
+		if faulty = append(faulty, id); id == "" {
+			return rowSkipped
+		}
+		return fmt.Sprintf("service %.60q is skipped", id)
 	}
 	if err := f.readWeeks(skip); err != nil {
 		return err

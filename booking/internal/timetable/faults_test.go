@@ -47,7 +47,7 @@ func TestAFaultCostsOnlyWhatDependsOnIt(t *testing.T) {
 		{"calendar_dates.txt", "", dates + "nightly,3 March,2", "1", `line 2: date is "3 March"`},
 		{"frequencies.txt", "", frequencies + "2,6:00:00,7:00:00,0", "1", "line 2: headway_secs"},
 		{"transfers.txt", "", "from_stop_id,to_stop_id\nA,X", "1 2", `line 2: to_stop_id "X" is not in`},
-		{"translations.txt", "", "language\n\"fr\nde\n", "1 2", "line 2: a quote is out of place"},
+		{"translations.txt", "", "table_name;language\nstops;fr", "1 2", "line 1: no column table_name"},
 		{"feed_info.txt", "", "feed_end_date\nnever", "1 2", `line 2: feed_end_date is "never"`},
 	} {
 		feed := twoTrains()

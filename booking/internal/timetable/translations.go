@@ -12,7 +12,8 @@ func (f *feed) readTranslations() error {
 	for _, s := range f.stops {
 		byName[s.own.Name] = append(byName[s.own.Name], s)
 	}
-	err := f.read(table{name: "translations.txt", need: dispensable, each: func(r *row) {
+	columns := []string{"table_name", "field_name", "language", "translation"}
+	err := f.read(table{name: "translations.txt", need: dispensable, columns: columns, each: func(r *row) {
 		tag, name := r.text("language"), r.text("translation")
 		if r.text("table_name") != "stops" || r.text("field_name") != "stop_name" || name == "" {
 			return
