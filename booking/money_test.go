@@ -93,7 +93,74 @@ func TestLatePaymentIsRefundedOnceThroughAnOutageAndARestart(t *testing.T) {
 	stripe.Set(stripetest.None)
 	b.awaitSettled()
 	equal(t, "returned", stripe.Refunded(), late.Total.Amount)
-	equal(t, "shown", b.about(late, "200 cancelled", "GET", nil).Refunded, late.Total)
+	shown := b.about(late, "200 cancelled", "GET", nil)
+	equal(t, "shown", shown.Refunded, late.Total)
+	equal(t, "as", shown.Refunds[0], refund{"sent", true})
+}
+
+// refundAtStripe buys a ticket, and gives it back while Stripe has a fault.
+func refundAtStripe(t *testing.T, fault stripetest.Fault) (*buyer, *stripetest.Server, answer) {
+	b, stripe, ride := openStripeSite(t)
+	o := b.order("201 held", form(ride, "E12345678"))
+	equal(t, "callback", b.callBack(stripe.Pay(b.about(o, "200", "POST /pay", nil).PayURL), stripetest.WebhookSecret), "204")
+	stripe.Set(fault)
+	b.about(o, "200 refunded", "POST /refund", object{"tickets": []string{o.Tickets[0].ID}})
+	b.awaitSettled()
+	return b, stripe, o
+}
+
+func (b *buyer) refundState(o answer) string {
+	return b.about(o, "200 refunded", "GET", nil).Refunds[0].State
+}
+
+func TestRefundThatStripeCannotMakeWaitsForStaff(t *testing.T) {
+	for problem, fault := range map[string]stripetest.Fault{
+		"refused": stripetest.RefundsRefused, "failed": stripetest.RefundsFail,
+	} {
+		t.Run(problem, func(t *testing.T) {
+			b, stripe, o := refundAtStripe(t, fault)
+			stripe.Set(stripetest.None)
+			b.restart()
+			b.awaitSettled()
+			equal(t, "without staff", fmt.Sprintln(b.refundState(o), stripe.Refunded()), "failed 0\n")
+			id := o.Order + "-refund-1"
+			b.staff(200, "GET /v1/refunds/failed", "", id, `"problem":"`+problem, `"sent":false`)
+			b.staff(200, "GET /metrics", "", "refunds_failed 1")
+
+			b.staff(404, "POST /v1/refunds/"+o.Order+"-refund-2/retry", "", "unknown_refund")
+			b.staff(200, "POST /v1/refunds/"+id+"/retry", "")
+			b.staff(409, "POST /v1/refunds/"+id+"/retry", "")
+			b.awaitSettled()
+			equal(t, "after a retry", fmt.Sprintln(b.refundState(o), stripe.Refunded()), fmt.Sprintln("sent", o.Total.Amount))
+			b.staff(200, "GET /v1/refunds/failed", "", `"refunds":[]`)
+		})
+	}
+}
+
+func TestRefundFollowsWhatStripeSaysLater(t *testing.T) {
+	b, stripe, o := refundAtStripe(t, stripetest.RefundsNeedAction)
+	b.staff(200, "GET /v1/refunds/failed", "", `"problem":"requires_action"`)
+	stripe.Set(stripetest.None)
+	var events [][]byte
+	for _, step := range [][2]string{{"succeeded", "sent"}, {"failed", "failed"}} {
+		events = append(stripe.SettleRefunds(step[0]), events...) // The older news comes again, and last.
+		for _, event := range events {
+			equal(t, "callback", b.callBack(event, stripetest.WebhookSecret), "204")
+		}
+		equal(t, "once it has "+step[0], b.refundState(o), step[1])
+	}
+	b.staff(200, "POST /v1/refunds/"+o.Order+"-refund-1/settle", "", `"sent":true`)
+	equal(t, "callback", b.callBack(events[0], stripetest.WebhookSecret), "204")
+	equal(t, "paid by hand", b.refundState(o), "settled")
+}
+
+func TestRefusedCheckoutIsNotShownAsAnOutage(t *testing.T) {
+	b, stripe, ride := openStripeSite(t)
+	o := b.order("201 held", form(ride, "E12345678"))
+	stripe.Set(stripetest.CheckoutsRefused)
+	b.about(o, "422 payment_refused", "POST /pay", nil)
+	stripe.Set(stripetest.Down)
+	b.about(o, "503 provider_unavailable", "POST /pay", nil)
 }
 
 func TestBuyersHearOfOffersPaymentsAndCancellations(t *testing.T) {

@@ -73,6 +73,41 @@ func TestSameKeyGivesTheSameOrder(t *testing.T) {
 	equal(t, "once the train has left", b.orderWithKey("201 expired", key, retyped).Order, first.Order)
 }
 
+func TestCheckFindsALostAnswerAndHoldsNothing(t *testing.T) {
+	s := openSite(t, nil)
+	b, key := s.buyer(), uuid.NewString()
+	body := form(b.train("G1", travelDay).Ride, "E12345678")
+	check := func(want string, body object) answer {
+		t.Helper()
+		return b.expect(want, "POST /api/orders/check", body, "Idempotency-Key", key)
+	}
+	check("204", body)
+	equal(t, "after a check", b.remaining(travelDay), "sleeper 2, second 5, first 1, standing 1")
+	lost := b.orderWithKey("201 held", key, body)
+	b = s.member("since", "E22345678")
+	found := check("200 held", body)
+	equal(t, "the order", found.Order+found.Token, lost.Order+lost.Token)
+	check("422 key_reused", form(b.train("G1", travelDay).Ride, "E22345678"))
+
+	key = ""
+	check("204", body) // It does not tell who has a ticket.
+	check("204", form(b.train("G1", "2026-04-01").Ride, "E12345678"))
+	check("409 not_on_sale", form(b.train("G1", "2026-02-28").Ride, "E12345678"))
+	passenger(body, 0)["class"] = "deck"
+	check("422 invalid_order passengers[0].class", body)
+}
+
+func TestOrderThatNeverLeftTheWaitlistSaysSo(t *testing.T) {
+	b := openSite(t, nil).buyer()
+	body := form(b.train("G1", travelDay).Ride, "E1000", "E2000", "E3000", "E4000", "E5000", "E6000")
+	body["waitlist"] = true
+	waiting, held := b.order("201 waitlisted", body), b.order("201 held", form(body["rides"].([]string)[0], "E7000"))
+	b.config.Now = "2026-03-07T09:00:00+08:00"
+	b.restart()
+	equal(t, "the waiting one", b.about(waiting, "200 expired", "GET", nil).Reason, "waitlist_ended")
+	equal(t, "the hold", b.about(held, "200 expired", "GET", nil).Reason, "")
+}
+
 func TestSlowCommitAnswersQueuedAndTheNumberGivesTheResult(t *testing.T) {
 	s := openSite(t, nil)
 	b := s.buyer()

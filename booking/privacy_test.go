@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,36 @@ func TestMyOrdersArePagedAndFiltered(t *testing.T) {
 	s.restart()
 	erased := b.about(placed[1], "200 paid", "GET", nil).Tickets[0]
 	equal(t, "after deletion", erased.Passenger+erased.Document, "")
+	b.order("409 passenger_conflict", form(b.train("G1", "2026-03-05").Ride, "E12345678"))
+}
+
+func TestEndedLoginDoesNotOrderAsAGuestUnasked(t *testing.T) {
+	s := openSite(t, nil)
+	b, elsewhere := s.member("buyer", "E12345678"), s.buyer()
+	address := must(url.Parse(s.URL()))
+	elsewhere.client.Jar.SetCookies(address, b.client.Jar.Cookies(address))
+	elsewhere.expect("204", "POST /api/logout", nil)
+	body := form(b.train("G1", travelDay).Ride, "E12345678")
+	b.order("401 login_ended", body)
+	equal(t, "once told, it is an account's", b.order("201 held", body).Account, false)
+}
+
+func TestOnlyTheBuyerWhoAsksSeesNames(t *testing.T) {
+	s := openSite(t, nil)
+	b := s.member("buyer", "E12345678")
+	body := form(b.train("G1", travelDay).Ride, "E12345678")
+	body["contact"] = "li@example.com"
+	o := b.order("201 held", body)
+	promised := fmt.Sprint(o.Notified, b.expect("200", "GET /api/config", nil).Messages)
+	equal(t, "messages, with none set up", promised, "false []")
+	for query, want := range map[string]string{"": "L* Wei E1*****78 ", "?reveal=true": "Li Wei E1*****78 " + o.Token} {
+		one := b.expect("200 held", "GET /api/orders/"+o.Order+query, nil)
+		for _, shown := range []answer{one, b.expect("200", "GET /api/orders"+query, nil).Orders[0]} {
+			equal(t, query, shown.Tickets[0].Passenger+" "+shown.Tickets[0].Document+" "+shown.Token, want)
+		}
+	}
+	b.expect("204", "POST /api/logout", nil)
+	b.expect("403 not_yours", "GET /api/orders/"+o.Order+"?reveal=true", nil)
 }
 
 func TestTypingADocumentListsNoJourneys(t *testing.T) {
@@ -127,4 +158,10 @@ func TestPassBindsItsPersonAndItsLimits(t *testing.T) {
 		first.order("409 passenger_conflict", form(ride, "E12345678"))
 	}
 	second.order("429 throttled", form(ride, "E12345678")) // A new account in the same session gets no more tries.
+
+	admit("email", "zhao@example.com")
+	third, fourth := b.member("third", "E72345678"), b.member("fourth", "E82345678")
+	third.header, fourth.header = b.header, b.header
+	third.order("201 held", form(ride, "E72345678"))
+	fourth.order("409 too_many_unpaid", form(ride, "E82345678")) // Nor more seats.
 }

@@ -97,17 +97,29 @@ type answer struct {
 	Tickets                                                      []ticket
 	Trains                                                       []train
 	Orders, Transfers                                            []answer
+	Account, Notified                                            bool
+	Messages                                                     []string
+	Refunds                                                      []refund
 	Stops, Seats                                                 []object
+}
+
+type refund struct {
+	State          string
+	ReturnedCharge bool `json:"returned_charge"`
 }
 
 type money struct {
 	Amount   int64
 	Currency string
+	Decimals int
 }
 
 type ticket struct {
 	ID, State, Passenger, Document, Class string
-	ClaimCode                             string `json:"claim_code"`
+	Change, Reason                        string
+	FreeRefund                            bool      `json:"free_refund"`
+	SoldDeparts                           time.Time `json:"sold_departs"`
+	ClaimCode                             string    `json:"claim_code"`
 	Price                                 money
 	Seats                                 []struct{ Seat, Berth string }
 	From, To                              struct{ ID, Name string }
@@ -250,6 +262,9 @@ func (s *site) admin(route, token, body string) (int, string) {
 	request.Header.Set("Authorization", "Bearer "+token)
 	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
+	if strings.HasPrefix(path, "/v1/") {
+		openapi.Load(s.t, "railway").Check(s.t, response)
+	}
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
 

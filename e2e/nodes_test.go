@@ -45,7 +45,8 @@ func TestBookingNodes(t *testing.T) {
 	c.ride, _ = c.search(c.nodes[0]).train("G1")
 	for _, step := range []func(*testing.T){
 		c.anyNodeServesABuyer, c.accountsAndStaffGoThroughTheWriter, c.onlyNodesMayForward, c.tokensAreTakenOnceWhereTheOrderArrives,
-		c.cutCommitIsOneOrder, c.frozenWriterIsFenced, c.killedWriterIsReplaced, c.searchOutlastsPostgres, c.everyNodeHasEverySale, c.rewoundDatabaseStopsTheNodes,
+		c.cutCommitIsOneOrder, c.frozenWriterIsFenced, c.killedWriterIsReplaced, c.searchOutlastsPostgres,
+		c.loginsDoNotOutwaitAFrozenPostgres, c.everyNodeHasEverySale, c.rewoundDatabaseStopsTheNodes,
 	} {
 		step(t)
 	}
@@ -291,6 +292,24 @@ func (c *nodeTrio) searchOutlastsPostgres(t *testing.T) {
 	c.postgres.Restart()
 	cutOff.toPostgres.Mend()
 	c.buy(t, cutOff, newNodeOrder(c.ride, 1))
+}
+
+// The logins queue behind each other for password work, and must not each wait their turn for PostgreSQL.
+func (c *nodeTrio) loginsDoNotOutwaitAFrozenPostgres(t *testing.T) {
+	nodeRoles(t, c.nodes...)
+	for _, n := range c.nodes {
+		defer n.toPostgres.Stall()()
+	}
+	var logins sync.WaitGroup
+	for i := range 24 {
+		logins.Go(func() {
+			got := nodeAsk("POST", c.nodes[i%3].URL+"/api/login", `{"login": "li", "password": "correct horse"}`)
+			if got.Code != "unavailable" {
+				t.Errorf("a login got %d %s", got.Status, got.Body)
+			}
+		})
+	}
+	logins.Wait()
 }
 
 func (c *nodeTrio) awaitSeats(n *node) {

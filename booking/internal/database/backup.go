@@ -2,11 +2,9 @@ package database
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 
@@ -47,7 +45,8 @@ func Restore(ctx context.Context, path, dir string) error {
 	// SQLite would play the log of an earlier database over the restored one.
 	for _, taken := range []string{Path(dir), Path(dir) + "-wal", MovedPath(dir)} {
 		if _, err := os.Lstat(taken); err == nil {
-			return fmt.Errorf("%s is in the way: move every booking.db* file out of %s, or restore into a new --data", taken, dir)
+			const inTheWay = "%s is in the way: move every booking.db* file out of %s, or restore into a new --data"
+			return fmt.Errorf(inTheWay, taken, dir)
 		}
 	}
 	backup, err := os.Open(path)
@@ -58,18 +57,22 @@ func Restore(ctx context.Context, path, dir string) error {
 	if err := checkBackup(ctx, path); err != nil {
 		return fmt.Errorf("%s is damaged, or is not from `stanchion backup`: %w", path, err)
 	}
-	return datadir.Create(Path(dir), func(w io.Writer) error {
+	err = datadir.Create(Path(dir), func(w io.Writer) error {
 		_, err := io.Copy(w, backup)
 		return err
 	})
-}
-
-func checkBackup(ctx context.Context, path string) error {
-	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
 	}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&immutable=1"}).String())
+	// Going back in time is what was asked for. The mark goes last, so that it guards a restore that fails.
+	if err := os.Remove(MarkPath(dir)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return datadir.Sync(dir)
+}
+
+func checkBackup(ctx context.Context, path string) error {
+	db, err := openReadOnly(path, "mode=ro&immutable=1")
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 )
 
 // Config names one database: the PostgreSQL one if Postgres is set, else the SQLite file in Dir.
@@ -15,7 +16,8 @@ type Config struct {
 	Postgres string
 }
 
-// DB is an open database. Its own methods write; on SQLite they share one connection, so never call one inside Transact.
+// DB is an open database. Its own methods write.
+// On SQLite they share one connection, so never call one inside Transact.
 type DB struct {
 	*sql.DB
 	// Read is for queries. On SQLite it does not wait for the writer.
@@ -24,9 +26,14 @@ type DB struct {
 	Reserved *sql.DB
 	// Postgres tells the dialects apart.
 	Postgres bool
+
+	// dir is the data folder of a SQLite database, and mark is open from the first call of Mark.
+	dir  string
+	mark *os.File
 }
 
-// Open connects and applies the migrations that are missing. A schema from a newer release is refused.
+// Open connects and applies the migrations that are missing. It refuses a schema from a newer release, and a SQLite
+// database that has lost ledger rows.
 func Open(ctx context.Context, config Config) (*DB, error) {
 	open := openSQLite
 	if config.Postgres != "" {
@@ -47,6 +54,10 @@ func (db *DB) Close() error {
 	err := errors.Join(db.Read.Close(), db.DB.Close())
 	if db.Reserved != nil {
 		err = errors.Join(err, db.Reserved.Close())
+	}
+	if db.mark != nil {
+		err = errors.Join(err, db.mark.Sync(), db.mark.Close())
+		db.mark = nil
 	}
 	return err
 }

@@ -115,6 +115,27 @@ func TestPostgres(t *testing.T) {
 		_, err := database.Open(t.Context(), config)
 		refused(t, err, "synchronous_commit")
 	})
+	t.Run("the disk must be synced", func(t *testing.T) {
+		config := database.Config{Postgres: server.NewDatabase(t)}
+		db := databasetest.Open(t, config)
+		reopen := func(fsync string) (err error) {
+			exec(t, db, `ALTER SYSTEM SET fsync = `+fsync)
+			exec(t, db, `SELECT pg_reload_conf()`)
+			testenv.Eventually(t, "the setting", func() bool {
+				var now string
+				return db.QueryRow(`SHOW fsync`).Scan(&now) == nil && now == fsync
+			})
+			again, err := database.Open(t.Context(), config)
+			if err != nil {
+				return err
+			}
+			return again.Close()
+		}
+		refused(t, reopen("off"), "fsync = off")
+		if err := reopen("on"); err != nil {
+			t.Fatal(err)
+		}
+	})
 	t.Run("a move is whole or nothing", func(t *testing.T) {
 		config := database.Config{Dir: t.TempDir(), Postgres: server.NewDatabase(t)}
 		source, target := databasetest.Open(t, database.Config{Dir: config.Dir}), databasetest.Open(t, config)

@@ -34,6 +34,9 @@ func openSQLite(ctx context.Context, config Config) (*DB, error) {
 	if err := checkNotMoved(config.Dir); err != nil {
 		return nil, err
 	}
+	if err := checkMark(ctx, config.Dir); err != nil {
+		return nil, err
+	}
 	path, err := filepath.Abs(Path(config.Dir))
 	if err == nil {
 		err = createPrivate(path)
@@ -57,7 +60,7 @@ func openSQLite(ctx context.Context, config Config) (*DB, error) {
 	}
 	readers.SetMaxOpenConns(sqliteReaders)
 	readers.SetMaxIdleConns(sqliteReaders)
-	db := &DB{DB: writer, Read: readers}
+	db := &DB{DB: writer, Read: readers, dir: config.Dir}
 	if err := db.checkPragmas(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
 	}
@@ -86,14 +89,16 @@ func (db *DB) checkPragmas(ctx context.Context) error {
 			return err
 		}
 		if value != pragma[1] {
-			return fmt.Errorf("SQLite runs with %s = %s and needs %s: keep --data on a local disk", pragma[0], value, pragma[1])
+			const wrong = "SQLite runs with %s = %s and needs %s: keep --data on a local disk"
+			return fmt.Errorf(wrong, pragma[0], value, pragma[1])
 		}
 	}
 	return nil
 }
 
 // Scrub removes the copies of erased data that SQLite's log still holds. PostgreSQL does that when it vacuums.
-// It holds up orders while it waits for readers, so it gives way to a long one, such as a backup: later commits then overwrite the log.
+// It holds up orders while it waits for readers, so it gives way to a long one, such as a backup:
+// later commits then overwrite the log.
 func (db *DB) Scrub(ctx context.Context) error {
 	if db.Postgres {
 		return nil

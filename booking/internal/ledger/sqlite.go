@@ -4,14 +4,22 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"log/slog"
+	"sync"
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 )
 
+const (
+	sqliteInsert = `INSERT INTO ledger (seq, body, documents, personal) VALUES (?, ?, ?, ?)`
+	sqliteErase  = `UPDATE ledger SET documents = NULL, personal = NULL WHERE seq = ?`
+)
+
 // SQLite is the ledger of a single machine.
 type SQLite struct {
-	db   *database.DB
-	path string
+	db         *database.DB
+	path       string
+	warnOfMark sync.Once
 }
 
 // NewSQLite returns the ledger in db, whose errors name the file at path.
@@ -22,19 +30,20 @@ func (l *SQLite) Append(ctx context.Context, rows []Row) error {
 	// A context that can be cancelled costs the driver a goroutine for each statement.
 	ctx = context.WithoutCancel(ctx)
 	err := l.db.Transact(ctx, func(tx *sql.Tx) error {
-		insert, err := tx.PrepareContext(ctx, `INSERT INTO ledger (seq, body, documents, personal) VALUES (?, ?, ?, ?)`)
+		insert, err := tx.PrepareContext(ctx, sqliteInsert)
 		if err != nil {
 			return err
 		}
 		defer insert.Close()
 		for _, row := range rows {
-			if _, err := insert.ExecContext(ctx, int64(row.Seq), row.Body, nullable(row.Documents), nullable(row.Personal)); err != nil {
+			documents, personal := nullable(row.Documents), nullable(row.Personal)
+			if _, err := insert.ExecContext(ctx, int64(row.Seq), row.Body, documents, personal); err != nil {
 				return err
 			}
 			if row.Erases == 0 {
 				continue
 			}
-			if _, err := tx.ExecContext(ctx, `UPDATE ledger SET documents = NULL, personal = NULL WHERE seq = ?`, int64(row.Erases)); err != nil {
+			if _, err := tx.ExecContext(ctx, sqliteErase, int64(row.Erases)); err != nil {
 				return err
 			}
 		}
@@ -42,6 +51,10 @@ func (l *SQLite) Append(ctx context.Context, rows []Row) error {
 	})
 	if err != nil {
 		return fmt.Errorf("cannot write to the ledger in %s: %w", l.path, err)
+	}
+	// The rows are stored whatever becomes of the mark, which may lag.
+	if err := l.db.Mark(rows[len(rows)-1].Seq); err != nil {
+		l.warnOfMark.Do(func() { slog.Warn("a loss of the latest ledger rows would go unnoticed", "error", err) })
 	}
 	return nil
 }
