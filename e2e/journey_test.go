@@ -74,6 +74,7 @@ func thirdVisitorBuys(t *testing.T, site bookingSite) {
 	if !regexp.MustCompile(`(?s)^06:32.*Toronto.*11:50.*Montréal`).MatchString(trains[0]) {
 		t.Errorf("the first train is %q", trains[0])
 	}
+	third.reads("#results", "offer.illustrative")
 	third.look("journey-search")
 	third.tap(".offer[data-class=second]")
 	third.names(0, "Li Wei", "e1234 5678")

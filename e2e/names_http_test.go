@@ -101,8 +101,7 @@ func metricNames(t *testing.T, _ []string) []string {
 	sale := map[string]any{
 		"id": "sale", "opens_at": opens, "ends_at": opens.Add(time.Hour), "drand": true, "invite_only": true,
 	}
-	admin := map[string]string{"Authorization": "Bearer " + adminToken}
-	askJSON(t, http.MethodPost, gateway.AdminURL+"/v1/rooms/main/sales", admin, sale, nil)
+	askJSON(t, http.MethodPost, gateway.AdminURL+"/v1/rooms/main/sales", asStaff, sale, nil)
 	awaitMetric("stanchion_sale_refusals_total")
 	awaitMetric("stanchion_draw_overdue_seconds")
 	return names

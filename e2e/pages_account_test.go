@@ -1,11 +1,6 @@
 package e2e
 
-import (
-	"testing"
-	"time"
-
-	"github.com/stanchion/stanchion/internal/testenv"
-)
+import "testing"
 
 func accountLifetime(t *testing.T, site bookingSite) {
 	s := newShopper(site.chromium, t, site.URL, "en", darkPhone)
@@ -23,11 +18,32 @@ func accountLifetime(t *testing.T, site bookingSite) {
 	s.tap("[type=submit]")
 
 	s.sees(".facts", "G5*****78")
+	s.reads("main", "account.no_reset")
+	s.types("name", "Li Wie")
+	s.types("document", "G55555687")
+	s.tap("#saved > form [type=submit]")
+	s.sees(".rows", "G5*****87")
+	s.tap(".rows .edit")
+	s.sees("dialog input", "G55555687")
 	s.types("name", "<i>Li</i> Wei")
 	s.types("document", "G55555678")
-	s.tap("#saved [type=submit]")
+	s.look("passenger-edit")
+	s.tap("dialog [type=submit]")
 	s.sees(".rows", "G5*****78")
+	s.counts(".rows li", 1)
 	s.look("account")
+
+	// The link proves nothing until the account's owner has logged in.
+	onPhone := newShopper(site.chromium, t, site.URL, "en", darkPhone)
+	onPhone.opens(site.inbox, "li@example.com", "/account/confirm#")
+	onPhone.reads("main", "confirm.log_in")
+	onPhone.look("confirm-login")
+	onPhone.logsIn("liwei", "correct horse")
+	onPhone.reads("main", "confirm.done_text")
+	s.reloads()
+	s.counts("#edit", 1)
+	s.counts("#confirm-email", 0)
+	s.lacks("account.no_reset")
 	s.tap("#edit")
 	s.sees("dialog input", "li@example.com")
 	s.types("phone", "+86 138 0013 8000")
@@ -35,6 +51,10 @@ func accountLifetime(t *testing.T, site bookingSite) {
 	s.look("account-edit")
 	s.tap("dialog [type=submit]")
 	s.sees(".facts", "+86")
+	s.tap("#confirm-phone")
+	s.reads("main", "confirm.sent")
+	s.opens(site.inbox, "+8613800138000", "/account/confirm#")
+	s.reads("main", "confirm.done_text")
 
 	s.visit("/plan")
 	s.searches("Beijing", "Shanghai", "2026-03-04")
@@ -84,12 +104,7 @@ func accountLifetime(t *testing.T, site bookingSite) {
 	s.types("login", "li@example.com")
 	s.tap("[type=submit]")
 	s.reads(".outcome", "reset.sent")
-	select {
-	case link := <-site.resetLinks:
-		s.visit(link)
-	case <-time.After(testenv.Patience):
-		t.Fatal("no reset link arrived")
-	}
+	s.opens(site.inbox, "li@example.com", "/account/reset#")
 	s.types("password", "battery staple")
 	s.tap("[type=submit]")
 	s.tap("main a[href='/account/']")
@@ -102,6 +117,8 @@ func accountLifetime(t *testing.T, site bookingSite) {
 
 	s.tap("#delete")
 	s.types("current_password", "battery staple")
+	s.reads("dialog", "delete.paid_text")
+	s.sees("dialog [name=link]", site.URL+"/orders/")
 	s.look("account-delete")
 	s.tap("dialog .danger")
 	s.reads("h1", "login.title")
@@ -109,4 +126,8 @@ func accountLifetime(t *testing.T, site bookingSite) {
 	if askJSON(t, "GET", site.URL+"/api/usernames/liwei", nil, nil, &name); !name.Free {
 		t.Error("the deleted account still has its name")
 	}
+	s.visit("/orders/")
+	s.tap(".order-link")
+	s.has("paid")
+	s.look("after-deletion")
 }

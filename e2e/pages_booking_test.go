@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"context"
-	"io"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/uuid"
@@ -45,20 +47,26 @@ standing = 20
 // bookingSite is a booking backend with no line before it. Those who share it travel on different days.
 type bookingSite struct {
 	*server
-	chromium   context.Context
-	resetLinks chan string
+	chromium context.Context
+	inbox    *pagesInbox
 }
 
 // Chromium and the servers are dear, so the scenarios share them.
 func TestBookingPages(t *testing.T) {
 	t.Parallel()
-	site := startBookingSite(t, browser.Start(t))
+	site := startBookingSite(t, browser.Start(t), "--fleet", writeFile(t, t.TempDir(), "fleet.toml", pagesFleet))
 	for name, scenario := range map[string]func(*testing.T, bookingSite){
 		"ThirdVisitorWaitsThenBuysTwoAdjacentSeats": thirdVisitorBuys,
 		"OrderFilledInWhileInLineIsNeverLost":       orderIsFilledInWhileInLine,
 		"SeatChangeThenWaitlist":                    seatChangeThenWaitlist,
 		"TransferByKeyboardThenARefund":             transferThenRefund,
 		"AccountFromRegisteringToDeleting":          accountLifetime,
+		"OrderWhoseAnswerWasLostIsFoundAgain":       lostAnswer,
+		"EndOfALoginIsToldAndLeavesNoOrderOpen":     loginEnds,
+		"CancelledReturnLeavesTheOutboundTicket":    returnIsCancelled,
+		"NewTimetableAndFleetAreExplained":          trainChanges,
+		"WaitlistAndChargesAreToldTruly":            waitlistEndsAndPaymentIsLate,
+		"CitiesBusesLongListsAndOtherCurrencies":    regionalFeed,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -67,25 +75,65 @@ func TestBookingPages(t *testing.T) {
 	}
 }
 
-func startBookingSite(t *testing.T, chromium context.Context) bookingSite {
+// startBookingSite starts a backend whose messages go to the site's inbox.
+func startBookingSite(t *testing.T, chromium context.Context, flags ...string) bookingSite {
 	t.Helper()
-	site := bookingSite{chromium: chromium, resetLinks: make(chan string, 8)}
-	inbox := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		message, _ := io.ReadAll(r.Body)
-		if link := regexp.MustCompile(`/account/reset#[^"\\\s]+`).Find(message); link != nil {
-			site.resetLinks <- string(link)
-		}
-	}))
-	t.Cleanup(inbox.Close)
-	fleet, address := filepath.Join(t.TempDir(), "fleet.toml"), testenv.FreeAddress(t)
-	if err := os.WriteFile(fleet, []byte(pagesFleet), 0o600); err != nil {
+	site := bookingSite{chromium: chromium, inbox: new(pagesInbox)}
+	webhook, address := httptest.NewServer(site.inbox), testenv.FreeAddress(t)
+	t.Cleanup(webhook.Close)
+	env := []string{"STANCHION_WEBHOOK_SECRET=webhook-secret-for-tests-0123456789ab"}
+	site.server = startWithEnv(t, env, "booking", append(flags, "--no-gateway", "--now", pagesNow,
+		"--webhook", webhook.URL, "--listen", address, "--public-url", "http://"+address)...)
+	return site
+}
+
+func writeFile(t *testing.T, folder, name, text string) string {
+	t.Helper()
+	path := filepath.Join(folder, name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	env := []string{"STANCHION_WEBHOOK_SECRET=webhook-secret-for-tests-0123456789ab"}
-	site.server = startWithEnv(t, env, "booking", "--no-gateway",
-		"--now", pagesNow, "--fleet", fleet, "--webhook", inbox.URL,
-		"--listen", address, "--public-url", "http://"+address)
-	return site
+	return path
+}
+
+type pagesMessage struct{ To, Kind, Link, Subject, Text string }
+
+// pagesInbox is the webhook that a site's messages are sent to.
+type pagesInbox struct {
+	mu       sync.Mutex
+	messages []pagesMessage
+}
+
+func (b *pagesInbox) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
+	var message pagesMessage
+	_ = json.NewDecoder(r.Body).Decode(&message) // One that cannot be read is never taken.
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.messages = append(b.messages, message)
+}
+
+// opens waits for a message whose link has path in it, checks its language, and follows the link.
+func (s *shopper) opens(inbox *pagesInbox, to, path string) {
+	s.t.Helper()
+	var message pagesMessage
+	testenv.Eventually(s.t, "a message to "+to+" with a link to "+path, func() bool {
+		inbox.mu.Lock()
+		defer inbox.mu.Unlock()
+		at := slices.IndexFunc(inbox.messages, func(m pagesMessage) bool {
+			return m.To == to && strings.Contains(m.Link, path)
+		})
+		if at >= 0 {
+			message = inbox.messages[at]
+			inbox.messages = slices.Delete(inbox.messages, at, at+1)
+		}
+		return at >= 0
+	})
+	words := strings.ReplaceAll(message.Subject+"\n"+message.Text, message.Link, "")
+	if inEnglish := englishWords.MatchString(words); inEnglish != (s.language == "en") {
+		s.t.Errorf("the pages are in %s, and the message is:\n%s", s.language, words)
+	}
+	s.visit("/no-such-page") // A link that differs only in its fragment would not load the page again.
+	s.visit(strings.TrimPrefix(message.Link, s.site))
 }
 
 type guestOrder struct{ Order, Token string }

@@ -4,23 +4,31 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
-	"github.com/stanchion/stanchion/internal/testenv/browser"
+	"github.com/chromedp/chromedp/kb"
 )
 
 func orderIsFilledInWhileInLine(t *testing.T, site bookingSite) {
-	demo := start(t, "demo", "--windows", "1", "--hold", "2s", "--now", pagesNow)
+	route := chosenRoute(t)
+	demo := start(t, "demo", "--windows", "1", "--hold", "2s", "--now", pagesNow, "--timetable", route.feed)
 	holder := arrive(t, demo).takesWindow()
 	s := newShopper(site.chromium, t, demo.URL, "zh-Hans", darkPhone)
 	s.visit("/")
 	s.sees("a[href='/plan']", "")
+	s.sees("a[href='/orders/']", "")
+	s.look("line")
 	s.visit("/plan")
 	s.reads(".banner", "line.waiting")
-	s.searches("北京", "上海", "2026-03-05")
+	s.searches(route.fromInChinese, route.toInChinese, "2026-03-05")
 	s.sees(".train", "")
 	s.tap(".offer[data-class=second]")
+	s.picks("passengers[0].document_type", "resident_id")
 	s.names(0, "李伟", "Ｅ１２３４５６７８")
+	s.presses(kb.Tab)
+	s.reads(".error", "invalid.document")
+	s.look("line-mistyped")
+	s.tap("#place")
+	s.until(`document.activeElement.name === "passengers[0].document"`)
+	s.picks("passengers[0].document_type", "passport")
 	s.tap("#place")
 	s.reads(".outcome", "checkout.in_line")
 	s.look("line-filled-in")
@@ -39,12 +47,11 @@ func orderIsFilledInWhileInLine(t *testing.T, site bookingSite) {
 		t.Errorf("answering the warning left the session's end at %v", after)
 	}
 
-	admin := map[string]string{"Authorization": "Bearer " + adminToken}
-	askJSON(t, "DELETE", demo.AdminURL+"/v1/rooms/main/sessions", admin, nil, nil)
+	askJSON(t, "DELETE", demo.AdminURL+"/v1/rooms/main/sessions", asStaff, nil, nil)
 	s.reads(".banner", "line.form_kept")
 
 	holder = arrive(t, demo).takesWindow()
-	browser.Do(s.ctx, t, chromedp.Reload())
+	s.reloads()
 	s.sees("input", "李伟")
 	s.tap("#place")
 	s.reads(".banner", "line.waiting")

@@ -34,6 +34,7 @@ func seatChangeThenWaitlist(t *testing.T, site bookingSite) {
 	s.tap("[name=allow_seat_change]")
 	s.tap("#place")
 	s.has("waitlisted")
+	s.reads("main", "order.about.waitlisted_silent")
 	s.look("waitlisted")
 	for _, rival := range rivals {
 		token := map[string]string{"Order-Token": rival.Token}
@@ -58,6 +59,11 @@ func transferThenRefund(t *testing.T, site bookingSite) {
 	s.look("suggestions")
 	s.presses(kb.Enter)
 	s.sees("[name=from]", map[string]string{"en": "Beijing South", "zh-Hans": "北京南"}[s.language])
+	s.types("to", "Atlan")
+	s.tap("#swap")
+	s.sees("[name=from]", "Atlan")
+	s.tap("#swap")
+	s.sees("[name=to]", "Atlan")
 	s.types("to", "Atlantis")
 	s.presses(kb.Enter)
 	s.reads(".error", "problem.unknown_station")
@@ -99,7 +105,7 @@ func transferThenRefund(t *testing.T, site bookingSite) {
 	s.look("refund")
 	s.tap("dialog .danger")
 	s.has("part_refunded")
-	s.sees("main > .spread", quoted)
+	s.sees("[data-refund=sent]", quoted)
 	s.counts(".car", 1)
 	s.look("part-refunded")
 

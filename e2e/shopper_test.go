@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/stanchion/stanchion/internal/testenv"
 	"github.com/stanchion/stanchion/internal/testenv/browser"
@@ -109,14 +112,23 @@ func (s *shopper) sees(selector, text string) {
 		`.some(e => e.checkVisibility() && (e.value + e.innerText).includes(%q))`, selector, text)
 }
 
-// reads waits for a phrase of the translations, up to its first placeholder.
+// reads waits for a phrase of the translations, by the longest part of it that has no placeholder.
 func (s *shopper) reads(selector, key string) {
 	s.t.Helper()
-	text, _, _ := strings.Cut(s.phrases[key], "{")
+	parts := regexp.MustCompile(`\{\w+\}`).Split(s.phrases[key], -1)
+	text := slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
 	if text == "" {
-		s.t.Fatalf("the phrase %q does not start with fixed text", key)
+		s.t.Fatalf("the phrase %q has no fixed text", key)
 	}
-	s.sees(selector, text)
+	s.sees(selector, strings.TrimSpace(text))
+}
+
+// lacks checks that the page does not show a phrase now.
+func (s *shopper) lacks(key string) {
+	s.t.Helper()
+	if shown := s.until("document.body.innerText"); strings.Contains(shown, s.phrases[key]) {
+		s.t.Errorf("the page shows %q:\n%s", key, shown)
+	}
 }
 
 // counts waits for there to be n of something, and returns their texts.
@@ -170,7 +182,10 @@ func (s *shopper) presses(keys string) {
 	browser.Do(s.ctx, s.t, chromedp.KeyEvent(keys))
 }
 
-// look checks the page as it stands: accessible, no wider than the screen, and free of script errors.
+// englishWords matches a sentence, but not the name of a person or a station.
+var englishWords = regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}`)
+
+// look checks the page as it stands: accessible, in one language, no wider than the screen, and free of script errors.
 // With a folder in STANCHION_TEST_SCREENSHOTS, it also saves a picture for every kind of screen.
 func (s *shopper) look(name string) {
 	s.t.Helper()
@@ -179,6 +194,10 @@ func (s *shopper) look(name string) {
 		`(document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "")`
 	if found := browser.Run(s.ctx, s.t, chromedp.Evaluate[string](faults)); found != "" {
 		s.t.Errorf("%s: %s", name, found)
+	}
+	text := browser.Run(s.ctx, s.t, chromedp.Evaluate[string](`document.title + "\n" + document.body.innerText`))
+	if found := englishWords.FindString(text); found != "" && s.language != "en" {
+		s.t.Errorf("%s shows English in %s: %q", name, s.language, found)
 	}
 	if folder := os.Getenv("STANCHION_TEST_SCREENSHOTS"); folder != "" {
 		s.photograph(filepath.Join(folder, name))
@@ -226,6 +245,19 @@ func (s *shopper) pays() {
 	s.tap("#checkout")
 	s.tap("#pay")
 	s.has("paid")
+}
+
+func (s *shopper) reloads() {
+	s.t.Helper()
+	browser.Do(s.ctx, s.t, chromedp.Reload())
+}
+
+// logsIn fills in the form that is showing, which may be in a dialog.
+func (s *shopper) logsIn(login, password string) {
+	s.t.Helper()
+	s.types("login", login)
+	s.types("password", password)
+	s.presses(kb.Enter)
 }
 
 // idleEnd returns when the session ends if it is not used again.

@@ -31,7 +31,7 @@ func Handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, path := range []string{
 		"/{$}", "/plan", "/orders/{$}", "/orders/{order}",
-		"/account/{$}", "/account/register", "/account/forgot", "/account/reset",
+		"/account/{$}", "/account/register", "/account/forgot", "/account/reset", "/account/confirm",
 	} {
 		mux.Handle("GET "+path, page(http.StatusOK, document))
 	}

@@ -1,11 +1,13 @@
 // The account's page, or the way in to it.
 
-import { api, currentAccount } from "./api.js";
-import { confirmThat, openDialog } from "./dialog.js";
+import { api } from "./api.js";
+import { askToDelete } from "./deletion.js";
+import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { forgetDraft } from "./draft.js";
-import { form, submit } from "./forms.js";
-import { knownPassword, loginField, newPassword, profileFields } from "./profile.js";
+import { action, form, notice, submit } from "./forms.js";
+import { currentAccount, loginForm, logOut } from "./login.js";
+import { knownPassword, newPassword, profileFields } from "./profile.js";
+import { config } from "./railway.js";
 import { savedPassengers } from "./saved.js";
 import { show } from "./shell.js";
 import { t } from "./text.js";
@@ -15,8 +17,6 @@ import { t } from "./text.js";
 export async function open() {
   const account = await currentAccount();
   if (!account) return showLogin();
-  /** @type {(id: string, label: string, act: () => Promise<void>, kind?: string) => HTMLElement} */
-  const action = (id, label, act, kind = "") => form(act, h("button", { id, type: "submit", class: kind }, label));
   const facts = [
     ["account.username", account.username],
     ["account.email", account.email],
@@ -31,11 +31,13 @@ export async function open() {
       { class: "card stack" },
       h("h2", {}, t("account.details")),
       h("dl", { class: "facts" }, facts),
+      unconfirmed(account),
+      config.messages.length > 0 && !account.can_reset && h("p", { class: "hint" }, t("account.no_reset")),
       h(
         "div",
         { class: "actions" },
         action("edit", t("account.edit"), edit),
-        action("logout", t("account.logout"), logOut),
+        action("logout", t("account.logout"), () => logOut().then(open)),
       ),
     ),
     await savedPassengers(),
@@ -43,21 +45,32 @@ export async function open() {
       "section",
       { class: "card spread" },
       h("p", { class: "muted" }, t("account.delete_text")),
-      action("delete", t("account.delete"), askToDelete, "danger"),
+      action("delete", t("account.delete"), () => askToDelete(open), "danger"),
     ),
   );
 }
 
+/**
+ * Draws a notice for each contact that could be confirmed, and is not.
+ * @param {Account} account
+ */
+function unconfirmed(account) {
+  const kinds = config.messages.filter((kind) => account[kind] && !account[`${kind}_confirmed`]);
+  return kinds.map((field) => {
+    async function send() {
+      await api("POST", "account/confirm/send", { body: { field } });
+      return h("p", {}, t("confirm.sent"));
+    }
+    const text = t(`confirm.needed.${field}`, { contact: account[field] ?? "" });
+    return notice("warn", h("p", {}, text), action(`confirm-${field}`, t("confirm.send"), send));
+  });
+}
+
 function showLogin() {
-  const send = (/** @type {Record<string, string>} */ body) => api("POST", "login", { body }).then(open);
   show(
     { title: t("login.title"), narrow: true },
     h("p", { class: "muted" }, t("login.text")),
-    h(
-      "section",
-      { class: "card" },
-      form(send, loginField(), knownPassword("password", t("account.password")), submit(t("login.title"))),
-    ),
+    h("section", { class: "card" }, loginForm(open)),
     h(
       "p",
       { class: "spread" },
@@ -82,25 +95,4 @@ async function edit() {
     knownPassword("current_password", t("account.current_password")),
   ];
   const dialog = openDialog(t("account.edit"), form(send, ...fields, submit(t("account.save"))));
-}
-
-async function logOut() {
-  await api("POST", "logout");
-  forgetDraft();
-  await open();
-}
-
-async function askToDelete() {
-  /** @param {Record<string, string>} body */
-  async function send(body) {
-    await api("DELETE", "account", { body });
-    forgetDraft();
-    await open();
-  }
-  confirmThat(
-    t("account.delete"),
-    send,
-    h("p", {}, t("account.delete_warning")),
-    knownPassword("current_password", t("account.current_password")),
-  );
 }

@@ -1,15 +1,22 @@
-import { term } from "./text.js";
+import { language, t, term } from "./text.js";
 
 /** A refusal by the API or the waiting room, or "offline". Its message is in the visitor's language. */
 export class Problem extends Error {
   /** @param {{code?: string, reason?: string, detail?: string, field?: string}} body */
   constructor({ code = "unavailable", reason, detail, field = "" }) {
-    const general = term("problem", code, detail ?? term("problem", "unavailable"));
+    // The API words its details in English only.
+    const general = term("problem", code, (language === "en" && detail) || t("problem.refused"));
     super(code.startsWith("invalid_") ? term("invalid", field.replace(/.*\./, ""), general) : general);
     this.code = code === "sold_out" && reason ? reason : code;
     this.field = field;
   }
 }
+
+/**
+ * Words any failure. What is not a Problem comes from the browser, in its own language, as when a script cannot load.
+ * @param {unknown} error
+ */
+export const asProblem = (error) => (error instanceof Problem ? error : new Problem({}));
 
 /**
  * Calls the booking API, and rejects with a Problem.
@@ -21,7 +28,12 @@ export class Problem extends Error {
 export async function api(method, path, { query, body, headers } = {}) {
   const response = await fetch(`/api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`, {
     method,
-    headers: { Accept: "application/json", ...(body ? { "Content-Type": "application/json" } : {}), ...headers },
+    headers: {
+      Accept: "application/json",
+      "Accept-Language": language,
+      ...(body ? { "Content-Type": "application/json" } : {}),
+      ...headers,
+    },
     body: body ? JSON.stringify(body) : null,
     signal: AbortSignal.timeout(30_000),
   }).catch(() => {
@@ -45,9 +57,6 @@ export const unless = (code) => (/** @type {Problem} */ problem) => {
   if (problem.code !== code) throw problem;
   return null;
 };
-
-/** @returns {Promise<import("./types.js").Account | null>} */
-export const currentAccount = () => api("GET", "account").catch(unless("login_required"));
 
 /** @param {number} ms */
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

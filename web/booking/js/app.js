@@ -1,3 +1,4 @@
+import { asProblem } from "./api.js";
 import { h } from "./dom.js";
 import { button } from "./forms.js";
 import { drawShell, show } from "./shell.js";
@@ -10,6 +11,7 @@ const routes = [
   [/^\/orders\/[^/]+$/, () => import("./order.js")],
   [/^\/account\/$/, () => import("./account.js")],
   [/^\/account\/register$/, () => import("./register.js")],
+  [/^\/account\/confirm$/, () => import("./confirm.js")],
   [/^\/account\/(forgot|reset)$/, () => import("./reset.js")],
 ];
 
@@ -20,6 +22,8 @@ const explain = (title, text, action) =>
     h("section", { class: "card stack" }, h("p", {}, text), h("div", { class: "actions" }, action)),
   );
 
+// The Back button must not bring back an order that is out of date, or one of an account that has logged out.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 drawShell();
 const load = routes.find(([path]) => path.test(location.pathname))?.[1];
 try {
@@ -31,7 +35,7 @@ try {
       h("a", { class: "button primary", href: "/plan" }, t("search.title")),
     );
 } catch (error) {
-  const { code, message } = /** @type {import("./api.js").Problem} */ (error);
+  const { code, message } = asProblem(error);
   const remedy = /^(not_yours|login_required)$/.test(code)
     ? h("a", { class: "button primary", href: "/account/" }, t("login.title"))
     : button(t("failed.retry"), () => location.reload(), { class: "primary" });

@@ -2,21 +2,27 @@ import { api } from "./api.js";
 import { h, svg } from "./dom.js";
 import { t, term } from "./text.js";
 
-/** @import { Car } from "./types.js" */
+/** @import { Car, Ride } from "./types.js" */
 
 const cell = 30;
 const aisle = 20;
 const margin = 14;
 
 /**
+ * Whether a car's number is worth saying. That of a bus or a ferry in one piece is not.
+ * @type {(ride: Ride, car: number) => boolean}
+ */
+export const hasCars = ({ mode = "train" }, car) => car !== 1 || /^(train|tram|metro)$/.test(mode);
+
+/**
  * Draws a car from above, with some of its seats marked. Berths over one another share a square.
- * @param {string} ride
+ * @param {Ride} ride
  * @param {number} number
  * @param {string[]} own seat labels
  */
 export async function carMap(ride, number, own) {
   /** @type {Car} */
-  const car = await api("GET", `cars/${number}`, { query: { ride } });
+  const car = await api("GET", `cars/${number}`, { query: { ride: ride.ride } });
   const rows = [...new Set(car.seats.map((seat) => seat.row))];
   const layout = [...car.layout];
   /** @type {(count: number) => number} */
@@ -44,7 +50,9 @@ export async function carMap(ride, number, own) {
   });
 
   const body = svg("rect", { class: "body", x: 1, y: 1, width: width - 2, height: height - 2, rx: 22 });
-  const label = t("car.label", { car: number, seats: own.join(", "), rows: rows.length });
+  const className = term("class", car.class);
+  const caption = hasCars(ride, number) ? t("car.caption", { car: number, class: className }) : className;
+  const label = t("car.label", { caption, seats: own.join(", "), rows: rows.length });
   const scroller = h(
     "div",
     { class: "car-scroll", tabindex: 0, role: "img", "aria-label": label },
@@ -54,10 +62,5 @@ export async function carMap(ride, number, own) {
   new ResizeObserver(() => {
     scroller.scrollLeft = margin + (rows.indexOf(mine[0]?.row) + 0.5) * cell - scroller.clientWidth / 2;
   }).observe(scroller);
-  return h(
-    "figure",
-    {},
-    h("figcaption", { class: "hint" }, t("car.caption", { car: number, class: term("class", car.class) })),
-    scroller,
-  );
+  return h("figure", {}, h("figcaption", { class: "hint" }, caption), scroller);
 }

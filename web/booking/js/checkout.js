@@ -1,78 +1,84 @@
 // The order form. Every keystroke is saved, so neither a reload nor an ended session loses it.
 
-import { api } from "./api.js";
+import { Problem } from "./api.js";
+import { openDialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { saveDraft } from "./draft.js";
+import { forgetDraft, saveDraft } from "./draft.js";
+import { earlierOrderView } from "./earlier.js";
 import { day, price } from "./format.js";
-import { button, choice, field, form, input, notice, submit } from "./forms.js";
+import { button, choice, field, form, input, markTyped, notice, submit } from "./forms.js";
 import { joinLine, line, watchLine } from "./line.js";
-import { offersFor } from "./offers.js";
-import { passengerView } from "./passenger.js";
-import { place } from "./place.js";
+import { currentAccount, endLogin, expectsLogin, loginForm } from "./login.js";
+import { totalPrice } from "./offers.js";
+import { partyView } from "./party.js";
+import { check, forgetAttempt, place, recover } from "./place.js";
 import { config } from "./railway.js";
+import { faresNote } from "./results.js";
 import { journeyView } from "./ride.js";
 import { show } from "./shell.js";
 import { t } from "./text.js";
-
-/** @import { Problem } from "./api.js" */
-/** @import { SavedPassenger } from "./types.js" */
 
 /**
  * @param {import("./draft.js").Draft} draft
  * @param {() => void} back
  */
 export function showCheckout(draft, back) {
-  const offers = offersFor(draft.trains);
-  const people = h("div", { class: "stack" });
-  const saved = h("div", { class: "actions", role: "group", "aria-label": t("saved.title"), hidden: true });
-  const add = button(
-    t("passenger.add"),
-    () => addPassenger({ name: "", document: "", document_type: draft.passengers[0].document_type }),
-    { id: "add" },
-  );
-  const contact = input("contact", { value: draft.contact, autocomplete: "email", inputmode: "email" });
+  const party = partyView(draft, changed);
+  const reachable = config.messages.join("_");
+  const contact = input("contact", {
+    value: draft.contact,
+    ...(reachable === "phone" ? { type: "tel", autocomplete: "tel" } : { inputmode: "email", autocomplete: "email" }),
+  });
   const seatChange = h("input", { type: "checkbox", name: "allow_seat_change", checked: draft.allow_seat_change });
   const waitlist = h("input", { type: "checkbox", name: "waitlist", checked: draft.waitlist });
   const total = h("strong", { class: "total" });
   const placeButton = submit("");
   const inLine = notice("", t("checkout.in_line"));
+  const buyer = h("p", { class: "muted", id: "buyer" });
+  const earlierSlot = h("div", { role: "alert", class: "outcome" });
+  /** Whether the buyer believes that the order will be their account's. */
+  let forAccount = expectsLogin();
 
   function changed() {
     Object.assign(draft, { contact: contact.value, allow_seat_change: seatChange.checked, waitlist: waitlist.checked });
     saveDraft(draft);
-    const prices = draft.passengers.map(
-      (person) => offers.find((offer) => offer.class === person.class)?.price.amount ?? 0,
-    );
-    total.textContent = price({ ...offers[0].price, amount: prices.reduce((sum, amount) => sum + amount) });
+    total.textContent = price(totalPrice(draft.trains, draft.passengers));
+    inLine.remove();
   }
 
-  /** @param {number} [focus] the passenger to move to */
-  function drawPeople(focus = -1) {
-    const { passengers } = draft;
-    /** @param {number} index */
-    const remover = (index) => () => {
-      passengers.splice(index, 1);
-      drawPeople(Math.max(0, index - 1));
-    };
-    fill(
-      people,
-      passengers.map((person, i) => passengerView(person, i, offers, passengers.length > 1 ? remover(i) : null)),
-    );
-    people.children[focus]?.querySelector("input")?.focus();
-    add.disabled = passengers.length >= config.max_party;
-    changed();
+  async function showBuyer() {
+    const account = await currentAccount();
+    forAccount ||= Boolean(account);
+    if (account) party.offerSaved();
+    const logInButton = button(t("login.title"), logIn, { class: "link" });
+    if (account) fill(buyer, t("checkout.as_account", { name: account.username }));
+    else fill(buyer, t(forAccount ? "checkout.login_ended" : "checkout.as_guest"), " ", logInButton);
   }
 
-  /** @param {SavedPassenger} person who takes an empty row, if they are a saved passenger and there is one */
-  function addPassenger({ name, document, document_type }) {
-    const { passengers } = draft;
-    const row = document
-      ? passengers.findIndex((other) => other.document === document || !(other.name || other.document))
-      : -1;
-    const index = row < 0 ? passengers.length : row;
-    if (index >= config.max_party) return;
-    passengers[index] = { ...(passengers[index] ?? { class: passengers[0].class }), name, document, document_type };
-    drawPeople(index);
+  function logIn() {
+    function done() {
+      dialog.close();
+      element.querySelector("#login-ended")?.remove();
+      return showBuyer();
+    }
+    const dialog = openDialog(t("login.title"), loginForm(done));
+  }
+
+  function loginEnded() {
+    async function asGuest() {
+      await endLogin().catch(() => {}); // If it failed, the order is refused in the same way again.
+      forAccount = false;
+      forgetAttempt(draft);
+      showBuyer().catch(() => {});
+      element.requestSubmit();
+    }
+    const actions = [
+      button(t("login.title"), logIn, { id: "log-in" }),
+      button(t("checkout.order_as_guest"), asGuest, { id: "as-guest" }),
+    ];
+    const view = notice("warn", h("p", {}, t("problem.login_ended")), h("div", { class: "actions" }, actions));
+    view.id = "login-ended";
+    return view;
   }
 
   /** @type {(code: string, option: HTMLInputElement) => HTMLElement} */
@@ -89,29 +95,72 @@ export function showCheckout(draft, back) {
     );
   }
 
+  /** Refuses a kind of contact that this site cannot send to. */
+  function checkContact() {
+    const typed = contact.value.normalize("NFKC").trim();
+    if (!reachable || !typed || config.messages.includes(typed.includes("@") ? "email" : "phone")) return;
+    throw new Problem({ code: `only_${reachable}`, field: "contact" });
+  }
+
+  function orderAgain() {
+    forgetAttempt(draft);
+    fill(earlierSlot);
+    element.requestSubmit();
+  }
+
+  /** @returns {Promise<HTMLElement | undefined>} what to tell the buyer, if they stay on this page */
+  async function order() {
+    const earlier = await recover(draft);
+    fill(earlierSlot);
+    if (earlier?.edited) return earlierOrderView(earlier, orderAgain);
+    if (earlier) {
+      forgetDraft();
+      return void location.assign(earlier.url);
+    }
+    checkContact();
+    if (forAccount && !(await currentAccount())) return loginEnded();
+    if (line.waiting) return check(draft).then(() => inLine);
+    location.assign(await place(draft));
+  }
+
   /** @returns {Promise<HTMLElement | undefined>} */
-  async function send(/** @type {unknown} */ _values, joined = false) {
-    if (line.waiting) return inLine;
+  async function send(joined = false) {
     try {
-      location.assign(`/orders/${await place(draft)}`);
+      return await order();
     } catch (error) {
       const { code } = /** @type {Problem} */ (error);
+      if (code === "login_ended") return loginEnded();
       if (code === "seat_change_needed") return suggest(code, seatChange);
       if (code === "sold_out" && !draft.waitlist) return suggest(code, waitlist);
       if (code !== "waiting_room" || joined) throw error;
       await joinLine();
-      return send(_values, true);
+      return send(true);
     }
   }
 
+  /** Those in line learn of a mistake as they leave its field, and not at their turn. */
+  async function checkEarly() {
+    if (!line.waiting) return;
+    const asked = JSON.stringify(draft);
+    try {
+      checkContact();
+      await check(draft);
+    } catch (error) {
+      if (asked === JSON.stringify(draft)) markTyped(element, /** @type {Problem} */ (error));
+    }
+  }
+
+  const contactView = reachable
+    ? h("div", { class: "journey" }, field(t(`checkout.contact.${reachable}`), contact, t("checkout.contact_hint")))
+    : h("p", { class: "hint", id: "no-messages" }, t("checkout.no_messages"));
   const element = form(
-    send,
-    h("section", { class: "card stack" }, saved, people, h("div", { class: "actions" }, add)),
+    () => send(),
+    party.element,
     h(
       "section",
       { class: "card stack" },
       h("h2", {}, t("checkout.options")),
-      h("div", { class: "journey" }, field(t("checkout.contact"), contact, t("checkout.contact_hint"))),
+      contactView,
       choice(seatChange, t("checkout.seat_change"), t("checkout.seat_change_hint")),
       choice(waitlist, t("checkout.waitlist"), t("checkout.waitlist_hint")),
     ),
@@ -123,10 +172,12 @@ export function showCheckout(draft, back) {
     ),
   );
   element.addEventListener("input", changed);
+  element.addEventListener("change", checkEarly);
   placeButton.id = "place";
-  drawPeople();
+  changed();
   show(
     { title: t("checkout.title") },
+    earlierSlot,
     h(
       "section",
       { class: "card stack" },
@@ -137,23 +188,21 @@ export function showCheckout(draft, back) {
         button(t("checkout.change"), back, { class: "link" }),
       ),
       journeyView(draft.trains),
+      faresNote(),
     ),
+    buyer,
     element,
   );
 
   watchLine(() => {
-    placeButton.textContent = t(line.waiting ? "checkout.wait" : "checkout.place");
+    placeButton.textContent = t(line.waiting ? "checkout.check" : "checkout.place");
     placeButton.className = line.waiting ? "" : "primary";
     if (!line.waiting) inLine.remove();
   });
-  // A guest has no saved passengers, and the form works without them.
-  api("GET", "passengers", { query: { reveal: "true" } }).then(
-    (/** @type {{passengers: SavedPassenger[]}} */ { passengers }) => {
-      fill(
-        saved,
-        passengers.map((person) => button(`+ ${person.name}`, () => addPassenger(person), { class: "chip" })),
-      ).hidden = !passengers.length;
-    },
+  // Sending the form asks both again, and reports a failure.
+  showBuyer().catch(() => {});
+  recover(draft).then(
+    (earlier) => earlier && fill(earlierSlot, earlierOrderView(earlier, orderAgain)),
     () => {},
   );
 }

@@ -19,9 +19,21 @@ const keepMs = 24 * 3600_000;
 /** @returns {Draft | null} */
 export function loadDraft() {
   const stored = recall("draft");
-  if (stored && Date.now() - stored.at < keepMs) return stored.draft;
+  if (stored && Date.now() - stored.at < keepMs) return withDecimals(stored.draft);
   forgetDraft();
   return null;
+}
+
+/**
+ * A draft that release 0.1.0 saved does not say how many decimals its prices have. Its page took them from the browser.
+ * @param {Draft} draft
+ */
+function withDecimals(draft) {
+  for (const { price } of draft.trains.flatMap((train) => train.classes)) {
+    const format = new Intl.NumberFormat("en", { style: "currency", currency: price.currency });
+    price.decimals ??= format.resolvedOptions().maximumFractionDigits ?? 2;
+  }
+  return draft;
 }
 
 /** @param {Draft} draft */

@@ -1,17 +1,27 @@
 // Times are shown as the station's own clock reads, which is how the API writes them.
 
-import { language, t } from "./text.js";
+import { language, t, term } from "./text.js";
 
 /** @param {import("./types.js").Money} money */
-export function price({ amount, currency }) {
-  const style = /** @type {const} */ ({ style: "currency", currency, currencyDisplay: "narrowSymbol" });
-  const digits = new Intl.NumberFormat(language, style).resolvedOptions().maximumFractionDigits ?? 2;
-  const whole = amount % 10 ** digits === 0;
-  return (amount / 10 ** digits).toLocaleString(language, { ...style, minimumFractionDigits: whole ? 0 : digits });
+export function price({ amount, currency, decimals }) {
+  const digits = amount % 10 ** decimals ? decimals : 0;
+  const style = /** @type {const} */ ({ style: "currency", currency });
+  const format = { ...style, minimumFractionDigits: digits, maximumFractionDigits: digits };
+  return (amount / 10 ** decimals).toLocaleString(language, format);
 }
 
 /** @param {import("./types.js").Station} station */
-export const named = (station) => station.names?.[language] ?? station.name;
+export function named(station) {
+  const name = station.names?.[language] ?? station.name;
+  return station.city ? t("search.city", { name }) : name;
+}
+
+/**
+ * Names a ride's vehicle, such as "Train G1" or "Bus 12".
+ * @param {import("./types.js").Ride} ride
+ */
+export const vehicle = ({ mode = "train", number }) =>
+  term("mode", mode, "") ? t(`mode.${mode}`, { number }) : t("mode.other", { number });
 
 /** @param {string} time */
 export const clock = (time) => time.slice(11, 16);

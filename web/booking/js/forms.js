@@ -1,3 +1,4 @@
+import { asProblem } from "./api.js";
 import { fill, h, newId } from "./dom.js";
 import { t, term } from "./text.js";
 
@@ -21,6 +22,15 @@ export function field(label, control, hint) {
 export const input = (name, attributes) =>
   h("input", { name, type: "text", autocapitalize: "none", spellcheck: "false", ...attributes });
 
+/**
+ * Makes a field that shows an address on this site, ready to copy.
+ * @param {string} path
+ */
+export function linkInput(path) {
+  const link = input("link", { readonly: true, value: location.origin + path, onfocus: () => link.select() });
+  return link;
+}
+
 /** @type {(name: string, options: string[][], chosen?: string) => HTMLSelectElement} */
 export const select = (name, options, chosen) =>
   h(
@@ -38,6 +48,12 @@ export const submit = (label, kind = "primary") => h("button", { type: "submit",
 
 /** @type {(label: Child, onclick: () => unknown, attributes?: Attributes) => HTMLButtonElement} */
 export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
+
+/**
+ * Makes a button whose work takes time and may fail. The failure, or what `act` returns, is shown above it.
+ * @type {(id: string, label: string, act: () => Promise<Child | void>, kind?: string) => HTMLElement}
+ */
+export const action = (id, label, act, kind = "") => form(act, h("button", { id, type: "submit", class: kind }, label));
 
 /** @type {(tone: string, ...children: Child[]) => HTMLElement} */
 export const notice = (tone, ...children) => h("div", { class: `notice ${tone}` }, children);
@@ -80,7 +96,7 @@ export function form(send, ...children) {
       const values = Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
       fill(outcome, (await send(values)) ?? null);
     } catch (error) {
-      const problem = /** @type {Problem} */ (error);
+      const problem = asProblem(error);
       const control = element.elements.namedItem(problem.field);
       if (control instanceof HTMLElement && mark(control, problem.message)) point(control);
       else fill(outcome, notice("bad", problem.message));
@@ -88,6 +104,16 @@ export function form(send, ...children) {
     element.ariaBusy = null;
     if (outcome.firstChild) outcome.scrollIntoView({ block: "nearest" });
   }
+}
+
+/**
+ * Shows a Problem at the field that it names, if something has been typed there. The focus stays where it is.
+ * @param {HTMLFormElement} element
+ * @param {Problem} problem
+ */
+export function markTyped(element, problem) {
+  const control = element.elements.namedItem(problem.field ?? "");
+  if (control instanceof HTMLInputElement && control.value.trim()) mark(control, problem.message);
 }
 
 /**

@@ -4,24 +4,28 @@ import { api } from "./api.js";
 import { confirmThat, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { countdown, price } from "./format.js";
-import { button, field, form, input, notice, submit } from "./forms.js";
+import { action, button, field, form, linkInput, notice, submit } from "./forms.js";
+import { expectsLogin } from "./login.js";
 import { config, until } from "./railway.js";
 import { askRefund } from "./refund.js";
 import { show } from "./shell.js";
-import { language, t, term } from "./text.js";
+import { changedByRailway, orderTitle, refundable, standingView } from "./standing.js";
+import { language, t } from "./text.js";
 import { ticketsView } from "./tickets.js";
-import { keepToken, keptOrders } from "./tokens.js";
+import { keepToken, keptOrders, openKept } from "./tokens.js";
 
 /** @import { Order } from "./types.js" */
 
 const id = location.pathname.slice("/orders/".length);
-const token = location.hash.slice(1) || keptOrders().find((kept) => kept.order === id)?.token;
 /** The provider says that the buyer has paid, which only its callback can make true. */
 const returned = new URLSearchParams(location.search).has("paid");
 /** @type {Record<string, number>} */
 const refreshMs = { queued: 1000, held: returned ? 1000 : 5000, waitlisted: 5000 };
 const lastMinuteMs = 60_000;
+const owedRefreshMs = 3000;
 
+/** From the address or the device. A logged-in buyer needs none. */
+let token = location.hash.slice(1);
 let shown = "";
 let refresher = 0;
 let ticker = 0;
@@ -31,28 +35,42 @@ const call = (method, path, request) =>
   api(method, `orders/${id}${path}`, { ...request, headers: token ? { "Order-Token": token } : {} });
 
 export async function open() {
-  const order = await call("GET", "");
-  // A token in the address would be shared with the address, so it moves to the device.
-  if (location.hash && token && keepToken(id, token)) history.replaceState(null, "", location.pathname);
+  const kept = !token && keptOrders().find((other) => other.order === id);
+  const guestOrder = kept && (await openKept(kept));
+  if (guestOrder) token = kept.token;
+  /** @type {Order} */
+  const order = guestOrder || (await call("GET", ""));
+  // A token in the address would be shared with the address, so it goes where the device has another way in.
+  if (location.hash && (order.account ? expectsLogin() : keepToken(id, token))) {
+    history.replaceState(null, "", location.pathname);
+  }
   draw(order);
+  addEventListener("visibilitychange", () => document.hidden || refresh());
+}
+
+/** A failure leaves the page as it is, unless the buyer has logged out. */
+function refresh() {
+  call("GET", "").then(draw, ({ code }) => (code === "not_yours" ? location.reload() : draw(JSON.parse(shown))));
 }
 
 /** @param {Order} order */
 function draw(order) {
   clearTimeout(refresher);
   const left = order.state === "held" && order.pay_by ? until(order.pay_by) : Number.POSITIVE_INFINITY;
-  const delay = Math.min(refreshMs[order.state], Math.max(left, 1000));
-  if (delay) refresher = setTimeout(() => call("GET", "").then(draw, () => draw(order)), delay);
+  const owed = order.refunds?.some((refund) => refund.state === "owed");
+  const delay = owed ? owedRefreshMs : Math.min(refreshMs[order.state], Math.max(left, 1000));
+  if (delay) refresher = setTimeout(refresh, delay);
   if (shown === JSON.stringify(order)) return;
   shown = JSON.stringify(order);
 
   clearInterval(ticker);
   show(
-    { title: term("order.title", order.state, term("state", order.state)) },
+    { title: orderTitle(order) },
     h("p", { class: "muted", id: "order", "data-state": order.state }, t("order.number", { order: id })),
-    order.state === "held" ? payment(order) : explanation(order),
+    ...standingView(order, refundButton("free-refund", t("refund.free_title"))),
+    order.state === "held" && payment(order),
     ticketsView(order.tickets ?? []),
-    h("div", { class: "card spread" }, totals(order), h("div", { class: "actions" }, actions(order))),
+    h("div", { class: "card spread" }, totalView(order), h("div", { class: "actions" }, actions(order))),
   );
 }
 
@@ -85,45 +103,38 @@ function payment({ pay_by: deadline = "", total }) {
 }
 
 /** @param {Order} order */
-function explanation({ state, reason }) {
-  const text = (reason && term("problem", reason, "")) || term("order.about", state, "");
-  return text && notice(state === "paid" ? "good" : state === "rejected" ? "bad" : "", text);
-}
+const totalView = ({ total }) =>
+  h("p", {}, total && [h("span", { class: "hint" }, t("order.total")), h("strong", { class: "total" }, price(total))]);
 
 /** @param {Order} order */
-function totals({ total, refunded }) {
-  return h(
-    "p",
-    {},
-    total && [h("span", { class: "hint" }, t("order.total")), h("strong", { class: "total" }, price(total))],
-    !!refunded?.amount && h("span", { class: "hint" }, t("order.refunded", { amount: price(refunded) })),
-  );
-}
-
-/** @param {Order} order */
-function actions({ state, tickets = [] }) {
-  const paid = tickets.filter((ticket) => ticket.state === "paid");
+function actions(order) {
+  const { state, tickets = [] } = order;
   const pending = state === "held" || state === "waitlisted";
-  if (!pending && !paid.length) return [h("a", { class: "button primary", href: "/plan" }, t("search.title"))];
-  const cancel = () =>
-    confirmThat(
-      t("order.cancel"),
-      async () => draw(await call("POST", "/cancel")),
-      h("p", {}, t(`order.cancel_${state}`)),
-    );
-  const refund = () => askRefund(paid, (method, request) => call(method, "/refund", request), draw);
-  return [
-    token && button(t("order.link"), showLink, { id: "link" }),
-    pending ? button(t("order.cancel"), cancel, { id: "cancel" }) : button(t("refund.title"), refund, { id: "refund" }),
-  ];
+  const link = token && !order.account && button(t("order.link"), showLink, { id: "link" });
+  const cancel = async () => draw(await call("POST", "/cancel"));
+  const askCancel = () => confirmThat(t("order.cancel"), cancel, h("p", {}, t(`order.cancel_${state}`)));
+  if (pending) return [link, button(t("order.cancel"), askCancel, { id: "cancel" })];
+  if (changedByRailway(order)) return [link];
+  if (tickets.some(refundable)) return [link, refundButton("refund", t("refund.title"))];
+  return [link, h("a", { class: "button primary", href: "/plan" }, t("search.title"))];
+}
+
+/**
+ * The dialog shows whole names, so that the buyer can tell their passengers apart.
+ * @type {(id: string, label: string) => HTMLElement}
+ */
+function refundButton(id, label) {
+  async function ask() {
+    /** @type {Order} */
+    const { tickets = [] } = await call("GET", "", { query: { reveal: "true" } });
+    if (!tickets.some(refundable)) return refresh();
+    askRefund(tickets.filter(refundable), (method, request) => call(method, "/refund", request), draw);
+  }
+  return action(id, label, ask);
 }
 
 function showLink() {
-  const link = input("link", {
-    readonly: true,
-    value: `${location.origin}/orders/${id}#${token}`,
-    onfocus: () => link.select(),
-  });
+  const link = linkInput(`/orders/${id}#${token}`);
   openDialog(t("order.link"), field(t("order.link_label"), link, t("order.link_hint")));
   link.focus();
 }

@@ -1,13 +1,19 @@
 // The account's orders and tickets, or a guest's orders from this device.
 
-import { api, currentAccount } from "./api.js";
+import { api, unless } from "./api.js";
 import { fill, h } from "./dom.js";
-import { clock, day, named, price } from "./format.js";
+import { loadDraft } from "./draft.js";
+import { price } from "./format.js";
 import { field, form, input, notice, submit } from "./forms.js";
+import { currentAccount } from "./login.js";
+import { pagedList } from "./paged.js";
+import { recover } from "./place.js";
 import { show } from "./shell.js";
+import { changedByRailway } from "./standing.js";
+import { orderSummary } from "./summary.js";
 import { t } from "./text.js";
 import { stateBadge, ticketsView } from "./tickets.js";
-import { keptOrders } from "./tokens.js";
+import { keptOrders, openKept } from "./tokens.js";
 
 /** @import { Account, Order } from "./types.js" */
 
@@ -16,6 +22,8 @@ const filters = { all: "", unpaid: "held,waitlisted", paid: "paid,part_refunded"
 const guestPage = 10;
 
 export async function open() {
+  const draft = loadDraft();
+  if (draft) await recover(draft).catch(() => {}); // A guest's order whose answer was lost joins the list.
   const account = await currentAccount();
   if (!account) {
     const login = h("p", { class: "muted" }, t("orders.guest"), " ", h("a", { href: "/account/" }, t("login.title")));
@@ -43,58 +51,45 @@ async function keptPage(after) {
   const [start, end] = [Number(after), Number(after) + guestPage];
   const asked = keptOrders()
     .slice(start, end)
-    .map(({ order, token }) =>
-      api("GET", `orders/${order}`, { headers: { "Order-Token": token } }).catch((problem) => {
-        if (problem.code !== "unknown_order" && problem.code !== "not_yours") throw problem;
-        return [];
-      }),
-    );
-  return { orders: (await Promise.all(asked)).flat(), next: end < keptOrders().length ? String(end) : undefined };
+    .map((kept) => openKept(kept).catch(unless("unknown_order")).catch(unless("not_yours")));
+  const orders = (await Promise.all(asked)).flatMap((order) => order ?? []);
+  return { orders, next: end < keptOrders().length ? String(end) : undefined };
 }
 
 /** @param {(after: string) => Promise<{orders: Order[], next?: string}>} load */
 async function paged(load) {
-  let page = await load("");
-  if (!page.orders.length && !page.next) {
-    return h(
-      "div",
-      { class: "card stack empty" },
-      h("p", {}, t("orders.none")),
-      h("a", { class: "button primary", href: "/plan" }, t("search.title")),
-    );
-  }
-  const list = h("ol", { class: "stack" }, page.orders.map(orderRow));
-  const more = form(
-    async () => {
-      page = await load(page.next ?? "");
-      const rows = page.orders.map(orderRow);
-      list.append(...rows);
-      rows[0]?.querySelector("a")?.focus();
-      more.hidden = !page.next;
-    },
-    submit(t("orders.more"), ""),
+  /** @param {string} after */
+  const loadRows = (after) => load(after).then(({ orders, next }) => ({ rows: orders.map(orderRow), next }));
+  const first = await loadRows("");
+  if (first.rows.length || first.next) return pagedList(first, loadRows);
+  return h(
+    "div",
+    { class: "card stack empty" },
+    h("p", {}, t("orders.none")),
+    h("a", { class: "button primary", href: "/plan" }, t("search.title")),
   );
-  more.hidden = !page.next;
-  return h("div", { class: "stack" }, list, more);
+}
+
+/**
+ * What needs the buyer's attention is shown in place of the order's state.
+ * @param {Order} order
+ */
+function badgeOf(order) {
+  if (order.refunds?.some((refund) => refund.state === "failed")) return "refund_failed";
+  return changedByRailway(order) ? "changed" : order.state;
 }
 
 /** @param {Order} order */
-function orderRow({ order, state, total, tickets = [] }) {
-  const [first, last] = [tickets[0], tickets[tickets.length - 1]];
-  const title = first ? `${named(first.from)} → ${named(last.to)}` : t("order.number", { order });
-  const facts =
-    first &&
-    [`${day(first.departs)} ${clock(first.departs)}`, first.number, t("orders.count", { count: tickets.length })].join(
-      " · ",
-    );
+function orderRow(order) {
+  const { title, facts } = orderSummary(order);
   return h(
     "li",
     {},
     h(
       "a",
-      { class: "card order-link", href: `/orders/${order}` },
-      h("span", { class: "spread" }, h("strong", {}, title), stateBadge(state)),
-      h("span", { class: "spread" }, h("span", { class: "hint" }, facts), total && price(total)),
+      { class: "card order-link", href: `/orders/${order.order}` },
+      h("span", { class: "spread" }, h("strong", {}, title), stateBadge(badgeOf(order))),
+      h("span", { class: "spread" }, h("span", { class: "hint" }, facts), order.total && price(order.total)),
     ),
   );
 }

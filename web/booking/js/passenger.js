@@ -1,25 +1,26 @@
 import { fill, h } from "./dom.js";
-import { price } from "./format.js";
+import { price, vehicle } from "./format.js";
 import { button, documentFields, field, input, select } from "./forms.js";
+import { chosenOffers } from "./offers.js";
 import { config } from "./railway.js";
 import { t, term } from "./text.js";
 
-/** @import { Offer, Passenger } from "./types.js" */
+/** @import { Passenger, Train } from "./types.js" */
 
 /**
  * Draws one passenger's fields, which write through to `passenger`. They are named as the API's problems name them.
  * @param {Passenger} passenger
  * @param {number} index
- * @param {Offer[]} offers
+ * @param {Train[]} trains
  * @param {(() => void) | null} remove
  */
-export function passengerView(passenger, index, offers, remove) {
+export function passengerView(passenger, index, trains, remove) {
   const prefix = `passengers[${index}].`;
   const title = t("passenger.title", { number: index + 1 });
   const wishes = h("fieldset", { class: "field" });
 
   function drawWishes() {
-    const { letters = "", berths } = offers.find((offer) => offer.class === passenger.class) ?? {};
+    const { letters = "", berths } = chosenOffers(trains, passenger)[0];
     const name = berths ? "berth" : "seat_letter";
     /** @type {(value: string, label: string, kind?: string) => HTMLElement} */
     const option = (value, label, kind) =>
@@ -46,7 +47,15 @@ export function passengerView(passenger, index, offers, remove) {
   }
 
   drawWishes();
-  const classes = offers.map((offer) => [offer.class, `${term("class", offer.class)} · ${price(offer.price)}`]);
+  const classFields = chosenOffers(trains, passenger).map((chosen, i) => {
+    const train = trains[i];
+    const label = trains.length > 1 ? t("passenger.class_on", { vehicle: vehicle(train) }) : t("passenger.class");
+    const options = train.classes.map((offer) => [
+      offer.class,
+      `${term("class", offer.class)} · ${price(offer.price)}`,
+    ]);
+    return field(label, select(prefix + (i ? "connection_class" : "class"), options, chosen.class));
+  });
   return h(
     "div",
     { class: "passenger stack", role: "group", "aria-label": title, oninput },
@@ -69,7 +78,7 @@ export function passengerView(passenger, index, offers, remove) {
         }),
       ),
       documentFields(config.document_types, passenger, { prefix }),
-      field(t("passenger.class"), select(`${prefix}class`, classes, passenger.class)),
+      classFields,
       wishes,
     ),
   );

@@ -1,15 +1,18 @@
 // Moves between the search and the order form, which are both at /plan so that a reload never waits in line.
 
 import { showCheckout } from "./checkout.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { forgetDraft, loadDraft, saveDraft } from "./draft.js";
+import { earlierOrderView } from "./earlier.js";
 import { day, named } from "./format.js";
 import { button, notice } from "./forms.js";
+import { recover } from "./place.js";
 import { config } from "./railway.js";
 import { showSearch } from "./search.js";
 import { t } from "./text.js";
 
-/** @import { Offer, Train } from "./types.js" */
+/** @import { JourneyOffer } from "./offers.js" */
+/** @import { Train } from "./types.js" */
 
 const formURL = "/plan?step=passengers";
 let draft = loadDraft();
@@ -29,12 +32,19 @@ function go(url) {
 
 function draw() {
   if (draft && new URLSearchParams(location.search).has("step")) showCheckout(draft, () => go("/plan"));
-  else showSearch(choose, draft && reminder(draft.trains));
+  else showSearch(choose, draft && reminder(draft));
 }
 
-/** @param {Train[]} trains */
-function reminder(trains) {
-  function discard() {
+/** @param {import("./draft.js").Draft} unfinished */
+function reminder(unfinished) {
+  const { trains } = unfinished;
+  const earlierSlot = h("div", { role: "alert", class: "outcome" });
+  const recovery = recover(unfinished).then(
+    (earlier) => earlier && fill(earlierSlot, earlierOrderView(earlier)),
+    () => {}, // The order form asks again.
+  );
+  async function discard() {
+    await recovery;
     draft = null;
     forgetDraft();
     draw();
@@ -48,20 +58,27 @@ function reminder(trains) {
     button(t("draft.continue"), () => go(formURL), { class: "link" }),
     button(t("draft.discard"), discard, { class: "link" }),
   ];
-  return notice("", h("p", {}, text), h("div", { class: "actions" }, actions));
+  return h(
+    "div",
+    { class: "stack" },
+    notice("", h("p", {}, text), h("div", { class: "actions" }, actions)),
+    earlierSlot,
+  );
 }
 
 /**
  * Starts an order, keeping whoever was typed in for another train.
  * @param {Train[]} trains
- * @param {Offer} offer
+ * @param {JourneyOffer} offer
  */
 function choose(trains, offer) {
   const people = draft?.passengers ?? [{ name: "", document: "", document_type: config.document_types[0] }];
+  const classes = { class: offer.classes[0], connection_class: offer.classes[1] };
   const soldOut = !offer.remaining && trains.every((train) => train.sale === "open");
   draft = {
     trains,
-    passengers: people.map((person) => ({ ...person, class: offer.class, seat_letter: undefined, berth: undefined })),
+    passengers: people.map(({ name, document, document_type }) => ({ name, document, document_type, ...classes })),
+    attempt: draft?.attempt,
     contact: draft?.contact ?? "",
     allow_seat_change: soldOut && offer.remaining_with_seat_change > 0,
     waitlist: soldOut && !offer.remaining_with_seat_change,

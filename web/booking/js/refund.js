@@ -1,9 +1,11 @@
 import { Problem } from "./api.js";
 import { confirmThat } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { named, price } from "./format.js";
+import { day, named, price } from "./format.js";
 import { choice, notice } from "./forms.js";
+import { unusable } from "./standing.js";
 import { t } from "./text.js";
+import { seatName } from "./tickets.js";
 
 /** @import { Money, Order, Ticket } from "./types.js" */
 
@@ -15,7 +17,12 @@ import { t } from "./text.js";
  */
 export function askRefund(tickets, call, done) {
   const boxes = tickets.map((ticket) =>
-    h("input", { type: "checkbox", value: ticket.id, checked: tickets.length === 1, onchange: requote }),
+    h("input", {
+      type: "checkbox",
+      value: ticket.id,
+      checked: tickets.length === 1 || unusable(ticket),
+      onchange: requote,
+    }),
   );
   const summary = h("div", { role: "status" });
   const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
@@ -48,13 +55,12 @@ export function askRefund(tickets, call, done) {
     done(await call("POST", { body: quoted }).catch((problem) => requote().then(() => Promise.reject(problem))));
   }
 
-  const rows = tickets.map((ticket, i) =>
-    choice(
-      boxes[i],
-      `${ticket.passenger} · ${price(ticket.price)}`,
-      `${ticket.document} · ${named(ticket.from)} → ${named(ticket.to)}`,
-    ),
-  );
-  confirmThat(t("refund.title"), send, h("p", { class: "muted" }, t("refund.text")), ...rows, summary);
+  const rows = tickets.map((ticket, i) => {
+    const seats = ticket.seats.filter((seat) => seat.seat).map((seat) => seatName(ticket, seat));
+    const facts = [ticket.document, `${named(ticket.from)} → ${named(ticket.to)}`, day(ticket.departs), ...seats];
+    return choice(boxes[i], `${ticket.passenger} · ${price(ticket.price)}`, facts.join(" · "));
+  });
+  const text = t(tickets.every((ticket) => ticket.free_refund) ? "refund.text_free" : "refund.text");
+  confirmThat(t("refund.title"), send, h("p", { class: "muted" }, text), ...rows, summary);
   requote();
 }

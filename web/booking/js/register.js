@@ -2,6 +2,7 @@ import { api } from "./api.js";
 import { h } from "./dom.js";
 import { field, form, input, submit } from "./forms.js";
 import { newPassword, profileFields } from "./profile.js";
+import { config } from "./railway.js";
 import { show } from "./shell.js";
 import { t } from "./text.js";
 
@@ -22,11 +23,12 @@ export async function open() {
     location.assign("/account/");
   }
 
+  const optionalText = t(config.messages.length ? "register.optional_text" : "register.optional_no_messages");
   const fields = form(
     send,
     field(t("account.username"), username, verdict),
     newPassword(t("account.password")),
-    h("div", {}, h("h2", {}, t("register.optional")), h("p", { class: "hint" }, t("register.optional_text"))),
+    h("div", {}, h("h2", {}, t("register.optional")), h("p", { class: "hint" }, optionalText)),
     profileFields({}),
     submit(t("register.submit")),
   );

@@ -4,6 +4,7 @@ import { api } from "./api.js";
 import { h } from "./dom.js";
 import { form, notice, submit } from "./forms.js";
 import { loginField, newPassword } from "./profile.js";
+import { config } from "./railway.js";
 import { show } from "./shell.js";
 import { t } from "./text.js";
 
@@ -11,8 +12,13 @@ export async function open() {
   const token = location.hash.slice(1);
   const fields = token
     ? form(({ password }) => reset(token, password), newPassword(t("account.new_password")), submit(t("reset.submit")))
-    : form(forgot, h("p", { class: "muted" }, t("reset.text")), loginField(), submit(t("reset.send")));
+    : askForLink();
   show({ title: t("reset.title"), narrow: true }, h("section", { class: "card" }, fields));
+}
+
+function askForLink() {
+  if (!config.messages.length) return h("p", {}, t("problem.reset_unavailable"));
+  return form(forgot, h("p", { class: "muted" }, t("reset.text")), loginField(), submit(t("reset.send")));
 }
 
 /** @param {Record<string, string>} body */

@@ -2,27 +2,34 @@ import { h } from "./dom.js";
 import { clock, day, price } from "./format.js";
 import { button } from "./forms.js";
 import { offersFor } from "./offers.js";
+import { config } from "./railway.js";
 import { journeyView } from "./ride.js";
 import { t, term } from "./text.js";
 
-/** @import { Offer, Train } from "./types.js" */
+/** @import { JourneyOffer } from "./offers.js" */
+/** @import { Train } from "./types.js" */
 
 const fewSeats = 10;
+
+/** Warns that the prices are not the railway's own, where that is so. */
+export const faresNote = () =>
+  Boolean(config.illustrative_fares) && h("p", { class: "hint illustrative" }, t("offer.illustrative"));
 
 /**
  * Draws one search result, with a button for each class.
  * @param {Train[]} trains
- * @param {(trains: Train[], offer: Offer) => void} choose
+ * @param {(trains: Train[], offer: JourneyOffer) => void} choose
  */
 export function resultView(trains, choose) {
   const held = trains.find((train) => train.sale !== "open");
   // An order can be prepared before its sale opens.
   const disabled = trains.some((train) => train.sale !== "open" && train.sale !== "not_yet");
   const offers = offersFor(trains).map((offer) => {
-    const element = button(term("class", offer.class), () => choose(trains, offer), {
+    const label = [...new Set(offer.classes)].map((name) => term("class", name)).join(" + ");
+    const element = button(label, () => choose(trains, offer), {
       class: "offer",
       disabled,
-      "data-class": offer.class,
+      "data-class": offer.classes[0],
     });
     element.append(h("strong", {}, price(offer.price)), held ? "" : availability(offer));
     return element;
@@ -46,7 +53,7 @@ function saleNote({ sale, opens_at: opens }) {
   return opens && sale === "not_yet" ? t("sale.opens", { day: day(opens), time: clock(opens) }) : term("sale", sale);
 }
 
-/** @param {Offer} offer */
+/** @param {JourneyOffer} offer */
 function availability({ remaining, remaining_with_seat_change: withChange }) {
   if (remaining)
     return h("small", { class: remaining < fewSeats ? "warn" : "good" }, t("offer.left", { count: remaining }));

@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { clock, daysBetween, duration, named } from "./format.js";
+import { clock, daysBetween, duration, named, vehicle } from "./format.js";
 import { button, notice } from "./forms.js";
 import { t } from "./text.js";
 
@@ -22,9 +22,9 @@ export function rideView(ride, since = ride.departs) {
     h("p", { class: "when" }, timeView(time, since)),
     h("p", { class: "station" }, named(station)),
   ];
-  const stops = button(t("ride.train", { number: ride.number }), () => showStops(ride), {
+  const stops = button(vehicle(ride), () => showStops(ride), {
     class: "link",
-    title: t("ride.stops_title", { number: ride.number }),
+    title: t("ride.stops_title", { vehicle: vehicle(ride) }),
     "aria-haspopup": "dialog",
   });
   return h(
@@ -69,7 +69,7 @@ export function journeyView(rides) {
 /** @param {Ride} ride */
 async function showStops(ride) {
   const body = h("div", { tabindex: 0, role: "group", "aria-label": ride.number }, t("loading"));
-  openDialog(t("ride.stops_title", { number: ride.number }), body);
+  openDialog(t("ride.stops_title", { vehicle: vehicle(ride) }), body);
   /** @type {(label: string, time?: string) => HTMLElement} */
   const cell = (label, time) =>
     h("span", {}, time && [h("span", { class: "sr-only" }, label), timeView(time, ride.departs)]);

@@ -2,20 +2,21 @@ import { api, Problem } from "./api.js";
 import { fill, h } from "./dom.js";
 import { addDays, day, named } from "./format.js";
 import { button, field, form, input, notice, submit } from "./forms.js";
-import { offersFor } from "./offers.js";
+import { pagedList } from "./paged.js";
 import { config } from "./railway.js";
-import { resultView } from "./results.js";
+import { faresNote, resultView } from "./results.js";
 import { show } from "./shell.js";
 import { findStations, StationField } from "./station.js";
 import { recall, remember } from "./storage.js";
 import { language, t } from "./text.js";
 
-/** @import { Offer, Station, Train } from "./types.js" */
+/** @import { JourneyOffer } from "./offers.js" */
+/** @import { Station, Train } from "./types.js" */
 /** @typedef {{from: Station, to: Station, date: string, transfers?: boolean}} Search */
 
 /**
  * Shows the search form, and repeats the visitor's last search.
- * @param {(trains: Train[], offer: Offer) => void} choose
+ * @param {(trains: Train[], offer: JourneyOffer) => void} choose
  * @param {HTMLElement | null} reminder of an order that is being filled in
  */
 export function showSearch(choose, reminder) {
@@ -33,10 +34,6 @@ export function showSearch(choose, reminder) {
   /** @type {Search | undefined} */
   let latest;
 
-  function swap() {
-    [from.station, to.station] = [to.station, from.station];
-  }
-
   async function send() {
     const search = { date: date.value, from: await from.resolve(), to: await to.resolve() };
     if (search.from.id === search.to.id) throw new Problem({ code: "same_station", field: "to" });
@@ -48,17 +45,20 @@ export function showSearch(choose, reminder) {
     latest = search;
     date.value = search.date;
     remember("search", search);
-    const body = await journeys(search).then(
-      (found) => list(search, found),
-      (problem) => notice("bad", problem.message),
+    /** @type {(after: string) => Promise<import("./paged.js").Page>} */
+    async function load(after) {
+      const { found, next } = await journeys(search, after);
+      return { rows: found.map((trains) => resultView(trains, choose)), next };
+    }
+    const { body, count } = await load("").then(
+      (page) => ({ body: page.rows.length ? pagedList(page, load) : nothingFound(search), count: page.rows.length }),
+      (problem) => ({ body: notice("bad", problem.message), count: 0 }),
     );
     if (latest !== search) return;
     const focused = results.querySelector(":focus")?.id;
-    fill(results, toolbar(search), body);
+    fill(results, toolbar(search), count > 0 && faresNote(), body);
     if (focused) document.getElementById(focused)?.focus();
-    summary.textContent = body.matches("ol")
-      ? t("search.found", { count: body.children.length, day: day(search.date) })
-      : body.textContent;
+    summary.textContent = count ? t("search.found", { count, day: day(search.date) }) : body.textContent;
   }
 
   /** @param {Search} search */
@@ -92,14 +92,8 @@ export function showSearch(choose, reminder) {
     );
   }
 
-  /** @type {(search: Search, found: Train[][]) => HTMLElement} */
-  function list(search, found) {
-    if (found.length)
-      return h(
-        "ol",
-        { class: "stack" },
-        found.map((trains) => resultView(trains, choose)),
-      );
+  /** @param {Search} search */
+  function nothingFound(search) {
     return h(
       "div",
       { class: "card stack empty" },
@@ -108,7 +102,7 @@ export function showSearch(choose, reminder) {
     );
   }
 
-  const swapper = button("⇄", swap, { class: "icon", "aria-label": t("search.swap") });
+  const swapper = button("⇄", () => from.swapWith(to), { id: "swap", class: "icon", "aria-label": t("search.swap") });
   const fields = h(
     "div",
     { class: "search" },
@@ -126,8 +120,8 @@ export function showSearch(choose, reminder) {
     results,
   );
   if (last) {
-    from.station = last.from;
-    to.station = last.to;
+    from.choose(last.from);
+    to.choose(last.to);
     run({ ...last, date: value });
   } else {
     examples().then((hint) => latest || fill(results, hint));
@@ -143,11 +137,12 @@ async function examples() {
 
 /**
  * @param {Search} search
- * @returns {Promise<Train[][]>}
+ * @param {string} after the `next` of the page before, or empty
  */
-async function journeys({ from, to, date, transfers }) {
-  /** @type {{trains: Train[], transfers: {trains: Train[]}[]}} */
-  const answer = await api("GET", transfers ? "transfers" : "trains", { query: { from: from.id, to: to.id, date } });
+async function journeys({ from, to, date, transfers }, after) {
+  const query = { from: from.id, to: to.id, date, ...(after && { after }) };
+  /** @type {{trains: Train[], transfers: {trains: Train[]}[], next?: string}} */
+  const answer = await api("GET", transfers ? "transfers" : "trains", { query });
   const found = transfers ? answer.transfers.map(({ trains }) => trains) : answer.trains.map((train) => [train]);
-  return found.filter((trains) => offersFor(trains).length);
+  return { found, next: answer.next };
 }

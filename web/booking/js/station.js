@@ -47,21 +47,27 @@ export class StationField {
     this.#input.after(this.#list);
   }
 
-  get station() {
-    return this.#station;
+  /** @param {Station} station */
+  choose(station) {
+    this.#station = station;
+    this.#input.value = named(station);
+    this.#offer([]);
   }
 
-  set station(station) {
-    this.#station = station;
-    this.#input.value = station ? named(station) : "";
-    this.#offer([]);
+  /**
+   * Exchanges what two fields hold, whether it is a chosen station or half of a name.
+   * @param {StationField} other
+   */
+  swapWith(other) {
+    [this.#station, other.#station] = [other.#station, this.#station];
+    [this.#input.value, other.#input.value] = [other.#input.value, this.#input.value];
   }
 
   /** Returns the chosen station, else the best match for what was typed. */
   async resolve() {
     const station = this.#station ?? (await findStations(this.#input.value))[0];
     if (!station) throw new Problem({ code: "unknown_station", field: this.#input.name });
-    this.station = station;
+    this.choose(station);
     return station;
   }
 
@@ -79,7 +85,7 @@ export class StationField {
       /** @param {Event} event */
       const onmousedown = (event) => {
         event.preventDefault();
-        this.station = station;
+        this.choose(station);
       };
       return h("li", { id: newId(), role: "option", onmousedown }, named(station));
     });
@@ -107,7 +113,7 @@ export class StationField {
     if (event.key === "ArrowDown" && !count) this.#suggest();
     else if (event.key === "ArrowDown") this.#highlight((this.#active + 1) % count);
     else if (event.key === "ArrowUp" && count) this.#highlight((Math.max(this.#active, 0) + count - 1) % count);
-    else if (event.key === "Enter" && this.#active >= 0) this.station = this.#suggestions[this.#active];
+    else if (event.key === "Enter" && this.#active >= 0) this.choose(this.#suggestions[this.#active]);
     else if (event.key === "Escape" && count) this.#offer([]);
     else return;
     event.preventDefault();

@@ -1,16 +1,55 @@
 // The shapes of docs/openapi/booking.yaml that the pages read.
 
-/** @typedef {{amount: number, currency: string}} Money */
-/** @typedef {{id: string, name: string, names?: Record<string, string>}} Station */
+/** @typedef {{amount: number, currency: string, decimals: number}} Money */
+/** @typedef {{id: string, name: string, names?: Record<string, string>, city?: boolean}} Station */
 /** @typedef {Station & {arrives?: string, departs?: string, on_ride?: boolean}} Stop */
-/** @typedef {{ride: string, number: string, from: Station, to: Station, departs: string, arrives: string}} Ride */
-/** @typedef {{class: string, remaining: number, remaining_with_seat_change: number, price: Money, letters?: string, berths?: string[]}} Offer */
 /** @typedef {Ride & {sale: string, opens_at?: string, classes: Offer[]}} Train */
-/** @typedef {{car: number, class: string, layout: string, seats: {seat: string, row: number, letter: string, berth?: string}[]}} Car */
+/** @typedef {{seat: string, row: number, letter: string, berth?: string}} CarSeat */
+/** @typedef {{car: number, class: string, layout: string, seats: CarSeat[]}} Car */
 /** @typedef {{car: number, seat: string, berth?: string, from: string, to: string}} Seat */
-/** @typedef {Ride & {id: string, state: string, claim_code?: string, price: Money, passenger: string, document: string, class: string, seats: Seat[]}} Ticket */
-/** @typedef {{name: string, document: string, document_type: string, class: string, seat_letter?: string, berth?: string}} Passenger */
+/** @typedef {Ride & TicketDetails} Ticket */
 /** @typedef {{id?: string, name: string, document: string, document_type: string}} SavedPassenger */
+/** @typedef {{class: string, connection_class?: string, seat_letter?: string, berth?: string}} Wishes */
+/** @typedef {SavedPassenger & Wishes} Passenger */
+/** @typedef {{amount: Money, state: string, returned_charge?: boolean}} Refund */
+
+/**
+ * @typedef {object} Ride
+ * @property {string} ride
+ * @property {string} number
+ * @property {string} [mode]
+ * @property {Station} from
+ * @property {Station} to
+ * @property {string} departs
+ * @property {string} arrives
+ */
+
+/**
+ * @typedef {object} Offer
+ * @property {string} class
+ * @property {number} remaining
+ * @property {number} remaining_with_seat_change
+ * @property {Money} price
+ * @property {string} [letters]
+ * @property {string[]} [berths]
+ */
+
+/**
+ * @typedef {object} TicketDetails
+ * @property {string} id
+ * @property {string} state
+ * @property {string} [reason]
+ * @property {string} [change]
+ * @property {string} [sold_departs]
+ * @property {string} [sold_arrives]
+ * @property {boolean} [free_refund]
+ * @property {string} [claim_code]
+ * @property {Money} price
+ * @property {string} passenger
+ * @property {string} document
+ * @property {string} class
+ * @property {Seat[]} seats
+ */
 
 /**
  * @typedef {object} Config
@@ -21,6 +60,8 @@
  * @property {string[]} document_types
  * @property {number} max_party
  * @property {string} payments
+ * @property {("email" | "phone")[]} messages
+ * @property {boolean} [illustrative_fares]
  */
 
 /**
@@ -31,7 +72,9 @@
  * @property {string} [reason]
  * @property {string} [pay_by]
  * @property {Money} [total]
- * @property {Money} [refunded]
+ * @property {Refund[]} [refunds]
+ * @property {boolean} [account]
+ * @property {boolean} [notified]
  * @property {Ticket[]} [tickets]
  */
 
@@ -44,6 +87,9 @@
  * @property {string} [document]
  * @property {string} [document_type]
  * @property {boolean} [document_proved]
+ * @property {boolean} [email_confirmed]
+ * @property {boolean} [phone_confirmed]
+ * @property {boolean} [can_reset]
  */
 
 export {};
