@@ -97,7 +97,7 @@ func loginEnds(t *testing.T, shared bookingSite) {
 
 	// A login may also end without the server's seeing its cookie again.
 	elsewhere.startsOrder(route, "2026-03-05", "Zhao Min", "E87654321")
-	elsewhere.until(`window.ended ??= fetch("/api/logout", {method: "POST"}).then(() => window.done = true), window.done`)
+	elsewhere.until(`fetch("/api/logout", {method: "POST"}).then(() => window.ended = true), window.ended`)
 	elsewhere.tap("#place")
 	elsewhere.tap("#as-guest")
 	elsewhere.has("held")
