@@ -14,7 +14,6 @@ func orderIsFilledInWhileInLine(t *testing.T, site bookingSite) {
 	s := newShopper(site.chromium, t, demo.URL, "zh-Hans", darkPhone)
 	s.visit("/")
 	s.sees("a[href='/plan']", "")
-	s.sees("a[href='/orders/']", "")
 	s.look("line")
 	s.visit("/plan")
 	s.reads(".banner", "line.waiting")

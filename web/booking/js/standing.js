@@ -67,7 +67,7 @@ function aboutState({ state, reason = "", notified, refunds = [], tickets = [] }
 
 /** @param {Refund} refund */
 function refundView({ amount, state, returned_charge: returned }) {
-  const text = t(`refund.state.${/^(sent|failed)$/.test(state) ? state : "owed"}`, { amount: price(amount) });
+  const text = t(`refund.state.${/^(sent|settled|failed)$/.test(state) ? state : "owed"}`, { amount: price(amount) });
   const view = notice(state === "failed" ? "bad" : "", returned && h("p", {}, t("refund.returned")), h("p", {}, text));
   view.dataset.refund = state;
   return view;
