@@ -19,7 +19,8 @@ import (
 // largestParty keeps an order within the limit on a request's body.
 const largestParty = 50
 
-// Config is the flags of `stanchion booking`. Start from Defaults. Secrets are not here: they come from variables or files.
+// Config is the flags of `stanchion booking`. Start from Defaults.
+// Secrets are not here: they come from variables or files.
 type Config struct {
 	Listen      string `help:"Address for passengers, or for the gateway in front." default:"127.0.0.1:8090"`
 	AdminListen string `help:"Address for the railway's API and metrics." default:"127.0.0.1:8091"`
@@ -41,28 +42,34 @@ type Config struct {
 
 // Railway is what is sold, on which terms, and where it is recorded: the flags that the demo also takes.
 type Railway struct {
-	Timetable       string `group:"Trains" help:"GTFS zip or folder. The default is a built-in Beijing–Shanghai line." placeholder:"FEED"`
-	Fleet           string `group:"Trains" help:"TOML file of cars and prices. The default is built in." placeholder:"FILE"`
-	StrictTimetable bool   `group:"Trains" help:"Refuse a feed with any fault, instead of skipping what cannot be used."`
-	Now             string `group:"Trains" help:"Start the clock at this time, such as 2025-01-10T08:00:00Z. Sandbox payments only." placeholder:"TIME"`
+	Timetable string `group:"Trains" help:"GTFS zip or folder. By default, a Beijing–Shanghai line." placeholder:"FEED"`
+	Fleet     string `group:"Trains" help:"TOML file of cars and prices. The default is built in." placeholder:"FILE"`
+	Now       string `group:"Trains" help:"Start the sandbox's clock at, say, 2025-01-10T08:00:00Z." placeholder:"TIME"`
 
-	Hold          time.Duration `group:"Selling" help:"Time to pay for an order." default:"10m"`
-	WaitlistHold  time.Duration `group:"Selling" help:"Time to pay for seats offered from the waitlist." default:"30m"`
-	PresaleDays   int           `group:"Selling" help:"Days before its date that a train goes on sale." default:"15"`
-	ReleaseAt     string        `group:"Selling" help:"Time of day, at the station, when it does." default:"00:00" placeholder:"HH:MM"`
+	StrictTimetable bool `group:"Trains" help:"Refuse a feed with any fault, instead of skipping what cannot be used."`
+
+	Hold         time.Duration `group:"Selling" help:"Time to pay for an order." default:"10m"`
+	WaitlistHold time.Duration `group:"Selling" help:"Time to pay for seats offered from the waitlist." default:"30m"`
+
+	PresaleDays int    `group:"Selling" help:"Days before its date that a train goes on sale." default:"15"`
+	ReleaseAt   string `group:"Selling" help:"Time at the station when it does." default:"00:00" placeholder:"HH:MM"`
+
 	CloseBefore   time.Duration `group:"Selling" help:"Sales close this long before departure." default:"5m"`
 	MinConnection time.Duration `group:"Selling" help:"Least time to change trains." default:"20m"`
 	MaxParty      int           `group:"Selling" help:"Passengers in one order." default:"9"`
-	MaxUnpaid     int           `group:"Selling" help:"Unpaid orders that one buyer may have." default:"5"`
-	RefundFees    string        `group:"Selling" help:"Refund fee by the time left before departure." default:"192h=0%,48h=5%,24h=10%,0h=20%"`
+	MaxUnpaid     int           `group:"Selling" help:"Unpaid orders for one buyer, and for one session." default:"5"`
 
-	PublicURL string `group:"Messages" help:"Where passengers reach the site, for links in messages and the way back from paying." placeholder:"URL"`
-	SMTP      string `group:"Messages" help:"Send e-mail through smtp://user@host:587 or smtps://user@host:465." name:"smtp" placeholder:"URL"`
-	MailFrom  string `group:"Messages" help:"The sender of e-mail." placeholder:"ADDRESS"`
-	Webhook   string `group:"Messages" help:"Post messages here, signed." placeholder:"URL"`
+	RefundFees string `group:"Selling" help:"Refund fee by the time left." default:"192h=0%,48h=5%,24h=10%,0h=20%"`
 
-	Postgres  string `group:"Several nodes" help:"Keep everything in this PostgreSQL database, which other nodes may share." placeholder:"URL"`
-	Advertise string `group:"Several nodes" help:"Where other nodes reach this one. The default is the address that it listens on." placeholder:"URL"`
+	PublicURL string `group:"Messages" help:"The site's address, for messages and payment pages." placeholder:"URL"`
+
+	SMTP string `group:"Messages" help:"Mail server: smtp://user@host:587 or smtps://user@host:465." placeholder:"URL"`
+
+	MailFrom string `group:"Messages" help:"The sender of e-mail." placeholder:"ADDRESS"`
+	Webhook  string `group:"Messages" help:"Post messages here, signed." placeholder:"URL"`
+
+	Postgres  string `group:"Several nodes" help:"Keep everything in this PostgreSQL database." placeholder:"URL"`
+	Advertise string `group:"Several nodes" help:"Where other nodes reach this one, if not --listen." placeholder:"URL"`
 }
 
 // Defaults returns the config of a backend that was given no flags.
@@ -78,7 +85,8 @@ func Defaults() Config {
 func (c Config) Check() error {
 	switch {
 	case c.Gateway == "" && !c.NoGateway:
-		return setting.Errorf("gateway", "give the gateway's operator API, such as --gateway http://127.0.0.1:8081, or take orders without a waiting room with --no-gateway")
+		return setting.Errorf("gateway", "give the gateway's operator API, such as --gateway http://127.0.0.1:8081, "+
+			"or take orders without a waiting room with --no-gateway")
 	case c.Gateway != "" && c.NoGateway:
 		return setting.Errorf("no_gateway", "give either --gateway or --no-gateway")
 	case c.Payments != "sandbox" && c.Payments != "stripe":
@@ -90,15 +98,20 @@ func (c Config) Check() error {
 	case c.MinConnection < 0:
 		return setting.Errorf("min_connection", "give a duration of zero or more, such as 20m")
 	case c.Advertise != "" && c.Postgres == "":
-		return setting.Errorf("advertise", "only nodes that share a database reach each other: add --postgres, or remove --advertise")
+		return setting.Errorf("advertise",
+			"only nodes that share a database reach each other: add --postgres, or remove --advertise")
 	case c.Advertise == "" && c.Postgres != "" && isWildcard(c.Listen):
-		return setting.Errorf("advertise", "this node listens on every address: say at which one other nodes reach it, such as http://10.0.0.5:8090")
+		return setting.Errorf("advertise",
+			"this node listens on every address: say at which one other nodes reach it, such as http://10.0.0.5:8090")
 	case c.Advertise != "" && !isOrigin(c.Advertise):
-		return setting.Errorf("advertise", "give a scheme, a host and a port, and no path, such as http://10.0.0.5:8090")
+		return setting.Errorf("advertise",
+			"give a scheme, a host and a port, and no path, such as http://10.0.0.5:8090")
 	case c.PublicURL != "" && !isOrigin(c.PublicURL):
-		return setting.Errorf("public_url", "give a scheme and a host, and no path, such as https://tickets.example.com")
+		return setting.Errorf("public_url",
+			"give a scheme and a host, and no path, such as https://tickets.example.com")
 	case c.PublicURL == "" && (c.SMTP != "" || c.Webhook != ""):
-		return setting.Errorf("public_url", "messages carry links: give the site's address, such as https://tickets.example.com")
+		return setting.Errorf("public_url",
+			"messages carry links: give the site's address, such as https://tickets.example.com")
 	}
 	if c.Redis != "" {
 		if err := redisurl.Check(c.Redis); err != nil {
@@ -144,7 +157,8 @@ func (r Railway) terms() (terms engine.Terms, err error) {
 		return terms, setting.Errorf("refund_fees", "%w", err)
 	}
 	return engine.Terms{
-		Hold: r.Hold, WaitlistHold: r.WaitlistHold, PresaleDays: r.PresaleDays, CloseBefore: r.CloseBefore, MaxUnpaid: r.MaxUnpaid, Fees: fees,
+		Hold: r.Hold, WaitlistHold: r.WaitlistHold, PresaleDays: r.PresaleDays,
+		CloseBefore: r.CloseBefore, MaxUnpaid: r.MaxUnpaid, Fees: fees,
 		ReleaseAt: time.Duration(release.Hour())*time.Hour + time.Duration(release.Minute())*time.Minute,
 	}, nil
 }

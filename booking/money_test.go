@@ -29,7 +29,8 @@ func openStripeSite(t *testing.T) (*buyer, *stripetest.Server, string) {
 }
 
 func (s *site) callBack(body []byte, secret string) string {
-	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL()+payments.CallbackPath, bytes.NewReader(body)))
+	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost,
+		s.URL()+payments.CallbackPath, bytes.NewReader(body)))
 	request.Header = stripetest.Sign(body, secret, time.Now())
 	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
@@ -57,7 +58,9 @@ func TestCallbacksAreCheckedAndMakeOnePayment(t *testing.T) {
 	amount := regexp.MustCompile(`("amount_total": ?)\d+`).ReplaceAll(currency, []byte("${1}1"))
 	number := swap(amount, o.Order, "7312000417")
 	equal(t, "signature", b.callBack(number, "whsec_wrong"), "400bad_signature")
-	for want, body := range map[string][]byte{"404unknown_order": number, "422wrong_amount": amount, "422wrong_currency": currency, "204": failed} {
+	for want, body := range map[string][]byte{
+		"404unknown_order": number, "422wrong_amount": amount, "422wrong_currency": currency, "204": failed,
+	} {
 		equal(t, "callback", b.callBack(body, stripetest.WebhookSecret), want)
 	}
 	equal(t, "the deadline", b.about(o, "200 held", "GET", nil).PayBy, o.PayBy)
@@ -86,7 +89,9 @@ func TestLatePaymentIsRefundedOnceThroughAnOutageAndARestart(t *testing.T) {
 	b.about(late, "200 cancelled", "POST /cancel", nil)
 	stripe.Set(stripetest.AnswersLost)
 	equal(t, "callback", b.callBack(paid, stripetest.WebhookSecret), "204")
-	testenv.Eventually(t, "a refund to fail", func() bool { return bytes.Contains(must(os.ReadFile(b.log)), []byte("cannot send refunds")) })
+	testenv.Eventually(t, "a refund to fail", func() bool {
+		return bytes.Contains(must(os.ReadFile(b.log)), []byte("cannot send refunds"))
+	})
 	stripe.Set(stripetest.Down)
 	b.restart()
 	equal(t, "a copy", b.callBack(paid, stripetest.WebhookSecret), "204")
@@ -102,7 +107,8 @@ func TestLatePaymentIsRefundedOnceThroughAnOutageAndARestart(t *testing.T) {
 func refundAtStripe(t *testing.T, fault stripetest.Fault) (*buyer, *stripetest.Server, answer) {
 	b, stripe, ride := openStripeSite(t)
 	o := b.order("201 held", form(ride, "E12345678"))
-	equal(t, "callback", b.callBack(stripe.Pay(b.about(o, "200", "POST /pay", nil).PayURL), stripetest.WebhookSecret), "204")
+	equal(t, "callback", b.callBack(stripe.Pay(b.about(o, "200", "POST /pay", nil).PayURL), stripetest.WebhookSecret),
+		"204")
 	stripe.Set(fault)
 	b.about(o, "200 refunded", "POST /refund", object{"tickets": []string{o.Tickets[0].ID}})
 	b.awaitSettled()
@@ -131,7 +137,8 @@ func TestRefundThatStripeCannotMakeWaitsForStaff(t *testing.T) {
 			b.staff(200, "POST /v1/refunds/"+id+"/retry", "")
 			b.staff(409, "POST /v1/refunds/"+id+"/retry", "")
 			b.awaitSettled()
-			equal(t, "after a retry", fmt.Sprintln(b.refundState(o), stripe.Refunded()), fmt.Sprintln("sent", o.Total.Amount))
+			equal(t, "after a retry", fmt.Sprintln(b.refundState(o), stripe.Refunded()),
+				fmt.Sprintln("sent", o.Total.Amount))
 			b.staff(200, "GET /v1/refunds/failed", "", `"refunds":[]`)
 		})
 	}
@@ -181,7 +188,8 @@ func TestBuyersHearOfOffersPaymentsAndCancellations(t *testing.T) {
 		t.Helper()
 		testenv.Eventually(t, "a message", func() bool { return len(heard) > 0 })
 		message := <-heard
-		equal(t, "message", fmt.Sprintln(message["kind"], message["to"], message["link"]), fmt.Sprintln(kind, "li@example.com", b.URL()+"/orders/"+o.Order+"#"+o.Token))
+		equal(t, "message", fmt.Sprintln(message["kind"], message["to"], message["link"]),
+			fmt.Sprintln(kind, "li@example.com", b.URL()+"/orders/"+o.Order+"#"+o.Token))
 	}
 	b.about(blocker, "200 cancelled", "POST /cancel", nil)
 	hears("waitlist_offer")

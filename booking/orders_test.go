@@ -22,10 +22,12 @@ func TestGuestHoldsPaysAndRefunds(t *testing.T) {
 	b := s.buyer()
 	equal(t, "at first", b.remaining(travelDay), "sleeper 2, second 5, first 1, standing 1")
 	body := form(b.train("G1", travelDay).Ride, "E12345689", "E22345678", "E32345678", "E42345678")
-	passenger(body, 2)["class"], passenger(body, 2)["berth"], passenger(body, 3)["class"] = "sleeper", "Upper", "standing"
+	passenger(body, 2)["class"], passenger(body, 2)["berth"], passenger(body,
+		3)["class"] = "sleeper", "Upper", "standing"
 	body["contact"] = "li@example.com"
 	o := b.order("201 held", body)
-	equal(t, "seats", fmt.Sprint(o.Tickets[0].Seats, o.Tickets[1].Seats, o.Tickets[2].Seats, o.Tickets[3].Seats), "[{1A }] [{1B }] [{1A-upper upper}] []")
+	equal(t, "seats", fmt.Sprint(o.Tickets[0].Seats, o.Tickets[1].Seats, o.Tickets[2].Seats, o.Tickets[3].Seats),
+		"[{1A }] [{1B }] [{1A-upper upper}] []")
 	equal(t, "masked", o.Tickets[0].Passenger+" "+o.Tickets[0].Document, "L* Wei E1*****89")
 	equal(t, "price", o.Tickets[0].Price, b.train("G1", travelDay).Classes[1].Price)
 	equal(t, "while held", b.remaining(travelDay), "sleeper 1, second 3, first 1, standing 0")
@@ -58,7 +60,8 @@ func TestSameKeyGivesTheSameOrder(t *testing.T) {
 	s := openSite(t, nil)
 	b, key := s.buyer(), uuid.NewString()
 	ride := b.train("G1", travelDay).Ride
-	first := b.orderWithKey("201 held", key, form(ride, "E12345678", "E20000000", "E30000000", "E40000000", "E50000000"))
+	first := b.orderWithKey("201 held", key,
+		form(ride, "E12345678", "E20000000", "E30000000", "E40000000", "E50000000"))
 	b.order("409 sold_out", form(ride, "E60000000"))
 	retyped := form(ride, "e1234 5678", "Ｅ２００００００0", "E30000000", "E40000000", "E50000000")
 	again := b.orderWithKey("201 held", strings.ToUpper(key), retyped)
@@ -137,8 +140,10 @@ func TestBadOrdersNameTheField(t *testing.T) {
 	}{
 		{"rides", []string{}}, {"rides", ride}, {"rides[0]", []string{"nonsense"}}, {"rides[1]", []string{ride, ride}},
 		{"passengers", nil}, {"passengers", make([]object, 10)}, {"contact", "li at example"}, {"waitlist", "yes"},
-		{"passengers[1].name", " "}, {"passengers[1].name", "a\x00b"}, {"passengers[1].document", "e1234-5678"}, {"passengers[1].document", ""},
-		{"passengers[1].document_type", "library card"}, {"passengers[1].class", "deck"}, {"passengers[1].seat_letter", "window"},
+		{"passengers[1].name", " "}, {"passengers[1].name", "a\x00b"},
+		{"passengers[1].document", "e1234-5678"}, {"passengers[1].document", ""},
+		{"passengers[1].document_type", "library card"}, {"passengers[1].class", "deck"},
+		{"passengers[1].seat_letter", "window"},
 		{"passengers[1].berth", "lowr"},
 	} {
 		body := form(ride, "E12345678", "E22345678")
@@ -163,7 +168,9 @@ func TestNobodyTouchesAnothersOrder(t *testing.T) {
 	owner, stranger := s.member("owner", "E12345678"), s.member("stranger", "E22345678")
 	ride := owner.train("G1", travelDay).Ride
 	o, own := owner.order("201 held", form(ride, "E12345678")), stranger.order("201 held", form(ride, "E22345678"))
-	for _, route := range []string{"GET", "POST /pay", "POST /cancel", "GET /refund?tickets=" + o.Tickets[0].ID, "POST /refund"} {
+	for _, route := range []string{
+		"GET", "POST /pay", "POST /cancel", "GET /refund?tickets=" + o.Tickets[0].ID, "POST /refund",
+	} {
 		stranger.about(answer{Order: o.Order, Token: own.Token}, "403 not_yours", route, object{})
 		s.buyer().about(answer{Order: o.Order}, "403 not_yours", route, object{})
 	}
@@ -179,13 +186,17 @@ func TestNobodyTouchesAnothersOrder(t *testing.T) {
 		equal(t, route, [2]int{refused, allowed}, [2]int{http.StatusUnauthorized, http.StatusOK})
 	}
 	_, metrics := s.admin("GET /metrics", testSecret, "")
-	for _, line := range []string{"queue_depth 0", "commit_seconds_count ", `orders{state="paid"} 1`, `decisions_total{outcome="held"} 2`} {
+	for _, line := range []string{
+		"queue_depth 0", "commit_seconds_count ", `orders{state="paid"} 1`, `decisions_total{outcome="held"} 2`,
+	} {
 		equal(t, line, strings.Contains(metrics, "stanchion_booking_"+line), true)
 	}
 }
 
 func TestSaleOpensDailyAndClosesBeforeDeparture(t *testing.T) {
-	s := openSite(t, func(c *booking.Config) { c.Now, c.ReleaseAt, c.PresaleDays = "2026-03-01T06:56:00+08:00", "08:30", 5 })
+	s := openSite(t, func(c *booking.Config) {
+		c.Now, c.ReleaseAt, c.PresaleDays = "2026-03-01T06:56:00+08:00", "08:30", 5
+	})
 	b := s.buyer()
 	equal(t, "last date", b.expect("200", "GET /api/config", nil).LastDate, "2026-03-05")
 	equal(t, "opening", b.train("G1", travelDay).OpensAt, "2026-03-01T08:30:00+08:00")

@@ -24,12 +24,14 @@ func TestMyOrdersArePagedAndFiltered(t *testing.T) {
 	b := s.member("buyer", "E12345678")
 	var placed []answer
 	for day := range 3 {
-		placed = append(placed, b.order("201 held", form(b.train("G1", fmt.Sprint("2026-03-0", 4+day)).Ride, "E12345678")))
+		placed = append(placed,
+			b.order("201 held", form(b.train("G1", fmt.Sprint("2026-03-0", 4+day)).Ride, "E12345678")))
 	}
 	b.payInSandbox(placed[1])
 	page := b.expect("200", "GET /api/orders?limit=2", nil)
 	last := b.expect("200", "GET /api/orders?limit=2&after="+page.Next, nil)
-	equal(t, "pages", page.Orders[0].Order+page.Orders[1].Order+last.Orders[0].Order+last.Next, placed[2].Order+placed[1].Order+placed[0].Order)
+	equal(t, "pages", page.Orders[0].Order+page.Orders[1].Order+last.Orders[0].Order+last.Next,
+		placed[2].Order+placed[1].Order+placed[0].Order)
 	paid := b.expect("200", "GET /api/orders?state=paid,refunded", nil).Orders
 	equal(t, "paid", fmt.Sprint(len(paid), paid[0].Order), "1"+placed[1].Order)
 	equal(t, "gene", placed[0].Order[len(placed[0].Order)-6:], placed[2].Order[len(placed[2].Order)-6:])
@@ -76,7 +78,8 @@ func TestTypingADocumentListsNoJourneys(t *testing.T) {
 	s := openSite(t, nil)
 	friend, typist := s.buyer(), s.member("typist", "E12345678")
 	mine := func() int { return len(typist.expect("200", "GET /api/tickets", nil).Tickets) }
-	gift := friend.payInSandbox(friend.order("201 held", form(friend.train("G1", travelDay).Ride, "E12345678", "E22345678")))
+	gift := friend.payInSandbox(friend.order("201 held",
+		form(friend.train("G1", travelDay).Ride, "E12345678", "E22345678")))
 	friend.payInSandbox(friend.order("201 held", form(friend.train("G1", "2026-03-07").Ride, "E12345678")))
 	equal(t, "by the number alone", mine(), 0)
 
@@ -86,7 +89,9 @@ func TestTypingADocumentListsNoJourneys(t *testing.T) {
 	for _, guess := range []string{"", gift.Tickets[0].ID, gift.Tickets[1].ClaimCode} {
 		typist.expect("404 unknown_ticket", "POST /api/tickets/claim", object{"claim_code": guess})
 	}
-	typist.expect("204", "POST /api/tickets/claim", object{"claim_code": strings.ToLower(strings.ReplaceAll(gift.Tickets[0].ClaimCode, "-", " "))})
+	typist.expect("204", "POST /api/tickets/claim", object{
+		"claim_code": strings.ToLower(strings.ReplaceAll(gift.Tickets[0].ClaimCode, "-", " ")),
+	})
 	equal(t, "after claiming a gift", mine(), 2)
 
 	status, body := s.admin("PUT /v1/accounts/typist/document", testSecret, `{"document": "E12345678"}`)
@@ -136,12 +141,17 @@ func TestConcurrentOrdersAreThrottledOnlyForConflicts(t *testing.T) {
 
 func TestPassBindsItsPersonAndItsLimits(t *testing.T) {
 	signer := session.NewPassSigner([]string{testSecret})
-	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(signer.Keys()) }))
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(signer.Keys())
+	}))
 	defer gateway.Close()
 	b := openSite(t, func(c *booking.Config) { c.NoGateway, c.Gateway, c.MaxUnpaid = false, gateway.URL, 1 }).buyer()
 	ride := b.train("G1", travelDay).Ride
 	admit := func(kind, identity string) {
-		pass := session.Pass{Room: "main", SessionID: uuid.NewString(), IdentityKind: kind, Identity: invite.Identity(testSecret, kind, identity)}
+		pass := session.Pass{
+			Room: "main", SessionID: uuid.NewString(), IdentityKind: kind,
+			Identity: invite.Identity(testSecret, kind, identity),
+		}
 		b.header.Set("Stanchion-Pass", signer.Sign(pass, time.Now()))
 	}
 	admit(invite.Document, "e1234 5678")

@@ -56,7 +56,8 @@ func (p *components) mount(routes []route.Route) *http.ServeMux {
 
 func (p *components) passengerRoutes() []route.Route {
 	routes := api.Routes(api.Config{
-		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Accounts: p.accounts, Outbox: p.outbox,
+		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault,
+		Accounts: p.accounts, Outbox: p.outbox,
 		Provider: p.provider, ProviderName: p.config.Payments, PublicURL: p.config.site(),
 		CheckRefund: func(ctx context.Context, id string) error { return p.followup.CheckRefund(ctx, p.engine, id) },
 		Guard:       p.guard, Room: p.config.Room, InviteKey: p.inviteKey, Paying: p.followup.Paying,

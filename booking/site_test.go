@@ -55,7 +55,8 @@ func openSite(t *testing.T, adjust func(*booking.Config)) *site {
 	log := must(os.Create(s.log))
 	s.config.Data, s.config.Fleet = t.TempDir(), filepath.Join(t.TempDir(), "fleet.toml")
 	s.config.Listen, s.config.AdminListen, s.config.NoGateway = testenv.FreeAddress(t), "127.0.0.1:0", true
-	s.config.Now, s.config.Log = "2026-03-01T09:00:00+08:00", slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	s.config.Now, s.config.Log = "2026-03-01T09:00:00+08:00", slog.New(slog.NewTextHandler(log,
+		&slog.HandlerOptions{Level: slog.LevelDebug}))
 	if err := os.WriteFile(s.config.Fleet, []byte(smallFleet), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -152,7 +153,9 @@ func (s *site) buyer() *buyer {
 
 func (s *site) member(username, document string) *buyer {
 	b := s.buyer()
-	b.expect("201", "POST /api/account", object{"username": username, "password": "correct horse battery", "name": "Li Wei", "document": document})
+	b.expect("201", "POST /api/account", object{
+		"username": username, "password": "correct horse battery", "name": "Li Wei", "document": document,
+	})
 	return b
 }
 

@@ -15,7 +15,8 @@ func TestBookingOnAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
 	s := start(t, "booking", "--no-gateway")
 	ride, seats := railTrain(s)
 	limit := func(bytes uint64) {
-		if err := unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil); err != nil {
+		if err := unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY},
+			nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -25,7 +26,9 @@ func TestBookingOnAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	limit(uint64(log.Size()) + 100)
-	for _, refused := range []railAnswer{railOrder(s, ride, 2), railOrder(s, ride, 3), first.call(s, "POST", "/cancel")} {
+	for _, refused := range []railAnswer{
+		railOrder(s, ride, 2), railOrder(s, ride, 3), first.call(s, "POST", "/cancel"),
+	} {
 		if refused.HTTP != http.StatusServiceUnavailable {
 			t.Fatalf("a write to a full disk got %+v", refused)
 		}
@@ -37,7 +40,8 @@ func TestBookingOnAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
 	limit(unix.RLIM_INFINITY)
 	second := railOrder(s, ride, 2)
 	s.restart()
-	if _, left := railTrain(s); left != seats-2 || first.call(s, "GET", "").State != "held" || second.call(s, "GET", "").State != "held" {
+	if _, left := railTrain(s); left != seats-2 || first.call(s, "GET", "").State != "held" ||
+		second.call(s, "GET", "").State != "held" {
 		t.Fatalf("%d of %d seats are left after room was made", left, seats)
 	}
 }

@@ -57,7 +57,8 @@ func railTrain(s *server) (ride string, remaining int) {
 
 // railOrder orders one seat for passenger n, and asks again while the order is queued.
 func railOrder(s *server, ride string, n int64, header ...string) railAnswer {
-	body := fmt.Sprintf(`{"rides": [%q], "passengers": [{"name": "Li Wei", "document": "E%08d", "class": "second"}]}`, ride, n)
+	body := fmt.Sprintf(`{"rides": [%q], "passengers": [{"name": "Li Wei", "document": "E%08d", "class": "second"}]}`,
+		ride, n)
 	header = append(header, "Idempotency-Key", uuid.NewSHA1(uuid.Nil, []byte(body)).String())
 	for {
 		if answer := railCall("POST", s.URL+"/api/orders", body, header...); answer.HTTP != http.StatusAccepted {
@@ -112,7 +113,8 @@ func TestBookingKeepsWhatItAcknowledgedThroughKill(t *testing.T) {
 		sold[fmt.Sprint(now.Tickets)] = true
 		if value, ok := acknowledged.Load(n); ok {
 			was := value.(railAnswer)
-			if was.Order != now.Order || fmt.Sprint(was.Tickets) != fmt.Sprint(now.Tickets) || was.State == "paid" && now.State != "paid" {
+			if was.Order != now.Order || fmt.Sprint(was.Tickets) != fmt.Sprint(now.Tickets) ||
+				was.State == "paid" && now.State != "paid" {
 				t.Errorf("buyer %d had %+v, and now has %+v", n, was, now)
 			}
 		}
@@ -139,7 +141,8 @@ func TestBookingGuardsItsDataFolder(t *testing.T) {
 	s := start(t, "booking", "--no-gateway")
 	refused := func(want string) {
 		t.Helper()
-		output, code := runToEnd(t, nil, "booking", "--no-gateway", "--data", s.Data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+		output, code := runToEnd(t, nil, "booking", "--no-gateway", "--data", s.Data,
+			"--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 		if code == 0 || !strings.Contains(output, want) {
 			t.Fatalf("exit code %d and %q, want a refusal with %q", code, output, want)
 		}
@@ -158,7 +161,8 @@ func TestBookingGuardsItsDataFolder(t *testing.T) {
 	s.Kill()
 	rewrite(file+"-wal", func(log []byte) []byte { return log[:len(log)-100] })
 	s.restart()
-	if first, last := whole.call(s, "GET", ""), torn.call(s, "GET", ""); first.State != "held" || last.Code != "unknown_order" {
+	if first, last := whole.call(s, "GET", ""), torn.call(s, "GET", ""); first.State != "held" ||
+		last.Code != "unknown_order" {
 		t.Fatalf("after the last commit was torn: %+v and %+v", first, last)
 	}
 
@@ -173,7 +177,8 @@ func TestBookingWorksWithTheGateway(t *testing.T) {
 	t.Parallel()
 	gateway := start(t, "gateway", "--windows", "1", "--session-idle", "2m")
 	fleet := filepath.Join(t.TempDir(), "fleet.toml")
-	oneSeat := "currency = 'CNY'\nclasses.second.per_km = 46\ntrains = [{numbers = ['G1'], cars = [{class = 'second', count = 1, rows = 1, layout = 'A'}]}]"
+	oneSeat := "currency = 'CNY'\nclasses.second.per_km = 46\ntrains = [{numbers = ['G1'], " +
+		"cars = [{class = 'second', count = 1, rows = 1, layout = 'A'}]}]"
 	if err := os.WriteFile(fleet, []byte(oneSeat), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -181,7 +186,8 @@ func TestBookingWorksWithTheGateway(t *testing.T) {
 	ride, _ := railTrain(s)
 	visitor := railCall("POST", gateway.URL+"/_stanchion/rooms/main/join", "")
 	for pass, code := range map[string]string{"": "no_pass", visitor.Pass + "A": "bad_pass"} {
-		if got := railOrder(s, ride, 1, "Stanchion-Pass", pass); got.HTTP != http.StatusUnauthorized || got.Code != code {
+		if got := railOrder(s, ride, 1, "Stanchion-Pass", pass); got.HTTP != http.StatusUnauthorized ||
+			got.Code != code {
 			t.Fatalf("got %+v, want %s", got, code)
 		}
 	}
@@ -190,10 +196,13 @@ func TestBookingWorksWithTheGateway(t *testing.T) {
 		t.Fatalf("with a pass: %+v", o)
 	}
 	session := func() railAnswer {
-		return railCall("GET", gateway.AdminURL+"/v1/sessions/"+visitor.SessionID, "", "Authorization", "Bearer "+adapterToken)
+		return railCall("GET", gateway.AdminURL+"/v1/sessions/"+visitor.SessionID,
+			"", "Authorization", "Bearer "+adapterToken)
 	}
 	o.call(s, "POST", "/pay")
-	s.Await("the session to last as long as the hold", func() bool { return session().IdleExpiresAt.After(o.PayBy.Add(-2 * time.Second)) })
+	s.Await("the session to last as long as the hold", func() bool {
+		return session().IdleExpiresAt.After(o.PayBy.Add(-2 * time.Second))
+	})
 	if !o.payInSandbox(s) {
 		t.Fatal("the payment failed")
 	}

@@ -96,14 +96,16 @@ func (b *faultBuyer) poll() {
 // use searches through a gateway, which shows that the session is still live.
 func (b *faultBuyer) use() {
 	sent := time.Now()
-	if answer := nodeAskWithin(buyerPatience, "GET", b.pick(b.site.gateways)+nodeSearch("VNP", "AOH", 3), "", "Stanchion-Session", b.session); answer.Status == http.StatusOK {
+	if answer := nodeAskWithin(buyerPatience, "GET", b.pick(b.site.gateways)+nodeSearch("VNP", "AOH", 3),
+		"", "Stanchion-Session", b.session); answer.Status == http.StatusOK {
 		b.site.history.add(sighting{Act: "use", Sent: sent, Status: answer.Status, Session: b.session})
 	}
 }
 
 func (b *faultBuyer) leave() {
 	untilSettled(func() nodeAnswer {
-		return nodeAskWithin(buyerPatience, "POST", b.pick(b.site.gateways)+visitorRoutes+"leave", "", "Stanchion-Ticket", b.ticket)
+		return nodeAskWithin(buyerPatience, "POST", b.pick(b.site.gateways)+visitorRoutes+"leave",
+			"", "Stanchion-Ticket", b.ticket)
 	})
 	b.ticket, b.session = "", ""
 }
@@ -119,7 +121,8 @@ func (b *faultBuyer) place(request nodeOrder) (o faultOrder, held bool) {
 				address, header = b.pick(b.site.gateways), []string{"Stanchion-Session", b.session}
 			}
 			copies.Go(func() {
-				answers[i] = b.ask(faultOrder{nodeOrder: request}, "place", "POST", address+"/api/orders", request.body, append(header, "Idempotency-Key", request.key.String())...)
+				answers[i] = b.ask(faultOrder{nodeOrder: request}, "place", "POST",
+					address+"/api/orders", request.body, append(header, "Idempotency-Key", request.key.String())...)
 			})
 		}
 		copies.Wait()

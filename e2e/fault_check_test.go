@@ -148,12 +148,14 @@ func (v *verdict) checkOrder(number string, seen []sighting) ([]nodeSeat, tenure
 			ends = s.Sent
 		}
 		for _, earlier := range known {
-			// A follower can read a commit before its writer has heard back. What the writer has answered, all must show at once.
+			// A follower can read a commit before its writer has heard back.
+			// What the writer has answered, all must show at once.
 			binding := s.Act == "audit" || earlier.Act == "cancel" || earlier.Act == "refund"
 			undone := s.State != "" && s.State != earlier.State && !slices.Contains(laterStates[earlier.State], s.State)
 			gone := s.Status == http.StatusNotFound || binding && undone
 			if gone && s.Sent.After(earlier.Received) || s.Seats != nil && !slices.Equal(s.Seats, earlier.Seats) {
-				v.breach(orderLost, "order %s was %s on %v, and then %d %s on %v", number, earlier.State, earlier.Seats, s.Status, s.State, s.Seats)
+				v.breach(orderLost, "order %s was %s on %v, and then %d %s on %v",
+					number, earlier.State, earlier.Seats, s.Status, s.State, s.Seats)
 			}
 		}
 		if s.Seats != nil {

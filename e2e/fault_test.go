@@ -46,7 +46,8 @@ type faultCluster struct {
 	buyers   []*faultBuyer
 }
 
-// fault is under way once begin has been called, and ends with mend. A process that has been killed is started again afterwards.
+// fault is under way once begin has been called, and ends with mend.
+// A process that has been killed is started again afterwards.
 type fault struct {
 	name        string
 	lasts       time.Duration
@@ -133,15 +134,20 @@ func TestFaultRunKeepsEveryPromise(t *testing.T) {
 }
 
 func startFaultCluster(t *testing.T) *faultCluster {
-	c := &faultCluster{t: t, random: rand.New(rand.NewPCG(*faultSeed, 0)), postgres: testenv.StartPostgres(t), redis: testenv.StartRedis(t)}
+	c := &faultCluster{
+		t: t, random: rand.New(rand.NewPCG(*faultSeed,
+			0)), postgres: testenv.StartPostgres(t), redis: testenv.StartRedis(t),
+	}
 	c.toRedis = testenv.StartRelay(t, c.redis.Address)
 	redisURL, admins := "redis://"+c.toRedis.Address, []string{testenv.FreeAddress(t), testenv.FreeAddress(t)}
 	for i := range 3 {
-		n := startNode(t, nil, c.postgres, "--gateway", "http://"+admins[i%2], "--redis", redisURL, "--fleet", nodeFleet(t, 4), "--hold", "3s", "--max-unpaid", "100")
+		n := startNode(t, nil, c.postgres, "--gateway", "http://"+admins[i%2], "--redis",
+			redisURL, "--fleet", nodeFleet(t, 4), "--hold", "3s", "--max-unpaid", "100")
 		c.nodes, c.site.nodes = append(c.nodes, n), append(c.site.nodes, n.URL)
 	}
 	for i, admin := range admins {
-		g := start(t, "gateway", "--admin-listen", admin, "--origin", c.nodes[i].URL, "--redis", redisURL, "--windows", strconv.Itoa(faultWindows), "--session-max", "24h")
+		g := start(t, "gateway", "--admin-listen", admin, "--origin", c.nodes[i].URL,
+			"--redis", redisURL, "--windows", strconv.Itoa(faultWindows), "--session-max", "24h")
 		c.gateways, c.site.gateways = append(c.gateways, g), append(c.site.gateways, g.URL)
 	}
 	for i, from := range faultStops {
@@ -151,7 +157,9 @@ func startFaultCluster(t *testing.T) *faultCluster {
 		}
 	}
 	for i := range faultBuyers {
-		c.buyers = append(c.buyers, &faultBuyer{site: &c.site, random: rand.New(rand.NewPCG(*faultSeed, uint64(1+i))), resident: i < faultResidents})
+		c.buyers = append(c.buyers, &faultBuyer{
+			site: &c.site, random: rand.New(rand.NewPCG(*faultSeed, uint64(1+i))), resident: i < faultResidents,
+		})
 	}
 	return c
 }
@@ -192,7 +200,9 @@ func (c *faultCluster) suffer(chosen []int) {
 	}
 	mended, before := time.Now(), len(c.site.history.all())
 	testenv.Eventually(c.t, "a new order", func() bool {
-		return slices.ContainsFunc(c.site.history.all()[before:], func(s sighting) bool { return s.Status == http.StatusCreated && s.Sent.After(mended) })
+		return slices.ContainsFunc(c.site.history.all()[before:], func(s sighting) bool {
+			return s.Status == http.StatusCreated && s.Sent.After(mended)
+		})
 	})
 }
 
@@ -202,7 +212,9 @@ func (c *faultCluster) awaitAdmission() {
 		known[s.Session] = true
 	}
 	testenv.Eventually(c.t, "a new session", func() bool {
-		return slices.ContainsFunc(c.site.history.all()[len(before):], func(s sighting) bool { return !known[s.Session] })
+		return slices.ContainsFunc(c.site.history.all()[len(before):], func(s sighting) bool {
+			return !known[s.Session]
+		})
 	})
 }
 
@@ -228,16 +240,19 @@ func (c *faultCluster) audit() {
 	buyers.Wait()
 }
 
-// checkerCatchesPlantedFaults breaks the real cluster: the ledger is emptied behind the nodes' backs, and the room lets everyone in.
+// checkerCatchesPlantedFaults breaks the real cluster: the ledger is emptied behind the nodes' backs, and the room lets
+// everyone in.
 func (c *faultCluster) checkerCatchesPlantedFaults() {
 	for _, n := range c.nodes {
 		n.Kill()
 	}
-	nodeQuery(c.t, c.postgres, `WITH lost AS (DELETE FROM ledger RETURNING 1) UPDATE writer_lease SET renewed = 'epoch' RETURNING 1`)
+	nodeQuery(c.t, c.postgres,
+		`WITH lost AS (DELETE FROM ledger RETURNING 1) UPDATE writer_lease SET renewed = 'epoch' RETURNING 1`)
 	c.nodes[0].restart()
 	c.site.nodes, c.site.gateways = c.site.nodes[:1], c.site.gateways[:1]
 	nodeWant(c.t, http.StatusOK, "bypass", func() nodeAnswer {
-		return nodeAsk("PATCH", c.gateways[0].AdminURL+"/v1/rooms/main", `{"mode": "bypass"}`, "Authorization", "Bearer "+adminToken)
+		return nodeAsk("PATCH", c.gateways[0].AdminURL+"/v1/rooms/main", `{"mode": "bypass"}`,
+			"Authorization", "Bearer "+adminToken)
 	})
 	for _, b := range c.buyers {
 		b.resident, b.orders = true, b.orders[:min(len(b.orders), 5)]
@@ -245,7 +260,9 @@ func (c *faultCluster) checkerCatchesPlantedFaults() {
 	c.audit()
 	defer c.load()()
 	for _, promise := range []string{orderLost, keyNotOneOrder, seatSoldTwice, tooManySessions} {
-		testenv.Eventually(c.t, "the checker to find that "+promise, func() bool { return c.site.history.check(faultWindows).broken[promise] != nil })
+		testenv.Eventually(c.t, "the checker to find that "+promise, func() bool {
+			return c.site.history.check(faultWindows).broken[promise] != nil
+		})
 	}
 }
 

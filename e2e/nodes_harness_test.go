@@ -89,8 +89,9 @@ func startNode(t testing.TB, env []string, postgres *testenv.Postgres, flags ...
 	t.Helper()
 	address := testenv.FreeAddress(t)
 	n := &node{toPostgres: testenv.StartRelay(t, postgres.Address), fromNodes: testenv.StartRelay(t, address)}
-	n.server = startWithEnv(t, env, "booking", append(flags, "--listen", address, "--advertise", "http://"+n.fromNodes.Address,
-		"--postgres", strings.Replace(postgres.URL, postgres.Address, n.toPostgres.Address, 1))...)
+	n.server = startWithEnv(t, env, "booking",
+		append(flags, "--listen", address, "--advertise", "http://"+n.fromNodes.Address,
+			"--postgres", strings.Replace(postgres.URL, postgres.Address, n.toPostgres.Address, 1))...)
 	return n
 }
 
@@ -111,7 +112,8 @@ trains = [
 }
 
 func (n *node) metric(line string) bool {
-	return strings.Contains(nodeAsk("GET", n.AdminURL+"/metrics", "", "Authorization", "Bearer "+adminToken).Body, "\nstanchion_booking_"+line+"\n")
+	return strings.Contains(nodeAsk("GET", n.AdminURL+"/metrics", "", "Authorization", "Bearer "+adminToken).Body,
+		"\nstanchion_booking_"+line+"\n")
 }
 
 // nodeRoles waits until exactly one of nodes writes, and returns it first. None may be frozen.
@@ -126,7 +128,8 @@ func nodeRoles(t testing.TB, nodes ...*node) (writer *node, followers []*node) {
 
 // nodeSearch is the path of a search that is days ahead.
 func nodeSearch(from, to string, days int) string {
-	return fmt.Sprintf("/api/trains?from=%s&to=%s&date=%s", from, to, time.Now().AddDate(0, 0, days).Format(time.DateOnly))
+	return fmt.Sprintf("/api/trains?from=%s&to=%s&date=%s", from, to,
+		time.Now().AddDate(0, 0, days).Format(time.DateOnly))
 }
 
 func (a nodeAnswer) train(number string) (ride string, remaining int) {
@@ -148,9 +151,14 @@ func newNodeOrder(ride string, party int) nodeOrder {
 	key := uuid.New()
 	var passengers []string
 	for i := range party {
-		passengers = append(passengers, fmt.Sprintf(`{"name": "Li Wei", "document": "%X%d", "document_type": "other", "class": "second"}`, key[:6], i))
+		passengers = append(passengers,
+			fmt.Sprintf(`{"name": "Li Wei", "document": "%X%d", "document_type": "other", "class": "second"}`,
+				key[:6], i))
 	}
-	return nodeOrder{key, fmt.Sprintf(`{"rides": [%q], "contact": "li@example.com", "passengers": [%s]}`, ride, strings.Join(passengers, ", "))}
+	return nodeOrder{
+		key, fmt.Sprintf(`{"rides": [%q], "contact": "li@example.com", "passengers": [%s]}`,
+			ride, strings.Join(passengers, ", ")),
+	}
 }
 
 func (o nodeOrder) send(url string) nodeAnswer {
@@ -164,7 +172,10 @@ func (a nodeAnswer) follow(url, method, route string) nodeAnswer {
 // nodeWant asks until the answer is settled, and checks it.
 func nodeWant(t testing.TB, status int, part string, ask func() nodeAnswer) (answer nodeAnswer) {
 	t.Helper()
-	testenv.Eventually(t, fmt.Sprint("an answer of ", status, " ", part), func() bool { answer = ask(); return answer.settled() })
+	testenv.Eventually(t, fmt.Sprint("an answer of ", status, " ", part), func() bool {
+		answer = ask()
+		return answer.settled()
+	})
 	if answer.Status != status || !strings.Contains(answer.Body, part) {
 		t.Fatalf("got %d %s, want %d with %s", answer.Status, answer.Body, status, part)
 	}

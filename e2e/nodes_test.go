@@ -38,13 +38,16 @@ func TestBookingNodes(t *testing.T) {
 	}))
 	t.Cleanup(hook.Close)
 	for i := range 3 { // The first writer's clock is hours ahead of those that take over from it.
-		c.nodes = append(c.nodes, startNode(t, []string{"STANCHION_WEBHOOK_SECRET=" + strings.Repeat("s", 32)}, c.postgres,
-			"--no-gateway", "--redis", c.redis.URL, "--fleet", nodeFleet(t, nodeTrioSeats/5), "--webhook", hook.URL, "--public-url", "http://rail.test",
-			"--hold", "24h", "--now", time.Now().Add(-time.Duration(i)*time.Hour).Format(time.RFC3339)))
+		c.nodes = append(c.nodes,
+			startNode(t, []string{"STANCHION_WEBHOOK_SECRET=" + strings.Repeat("s", 32)}, c.postgres,
+				"--no-gateway", "--redis", c.redis.URL, "--fleet", nodeFleet(t, nodeTrioSeats/5),
+				"--webhook", hook.URL, "--public-url", "http://rail.test",
+				"--hold", "24h", "--now", time.Now().Add(-time.Duration(i)*time.Hour).Format(time.RFC3339)))
 	}
 	c.ride, _ = c.search(c.nodes[0]).train("G1")
 	for _, step := range []func(*testing.T){
-		c.anyNodeServesABuyer, c.accountsAndStaffGoThroughTheWriter, c.onlyNodesMayForward, c.tokensAreTakenOnceWhereTheOrderArrives,
+		c.anyNodeServesABuyer, c.accountsAndStaffGoThroughTheWriter, c.onlyNodesMayForward,
+		c.tokensAreTakenOnceWhereTheOrderArrives,
 		c.cutCommitIsOneOrder, c.frozenWriterIsFenced, c.killedWriterIsReplaced, c.searchOutlastsPostgres,
 		c.loginsDoNotOutwaitAFrozenPostgres, c.everyNodeHasEverySale, c.rewoundDatabaseStopsTheNodes,
 	} {
@@ -93,9 +96,13 @@ func (c *nodeTrio) anyNodeServesABuyer(t *testing.T) {
 
 	o = newNodeOrder(c.ride, 2)
 	given := nodeWant(t, http.StatusCreated, "", func() nodeAnswer { return o.send(followers[0].URL) })
-	nodeWant(t, http.StatusOK, "cancelled", func() nodeAnswer { return given.follow(followers[0].URL, "POST", "/cancel") })
+	nodeWant(t, http.StatusOK, "cancelled", func() nodeAnswer {
+		return given.follow(followers[0].URL, "POST", "/cancel")
+	})
 	everywhere(given, "cancelled")
-	nodeWant(t, http.StatusNotFound, "unknown_order", func() nodeAnswer { return nodeAnswer{Order: "1000001"}.follow(followers[0].URL, "GET", "") })
+	nodeWant(t, http.StatusNotFound, "unknown_order", func() nodeAnswer {
+		return nodeAnswer{Order: "1000001"}.follow(followers[0].URL, "GET", "")
+	})
 	nodeWant(t, http.StatusRequestEntityTooLarge, "too_large", func() nodeAnswer {
 		return nodeAsk("POST", followers[0].URL+"/api/login", strings.Repeat(" ", 300<<10))
 	})
@@ -104,11 +111,16 @@ func (c *nodeTrio) anyNodeServesABuyer(t *testing.T) {
 func (c *nodeTrio) accountsAndStaffGoThroughTheWriter(t *testing.T) {
 	_, followers := nodeRoles(t, c.nodes...)
 	cookie, _, _ := strings.Cut(nodeWant(t, http.StatusCreated, "li", func() nodeAnswer {
-		return nodeAsk("POST", followers[0].URL+"/api/account", `{"username": "li", "password": "correct horse", "email": "li@example.com"}`)
+		return nodeAsk("POST", followers[0].URL+"/api/account",
+			`{"username": "li", "password": "correct horse", "email": "li@example.com"}`)
 	}).Header.Get("Set-Cookie"), ";")
 	for _, n := range c.nodes {
-		nodeWant(t, http.StatusOK, `"li"`, func() nodeAnswer { return nodeAsk("GET", n.URL+"/api/account", "", "Cookie", cookie) })
-		n.Await("the name to be known", func() bool { return strings.Contains(nodeAsk("GET", n.URL+"/api/usernames/li", "").Body, "false") })
+		nodeWant(t, http.StatusOK, `"li"`, func() nodeAnswer {
+			return nodeAsk("GET", n.URL+"/api/account", "", "Cookie", cookie)
+		})
+		n.Await("the name to be known", func() bool {
+			return strings.Contains(nodeAsk("GET", n.URL+"/api/usernames/li", "").Body, "false")
+		})
 	}
 	var token string
 	c.nodes[0].Await("the link that confirms the address", func() bool {
@@ -123,7 +135,9 @@ func (c *nodeTrio) accountsAndStaffGoThroughTheWriter(t *testing.T) {
 		return nodeAsk("POST", followers[1].URL+"/api/account/confirm", `{"token": "`+token+`"}`, "Cookie", cookie)
 	})
 	for i := range 4 { // An account gets three links, wherever it asks. They need no password work.
-		nodeWant(t, http.StatusNoContent, "", func() nodeAnswer { return nodeAsk("POST", c.nodes[i%3].URL+"/api/password/forgot", `{"login": "li"}`) })
+		nodeWant(t, http.StatusNoContent, "", func() nodeAnswer {
+			return nodeAsk("POST", c.nodes[i%3].URL+"/api/password/forgot", `{"login": "li"}`)
+		})
 	}
 	if links := nodeQuery(t, c.postgres, `SELECT count(*) FROM outbox WHERE id LIKE 'reset-%'`); links != 3 {
 		t.Errorf("%d reset links were sent", links)
@@ -137,13 +151,17 @@ func (c *nodeTrio) accountsAndStaffGoThroughTheWriter(t *testing.T) {
 			return nodeAsk(method, n.AdminURL+route, body, "Authorization", "Bearer "+adminToken)
 		}
 	}
-	_, run, _ := strings.Cut(nodeWant(t, http.StatusOK, `"run":"`, staff(followers[0], "GET", "/v1/runs?date="+time.Now().AddDate(0, 0, 9).Format(time.DateOnly), "")).Body, `"run":"`)
+	_, run, _ := strings.Cut(nodeWant(t, http.StatusOK, `"run":"`, staff(followers[0],
+		"GET", "/v1/runs?date="+time.Now().AddDate(0, 0, 9).Format(time.DateOnly), "")).Body, `"run":"`)
 	run, _, _ = strings.Cut(run, `"`)
-	nodeWant(t, http.StatusUnauthorized, "", func() nodeAnswer { return nodeAsk("POST", followers[0].AdminURL+"/v1/runs/"+run+"/cancel", "") })
+	nodeWant(t, http.StatusUnauthorized, "", func() nodeAnswer {
+		return nodeAsk("POST", followers[0].AdminURL+"/v1/runs/"+run+"/cancel", "")
+	})
 	nodeWant(t, http.StatusOK, `"cancelled":true`, staff(followers[0], "POST", "/v1/runs/"+run+"/cancel", ""))
 	nodeWant(t, http.StatusOK, `"cancelled":true`, staff(followers[1], "GET", "/v1/runs/"+run, ""))
 	testenv.Eventually(t, "the look-up tables", func() bool {
-		return strings.Contains(staff(followers[1], "POST", "/v1/lookup", `{"order": "`+c.sold[0].Order+`"}`)().Body, "paid")
+		return strings.Contains(staff(followers[1], "POST", "/v1/lookup", `{"order": "`+c.sold[0].Order+`"}`)().Body,
+			"paid")
 	})
 }
 
@@ -151,7 +169,9 @@ func (c *nodeTrio) onlyNodesMayForward(t *testing.T) {
 	writer, _ := nodeRoles(t, c.nodes...)
 	for _, url := range []string{writer.URL, writer.AdminURL} {
 		for _, signed := range []string{"1 1 false", "1 1 false " + strings.Repeat("A", 43), "x"} {
-			nodeWant(t, http.StatusUnauthorized, "Stanchion-Node", func() nodeAnswer { return nodeAsk("GET", url+"/v1/runs", "", "Stanchion-Node", signed) })
+			nodeWant(t, http.StatusUnauthorized, "Stanchion-Node", func() nodeAnswer {
+				return nodeAsk("GET", url+"/v1/runs", "", "Stanchion-Node", signed)
+			})
 		}
 	}
 	if got := nodeAsk("GET", writer.URL+"/v1/runs", ""); strings.Contains(got.Body, `"runs"`) {
@@ -175,7 +195,9 @@ func (c *nodeTrio) tokensAreTakenOnceWhereTheOrderArrives(t *testing.T) {
 	}
 	cancel := func(held nodeAnswer) {
 		t.Helper()
-		nodeWant(t, http.StatusOK, "cancelled", func() nodeAnswer { return held.follow(followers[1].URL, "POST", "/cancel") })
+		nodeWant(t, http.StatusOK, "cancelled", func() nodeAnswer {
+			return held.follow(followers[1].URL, "POST", "/cancel")
+		})
 	}
 	first := order(followers[0], 1, http.StatusCreated, "held")
 	if tokensAre(0) {
@@ -243,7 +265,8 @@ func (c *nodeTrio) frozenWriterIsFenced(t *testing.T) {
 	frozen.Thaw()
 	nodeWant(t, http.StatusOK, "held", func() nodeAnswer { return held.follow(frozen.URL, "GET", "") })
 	frozen.AwaitOutput("no longer the writer")
-	if rows := nodeQuery(t, c.postgres, `SELECT count(*) FROM ledger WHERE position($1 IN body) > 0`, doomed.key[:]); rows != 0 {
+	if rows := nodeQuery(t, c.postgres, `SELECT count(*) FROM ledger WHERE position($1 IN body) > 0`,
+		doomed.key[:]); rows != 0 {
 		t.Errorf("the frozen writer's order is in %d rows", rows)
 	}
 	c.buy(t, frozen, doomed)
@@ -335,7 +358,9 @@ func (c *nodeTrio) everyNodeHasEverySale(t *testing.T) {
 func (c *nodeTrio) rewoundDatabaseStopsTheNodes(t *testing.T) {
 	nodeQuery(t, c.postgres, `WITH lost AS (DELETE FROM ledger WHERE seq > 3 RETURNING 1) SELECT count(*) FROM lost`)
 	for _, n := range c.nodes {
-		n.Await("the node to stop", func() bool { return n.Exited() || newNodeOrder(c.ride, 1).send(n.URL).Status == http.StatusCreated })
+		n.Await("the node to stop", func() bool {
+			return n.Exited() || newNodeOrder(c.ride, 1).send(n.URL).Status == http.StatusCreated
+		})
 		if !n.Exited() || n.Wait() != 1 || !strings.Contains(n.Output(), "PostgreSQL has lost ledger rows") {
 			t.Fatalf("%s went on selling, or stopped without saying why", n.URL)
 		}
@@ -357,7 +382,9 @@ func TestBookingNodeRefusesSettingsThatCannotWork(t *testing.T) {
 		if strings.HasPrefix(want, "STANCHION") {
 			env = []string{"STANCHION_DATA_KEY="}
 		}
-		output, code := runToEnd(t, env, append([]string{"booking", "--no-gateway", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}, flags...)...)
+		output, code := runToEnd(t, env, append([]string{
+			"booking", "--no-gateway", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0",
+		}, flags...)...)
 		if code == 0 || !strings.Contains(output, want) || strings.Contains(output, "hunter2") {
 			t.Errorf("%v ended with %d: %swant %q, and no password", flags, code, output, want)
 		}

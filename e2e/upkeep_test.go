@@ -32,7 +32,8 @@ type member struct {
 func newMember(t *testing.T, at *server) *member {
 	jar, _ := cookiejar.New(nil)
 	m := &member{t: t, client: &http.Client{Jar: jar}, at: at}
-	m.call("POST /api/account", `{"username": "li", "password": "correct horse", "email": "li@example.com", "document": "E12345678"}`, 201, nil)
+	m.call("POST /api/account",
+		`{"username": "li", "password": "correct horse", "email": "li@example.com", "document": "E12345678"}`, 201, nil)
 	return m
 }
 
@@ -65,16 +66,22 @@ func (m *member) buy(document string) string {
 	m.call("GET /api/stations?q=beijing+south", "", 200, &from)
 	m.call("GET /api/stations?q=hongqiao", "", 200, &to)
 	var found struct{ Trains []struct{ Ride string } }
-	m.call(fmt.Sprintf("GET /api/trains?from=%s&to=%s&date=%s", from.Stations[0].ID, to.Stations[0].ID, time.Now().AddDate(0, 0, 5).Format(time.DateOnly)), "", 200, &found)
+	m.call(fmt.Sprintf("GET /api/trains?from=%s&to=%s&date=%s", from.Stations[0].ID,
+		to.Stations[0].ID, time.Now().AddDate(0, 0, 5).Format(time.DateOnly)), "", 200, &found)
 	var placed struct {
 		Order  string
 		PayURL string `json:"pay_url"`
 	}
-	m.call("POST /api/orders", fmt.Sprintf(`{"rides": [%q], "passengers": [{"name": "Li Wei", "document": %q, "class": "second"}]}`, found.Trains[0].Ride, document), 201, &placed)
-	testenv.Eventually(m.t, "the hold", func() bool { return strings.Contains(m.call("GET /api/orders", "", 200, nil), placed.Order) })
+	m.call("POST /api/orders",
+		fmt.Sprintf(`{"rides": [%q], "passengers": [{"name": "Li Wei", "document": %q, "class": "second"}]}`,
+			found.Trains[0].Ride, document), 201, &placed)
+	testenv.Eventually(m.t, "the hold", func() bool {
+		return strings.Contains(m.call("GET /api/orders", "", 200, nil), placed.Order)
+	})
 	m.call("POST /api/orders/"+placed.Order+"/pay", "", 200, &placed)
 	m.call("POST "+placed.PayURL, "", 200, nil)
-	if m.orders = m.call("GET /api/orders", "", 200, nil); !strings.Contains(m.orders, `"E1*****78"`) || strings.Contains(m.orders, `"held"`) {
+	if m.orders = m.call("GET /api/orders", "", 200, nil); !strings.Contains(m.orders, `"E1*****78"`) ||
+		strings.Contains(m.orders, `"held"`) {
 		m.t.Fatalf("after paying: %s", m.orders)
 	}
 	return placed.Order
@@ -104,7 +111,8 @@ func TestSQLiteIsBackedUpAndRekeyedWhileSelling(t *testing.T) {
 	live := startWithEnv(t, generated, "booking", "--no-gateway")
 	m := newMember(t, live)
 	m.buy("E12345678")
-	backup, key, oldKey := filepath.Join(t.TempDir(), "monday.db"), filepath.Join(live.Data, "data_key"), filepath.Join(t.TempDir(), "old_key")
+	backup, key, oldKey := filepath.Join(t.TempDir(), "monday.db"), filepath.Join(live.Data,
+		"data_key"), filepath.Join(t.TempDir(), "old_key")
 	upkeepSays(t, generated, 0, key, "backup", "--data", live.Data, backup)
 	atBackup := m.orders
 
@@ -126,9 +134,11 @@ func TestSQLiteIsBackedUpAndRekeyedWhileSelling(t *testing.T) {
 	restored := t.TempDir()
 	upkeepSays(t, nil, 1, "in use", "restore", "--data", live.Data, backup)
 	upkeepSays(t, nil, 0, "Restored", "restore", "--data", restored, backup)
-	upkeepSays(t, nil, 1, "fingerprint", "booking", "--no-gateway", "--data", restored, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+	upkeepSays(t, nil, 1, "fingerprint", "booking", "--no-gateway", "--data", restored,
+		"--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 	m.orders = atBackup
-	m.findsAllAt(startWithEnv(t, append(generated, "STANCHION_DATA_KEY_FILE="+oldKey), "booking", "--no-gateway", "--data", restored))
+	m.findsAllAt(startWithEnv(t, append(generated, "STANCHION_DATA_KEY_FILE="+oldKey),
+		"booking", "--no-gateway", "--data", restored))
 }
 
 func TestInstallationMovesToPostgresAndIsRestoredThere(t *testing.T) {
@@ -154,7 +164,11 @@ func TestInstallationMovesToPostgresAndIsRestoredThere(t *testing.T) {
 	m.buy("G7654321")
 
 	dump := filepath.Join(t.TempDir(), "monday.dump")
-	for _, tool := range [][]string{{"pg_dump", "--format", "custom", "--file", dump, first}, {"pg_restore", "--single-transaction", "--dbname", second, dump}} {
+	for _, tool := range [][]string{
+		{"pg_dump", "--format", "custom", "--file", dump, first}, {
+			"pg_restore", "--single-transaction", "--dbname", second, dump,
+		},
+	} {
 		if output, err := exec.Command(postgres.Tool(tool[0]), tool[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", tool[0], err, output)
 		}
@@ -179,7 +193,8 @@ func TestBuyerIsToldAndThenForgotten(t *testing.T) {
 	m := newMember(t, backend)
 	number := m.buy("E12345678")
 	testenv.Eventually(t, "the confirmation", func() bool { return len(messages) > 0 })
-	if got := <-messages; !strings.Contains(got, `"kind":"confirmed","to":"li@example.com"`) || !strings.Contains(got, backend.URL+"/orders/"+number+`"`) {
+	if got := <-messages; !strings.Contains(got, `"kind":"confirmed","to":"li@example.com"`) ||
+		!strings.Contains(got, backend.URL+"/orders/"+number+`"`) {
 		t.Errorf("got %s", got)
 	}
 

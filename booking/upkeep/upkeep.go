@@ -24,7 +24,8 @@ func (s Storage) database() database.Config {
 	return database.Config{Dir: s.Data, Postgres: s.Postgres}
 }
 
-// Backup writes a SQLite installation to a new file, while the backend runs or not. The file does not hold the data key.
+// Backup writes a SQLite installation to a new file, while the backend runs or not.
+// The file does not hold the data key.
 func (s Storage) Backup(ctx context.Context, path string) error {
 	if s.Postgres != "" {
 		return errors.New("this command is for SQLite: back up PostgreSQL with pg_dump")
@@ -45,7 +46,8 @@ func (s Storage) Restore(ctx context.Context, path string) error {
 	return database.Restore(ctx, path, s.Data)
 }
 
-// Migrate moves a stopped SQLite installation to an empty PostgreSQL database, whole or not at all, and returns the count of rows.
+// Migrate moves a stopped SQLite installation to an empty PostgreSQL database, whole or not at all, and returns the
+// count of rows.
 func (s Storage) Migrate(ctx context.Context) (int64, error) {
 	if s.Postgres == "" {
 		return 0, errors.New("give --postgres, the URL of the empty database to move to")
@@ -78,7 +80,9 @@ func (s Storage) Rekey(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	if keys.Previous == "" || keys.Previous == keys.Current {
-		return 0, errors.New("there is no key to replace: give the new one as STANCHION_DATA_KEY and the old one as STANCHION_DATA_KEY_PREVIOUS or, for a generated key, rename data_key in --data to data_key_previous")
+		return 0, errors.New("there is no key to replace: " +
+			"give the new one as STANCHION_DATA_KEY and the old one as STANCHION_DATA_KEY_PREVIOUS or, " +
+			"for a generated key, rename data_key in --data to data_key_previous")
 	}
 	db, err := database.Open(ctx, s.database())
 	if err != nil {
@@ -88,7 +92,8 @@ func (s Storage) Rekey(ctx context.Context) (int, error) {
 	if started, err := vault.Started(ctx, db, keys); err != nil {
 		return 0, err
 	} else if !started && !stopped {
-		return 0, errors.New("the booking backend has not started with the new key, and could not read what it encrypts: restart every node with both keys first")
+		return 0, errors.New("the booking backend has not started with the new key, " +
+			"and could not read what it encrypts: restart every node with both keys first")
 	}
 	v, err := vault.Open(ctx, db, keys)
 	if err != nil {

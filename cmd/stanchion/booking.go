@@ -17,7 +17,8 @@ func (*bookingCommand) Help() string {
 
   stanchion booking --no-gateway
   stanchion booking --timetable gtfs.zip --fleet fleet.toml --gateway http://127.0.0.1:8081
-  stanchion booking --no-gateway --postgres postgres://stanchion@db/booking --listen :8090 --advertise http://10.0.0.5:8090`
+  stanchion booking --no-gateway --postgres postgres://stanchion@db/booking \
+    --listen :8090 --advertise http://10.0.0.5:8090`
 }
 
 func (c *bookingCommand) Run(ctx context.Context) error {

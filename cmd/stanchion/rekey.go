@@ -12,8 +12,8 @@ type rekeyCommand struct {
 }
 
 func (*rekeyCommand) Help() string {
-	return `First restart the booking backend with the new key as STANCHION_DATA_KEY and the old one as STANCHION_DATA_KEY_PREVIOUS.
-Then run this with the same variables. The backend keeps selling meanwhile.
+	return `First restart the booking backend with the new key as STANCHION_DATA_KEY and the old one as
+STANCHION_DATA_KEY_PREVIOUS. Then run this with the same variables. The backend keeps selling meanwhile.
 
 Example, for a key that was generated into --data:
 
@@ -27,6 +27,7 @@ func (c *rekeyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Encrypted %d rows with the new key. The backend no longer needs the previous one; backups made before now do.\n", rows)
+	fmt.Printf("Encrypted %d rows with the new key. The backend no longer needs the previous one; "+
+		"backups made before now do.\n", rows)
 	return nil
 }

@@ -1,4 +1,5 @@
-// Package datadir holds what everything stored under --data needs: one owner at a time, and files that appear whole or not at all.
+// Package datadir holds what everything stored under --data needs: one owner at a time, and files that appear whole or
+// not at all.
 package datadir
 
 import (
@@ -23,14 +24,16 @@ func Lock(dir, owner string) (io.Closer, error) {
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = file.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, fmt.Errorf("the data folder %s is in use by another %s process: stop it, or give this one its own --data", dir, owner)
+			return nil, fmt.Errorf("the data folder %s is in use by another %s process: "+
+				"stop it, or give this one its own --data", dir, owner)
 		}
 		return nil, fmt.Errorf("cannot lock %s: %w", file.Name(), err)
 	}
 	return file, nil
 }
 
-// Create makes a new file, mode 0600, from what write produces. The file is durable on return, and no reader sees a part of it.
+// Create makes a new file, mode 0600, from what write produces.
+// The file is durable on return, and no reader sees a part of it.
 // If path exists it is left alone, and the error is os.ErrExist.
 func Create(path string, write func(io.Writer) error) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")

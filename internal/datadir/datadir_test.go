@@ -23,7 +23,8 @@ func TestEachHalfHasOneOwnerAtATime(t *testing.T) {
 	}
 	gateway := lock("gateway")
 	defer lock("booking").Close()
-	if _, err := datadir.Lock(dir, "gateway"); err == nil || !strings.Contains(err.Error(), dir+" is in use by another gateway") {
+	if _, err := datadir.Lock(dir, "gateway"); err == nil ||
+		!strings.Contains(err.Error(), dir+" is in use by another gateway") {
 		t.Errorf("a second gateway got %v", err)
 	}
 	_ = gateway.Close()

@@ -36,7 +36,9 @@ func (p *Problem) Error() string { return p.Code + ": " + p.Detail }
 
 // MarshalJSON leaves out "type", so the title is the status phrase, as the RFC asks for about:blank.
 func (p *Problem) MarshalJSON() ([]byte, error) {
-	members := map[string]any{"title": http.StatusText(p.Status), "status": p.Status, "code": p.Code, "detail": p.Detail}
+	members := map[string]any{
+		"title": http.StatusText(p.Status), "status": p.Status, "code": p.Code, "detail": p.Detail,
+	}
 	maps.Copy(members, p.extra)
 	return json.Marshal(members)
 }

@@ -17,7 +17,8 @@ func TestAProblemIsWrittenAsAnUncachedDocument(t *testing.T) {
 	if got := strings.TrimSpace(recorder.Body.String()); recorder.Code != http.StatusConflict || got != want {
 		t.Errorf("got %d %s", recorder.Code, got)
 	}
-	if header := recorder.Header(); header.Get("Content-Type") != "application/problem+json" || header.Get("Cache-Control") != "no-store" {
+	if header := recorder.Header(); header.Get("Content-Type") != "application/problem+json" ||
+		header.Get("Cache-Control") != "no-store" {
 		t.Errorf("got the headers %v", header)
 	}
 }
@@ -25,7 +26,9 @@ func TestAProblemIsWrittenAsAnUncachedDocument(t *testing.T) {
 func TestWithLeavesASharedProblemAloneAndTheLatestValueWins(t *testing.T) {
 	shared := problem.New(http.StatusGone, "ticket_gone", "").With("reason", "void")
 	derived := shared.With("room", "main").With("reason", "left")
-	for p, want := range map[*problem.Problem]string{shared: `"reason":"void","status"`, derived: `"reason":"left","room":"main"`} {
+	for p, want := range map[*problem.Problem]string{
+		shared: `"reason":"void","status"`, derived: `"reason":"left","room":"main"`,
+	} {
 		if got, err := json.Marshal(p); err != nil || !strings.Contains(string(got), want) {
 			t.Errorf("got %s, %v; want it to have %s", got, err, want)
 		}

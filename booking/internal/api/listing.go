@@ -85,7 +85,8 @@ func (a *api) list(rides []timetable.Ride) []listing {
 		train := listing{ride: ride, departs: ride.Departs(), offers: make([]offer, len(formation.Classes))}
 		b = ride.AppendID(append(b[:0], `{"ride":"`...))
 		b = a.appendStations(appendText(b, `","number":`, ride.Number()), ride)
-		train.start = bytes.Clone(appendTime(appendTime(b, `,"departs":`, train.departs), `,"arrives":`, ride.Arrives()))
+		b = appendTime(appendTime(b, `,"departs":`, train.departs), `,"arrives":`, ride.Arrives())
+		train.start = bytes.Clone(b)
 		for i, class := range formation.Classes {
 			train.offers[i] = offer{class, bytes.Clone(appendOffer(b[:0], ride, formation, class))}
 		}

@@ -87,7 +87,8 @@ func (a *api) charged(ctx context.Context, event payments.Event) error {
 	case !ok:
 		err = order.Unknown
 	case event.Paid:
-		_, err = a.Engine.Pay(ctx, number, order.Payment{Charge: event.Charge, Amount: event.Amount, Currency: event.Currency})
+		payment := order.Payment{Charge: event.Charge, Amount: event.Amount, Currency: event.Currency}
+		_, err = a.Engine.Pay(ctx, number, payment)
 	default:
 		_, err = a.Engine.Order(number)
 	}

@@ -30,7 +30,8 @@ const (
 type Config struct {
 	DB     *database.DB
 	Engine *engine.Engine
-	// Write runs the engine, which has taken over, and all else that only the writer does, until ctx ends or the engine stops.
+	// Write runs the engine, which has taken over, and all else that only the writer does, until ctx ends or the engine
+	// stops.
 	Write func(ctx context.Context) error
 	// Key signs forwarded requests. It is the same on every node.
 	Key []byte

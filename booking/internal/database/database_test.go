@@ -111,7 +111,8 @@ func TestPostgres(t *testing.T) {
 	})
 	t.Run("commits must be durable", func(t *testing.T) {
 		config := database.Config{Postgres: server.NewDatabase(t)}
-		exec(t, databasetest.Open(t, config), `DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$`)
+		exec(t, databasetest.Open(t, config),
+			`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$`)
 		_, err := database.Open(t.Context(), config)
 		refused(t, err, "synchronous_commit")
 	})
@@ -180,7 +181,8 @@ func TestBackupOfAnOpenDatabaseRestores(t *testing.T) {
 	if err := database.Restore(t.Context(), file, restored); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := dump(t, databasetest.Open(t, database.Config{Dir: restored}), db), dump(t, db, db); !reflect.DeepEqual(got, want) {
+	if got, want := dump(t, databasetest.Open(t, database.Config{Dir: restored}),
+		db), dump(t, db, db); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
 	}
 }

@@ -16,7 +16,8 @@ import (
 )
 
 // SQLite cannot tell a deleted file from a new one, nor a lost log from an empty one. So the number of the ledger's
-// last row is also kept in a file beside it, the mark. That is written after each commit, so it may lag but never leads.
+// last row is also kept in a file beside it, the mark.
+// That is written after each commit, so it may lag but never leads.
 
 // markFormat has a fixed width, so that one write replaces it whole.
 const markFormat = "%020d\n"

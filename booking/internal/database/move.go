@@ -16,7 +16,8 @@ import (
 func MovedPath(dir string) string { return Path(dir) + ".moved" }
 
 // Move copies every row of config.Dir's SQLite database into the empty config.Postgres, in one transaction, and returns
-// how many there were. It then sets the file aside, so that the same seats are not sold from both. Nothing else may have it open.
+// how many there were. It then sets the file aside, so that the same seats are not sold from both.
+// Nothing else may have it open.
 func Move(ctx context.Context, config Config) (rows int64, err error) {
 	if err := Exists(config.Dir); err != nil {
 		return 0, err
@@ -73,7 +74,8 @@ func (db *DB) copyTable(ctx context.Context, tx pgx.Tx, table Table) (int64, err
 	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+table.Name+`)`).Scan(&used); err != nil {
 		return 0, err
 	} else if used {
-		return 0, errors.New("it already has rows in PostgreSQL: give a new database, on which no booking node has started")
+		return 0, errors.New("it already has rows in PostgreSQL: " +
+			"give a new database, on which no booking node has started")
 	}
 	rows, err := db.Read.QueryContext(ctx, `SELECT `+strings.Join(table.Columns, ", ")+` FROM `+table.Name)
 	if err != nil {
@@ -105,7 +107,9 @@ func Exists(dir string) error {
 
 func checkNotMoved(dir string) error {
 	if _, err := os.Stat(MovedPath(dir)); err == nil {
-		return fmt.Errorf("the bookings of %s have moved to PostgreSQL: give --postgres or, to go back to how they stood at the move, rename %s to booking.db", dir, MovedPath(dir))
+		return fmt.Errorf("the bookings of %s have moved to PostgreSQL: "+
+			"give --postgres or, to go back to how they stood at the move, rename %s to booking.db",
+			dir, MovedPath(dir))
 	}
 	return nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/pressly/goose/v3/lock"
 )
 
-// Both dialects have the same versions, and every SQLite table has a PostgreSQL twin, so that Move needs to know none of them.
+// Both dialects have the same versions, and every SQLite table has a PostgreSQL twin, so that Move needs to know none
+// of them.
 //
 //go:embed migrations
 var migrations embed.FS
@@ -45,7 +46,8 @@ func (db *DB) migrate(ctx context.Context) error {
 		return fmt.Errorf("cannot read the version of the booking database: %w", err)
 	}
 	if stored > known {
-		return fmt.Errorf("the booking database has schema version %d, and this release reads up to %d: run the newer release that wrote it, or restore a backup", stored, known)
+		return fmt.Errorf("the booking database has schema version %d, and this release reads up to %d: "+
+			"run the newer release that wrote it, or restore a backup", stored, known)
 	}
 	return nil
 }

@@ -41,9 +41,11 @@ func feed(t testing.TB, tripPrefix string, trains map[string]string) *timetable.
 	}
 	files := fstest.MapFS{}
 	for name, text := range map[string]string{
-		"agency": "agency_name,agency_url,agency_timezone\nRail,https://rail.test,UTC\n", "routes": "route_id,route_short_name,route_type\nr,R,2\n",
-		"calendar": "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\ns,1,1,1,1,1,1,1,20000101,20101231\n",
-		"stops":    stops, "trips": trips, "stop_times": times,
+		"agency": "agency_name,agency_url,agency_timezone\nRail,https://rail.test,UTC\n",
+		"routes": "route_id,route_short_name,route_type\nr,R,2\n",
+		"calendar": "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\n" +
+			"s,1,1,1,1,1,1,1,20000101,20101231\n",
+		"stops": stops, "trips": trips, "stop_times": times,
 	} {
 		files[name+".txt"] = &fstest.MapFile{Data: []byte(text)}
 	}
@@ -53,7 +55,8 @@ func feed(t testing.TB, tripPrefix string, trains map[string]string) *timetable.
 // cars makes a fleet whose trains have cars of one row each.
 func cars(count int, layout string) *fleet.Fleet {
 	return must(fleet.Read(strings.NewReader(fmt.Sprintf(
-		"currency = 'CNY'\n[classes.second]\nper_km = 46\n[[trains]]\ncars = [{class = 'second', count = %d, rows = 1, layout = %q}]", count, layout))))
+		"currency = 'CNY'\n[classes.second]\nper_km = 46\n[[trains]]\ncars = [{class = 'second', count = %d, "+
+			"rows = 1, layout = %q}]", count, layout))))
 }
 
 func must[T any](value T, err error) T {
@@ -127,9 +130,11 @@ func withEngine(t *testing.T, layout string, test func(*testing.T, *fixture)) {
 		r := &fixture{t: t, ledger: new(memoryLedger), stop: func() error { return nil }}
 		r.ledger.set(sound)
 		r.config = Config{
-			Ledger: r.ledger, Timetable: feed(t, "old", trains), Fleet: cars(1, layout), Now: time.Now, Log: slog.New(slog.DiscardHandler),
+			Ledger: r.ledger, Timetable: feed(t, "old", trains), Fleet: cars(1, layout),
+			Now: time.Now, Log: slog.New(slog.DiscardHandler),
 			Terms: Terms{
-				Hold: 10 * time.Minute, WaitlistHold: 30 * time.Minute, PresaleDays: 15, CloseBefore: 5 * time.Minute, MaxUnpaid: 3,
+				Hold: 10 * time.Minute, WaitlistHold: 30 * time.Minute, PresaleDays: 15,
+				CloseBefore: 5 * time.Minute, MaxUnpaid: 3,
 				Fees: must(order.ParseFees("192h=0%,48h=5%,24h=10%,0h=20%")),
 			},
 		}
@@ -194,7 +199,9 @@ func (r *fixture) request(rides, passengers string) Request {
 			To:   order.Call{Station: ride.Destination().ID, Time: ride.Arrives()},
 		})
 		for p := range o.Personal.Documents {
-			o.Tickets = append(o.Tickets, order.Ticket{Ride: i, Passenger: p, Class: "second", Price: int64(1001 * (ride.To - ride.From))})
+			o.Tickets = append(o.Tickets, order.Ticket{
+				Ride: i, Passenger: p, Class: "second", Price: int64(1001 * (ride.To - ride.From)),
+			})
 		}
 	}
 	return request
@@ -233,7 +240,9 @@ func (r *fixture) wait(rides, passengers string) *order.Order {
 }
 
 func (r *fixture) pay(o *order.Order) *order.Order {
-	return must(r.Pay(r.t.Context(), o.Number, order.Payment{Charge: o.Number.String(), Amount: o.Total(), Currency: "CNY"}))
+	return must(r.Pay(r.t.Context(), o.Number, order.Payment{
+		Charge: o.Number.String(), Amount: o.Total(), Currency: "CNY",
+	}))
 }
 
 func (r *fixture) cancel(o *order.Order) { must(r.Cancel(r.t.Context(), o.Number)) }
@@ -255,7 +264,8 @@ func (r *fixture) expectFree(ride string, want ...int) {
 	r.t.Helper()
 	synctest.Wait()
 	run := r.ride(ride).Run
-	if places, tokens := r.free(run, "second"), r.tokens.Left(r.t.Context(), run, "second"); !slices.Equal(places, want) || !slices.Equal(tokens, want) {
+	if places, tokens := r.free(run, "second"), r.tokens.Left(r.t.Context(), run,
+		"second"); !slices.Equal(places, want) || !slices.Equal(tokens, want) {
 		r.t.Fatalf("%v places and %v tokens are free, want %v", places, tokens, want)
 	}
 }

@@ -32,7 +32,8 @@ func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, ke
 	}
 	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
 		status := d.status(run)
-		kept := slices.DeleteFunc(slices.Clone(status.KeptCars), func(car int) bool { return slices.Contains(cars, car) })
+		named := func(car int) bool { return slices.Contains(cars, car) }
+		kept := slices.DeleteFunc(slices.Clone(status.KeptCars), named)
 		if keep {
 			kept = append(kept, cars...)
 		}

@@ -31,7 +31,8 @@ func TestKeptCarsAreNotSoldUntilReleased(t *testing.T) {
 
 func TestCancelledRunRefundsEveryoneInFullOnce(t *testing.T) {
 	withEngine(t, "AB", func(t *testing.T, r *fixture) {
-		paid, held, waiting := r.pay(r.buy("held", "T1 A E,T3 E F", "ann")), r.buy("held", "T1 A E", "bob"), r.wait("T1 A E", "cat")
+		paid, held, waiting := r.pay(r.buy("held", "T1 A E,T3 E F", "ann")), r.buy("held",
+			"T1 A E", "bob"), r.wait("T1 A E", "cat")
 		other := r.pay(r.buy("held", "T3 E F", "dan"))
 		for _, want := range []int{3, 0} {
 			if changed := must(r.CancelRun(t.Context(), r.ride("T1 A E").Run, time.Now())); changed != want {

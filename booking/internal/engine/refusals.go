@@ -2,7 +2,8 @@ package engine
 
 import "github.com/stanchion/stanchion/booking/internal/order"
 
-// maxRefusals is several full queues, so a buyer who was told that their order is queued has time to ask what came of it.
+// maxRefusals is several full queues, so a buyer who was told that their order is queued has time to ask what came of
+// it.
 const maxRefusals = 8 * maxQueue
 
 // refusals remembers the writer's latest rejected orders. They are not stored, or anyone could fill the disk.

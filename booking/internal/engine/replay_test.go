@@ -37,7 +37,8 @@ func BenchmarkRestart(b *testing.B) {
 			db := must(database.Open(b.Context(), database.Config{Dir: dir}))
 			defer db.Close()
 			config := Config{
-				Ledger: ledger.NewSQLite(db, database.Path(dir)), Timetable: must(timetable.Load("")), Fleet: must(fleet.Load("")),
+				Ledger: ledger.NewSQLite(db, database.Path(dir)), Timetable: must(timetable.Load("")),
+				Fleet: must(fleet.Load("")),
 				Terms: Terms{Hold: time.Hour, MaxUnpaid: 1}, Now: time.Now, Log: slog.New(slog.DiscardHandler),
 			}
 			sellOut(b, config, orders)
@@ -64,7 +65,8 @@ func sellOut(b *testing.B, config Config, orders int) {
 			for range min(class.Places, orders-int(n)) {
 				n++
 				o := &order.Order{
-					Number: order.Number{ID: n}, Buyer: n, Currency: "CNY", Session: "00000000-0000-0000-0000-000000000000", Rides: []*order.Ride{sold},
+					Number: order.Number{ID: n}, Buyer: n, Currency: "CNY",
+					Session: "00000000-0000-0000-0000-000000000000", Rides: []*order.Ride{sold},
 					Tickets:  []order.Ticket{{Class: class.Name, Price: 55300}},
 					Personal: &order.Personal{Documents: make([]order.Hash, 1), Sealed: make([]byte, 64)},
 				}

@@ -83,7 +83,8 @@ func TestNewerTimetableOrFleetIsToldOnceAndNeverResellsASeat(t *testing.T) {
 				}
 				back := must(r.Refund(t.Context(), sold.Number, []int{0}, math.MaxInt64)).RefundedAmount()
 				if free := back == sold.Total(); free != (c.told != nil) || len(r.Displaced()) > 0 {
-					t.Errorf("%d of %d came back, and %d tickets are still shown", back, sold.Total(), len(r.Displaced()))
+					t.Errorf("%d of %d came back, and %d tickets are still shown",
+						back, sold.Total(), len(r.Displaced()))
 				}
 				r.config = original
 				r.restart()
@@ -134,7 +135,8 @@ func TestFeedWithoutPastRunsLeavesTheirTicketsAlone(t *testing.T) {
 		r.changeT1("")
 		r.expectTickets("1/1A", paid)
 		lost := r.LostRuns(travelDay)
-		if len(lost) != 1 || len(lost[0].Tickets) != 1 || must(r.CancelLostRun(t.Context(), lost[0].Key, time.Now())) != 0 {
+		if len(lost) != 1 || len(lost[0].Tickets) != 1 ||
+			must(r.CancelLostRun(t.Context(), lost[0].Key, time.Now())) != 0 {
 			t.Fatalf("the past run is %+v, or cancelling it refunded a journey that is over", lost)
 		}
 	})
@@ -155,7 +157,8 @@ func TestEarlierTrainEndsItsWaitlistEarlier(t *testing.T) {
 func TestReviewThatCannotBeStoredIsTriedAgain(t *testing.T) {
 	withEngine(t, "A", func(_ *testing.T, r *fixture) {
 		paid, commits := r.pay(r.buy("held", "T1 A E", "ann")), 0
-		r.ledger.set(func() (stored, fails bool) { commits++; return commits != 2, commits == 2 }) // The first takes over.
+		// The first takes over.
+		r.ledger.set(func() (stored, fails bool) { commits++; return commits != 2, commits == 2 })
 		r.config.Fleet = cars(1, "F")
 		r.restart()
 		r.expectTickets("1/1A", paid)

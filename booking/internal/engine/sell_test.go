@@ -68,7 +68,8 @@ func TestSeatChangeOnlyWhenAllowed(t *testing.T) {
 		request := r.request("T1 A C", "ann")
 		request.Order.AllowSeatChange = true
 		seats := r.submit("held", request).Tickets[0].Seats
-		if got := fmt.Sprint(seats[0].Label, seats[0].From, seats[0].To, seats[1].Label, seats[1].From, seats[1].To); got != "1BAB1ABC" {
+		if got := fmt.Sprint(seats[0].Label, seats[0].From, seats[0].To, seats[1].Label,
+			seats[1].From, seats[1].To); got != "1BAB1ABC" {
 			t.Fatalf("got seats %+v", seats)
 		}
 		r.restart()
@@ -184,7 +185,8 @@ func TestFreedSeatsGoToTheEarliestWaitingOrderThatFits(t *testing.T) {
 	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		seat := r.buy("held", "T1 A E", "x")
 		r.pay(r.buy("held", "T1 A E", "y"))
-		pair, elsewhere, early, late := r.wait("T1 A C", "a b"), r.wait("T1 A E", "c"), r.wait("T1 B D", "d"), r.wait("T1 C E", "e")
+		pair, elsewhere, early, late := r.wait("T1 A C", "a b"), r.wait("T1 A E",
+			"c"), r.wait("T1 B D", "d"), r.wait("T1 C E", "e")
 		r.pay(r.buy("held", "T2 A E", "c"))
 		r.restart()
 		r.cancel(seat)
@@ -213,7 +215,8 @@ func TestPassedOverOrderIsOfferedOnceItsPassengerIsFree(t *testing.T) {
 		func(r *fixture, o *order.Order) { must(r.Refund(r.t.Context(), r.pay(o).Number, []int{0}, o.Total())) },
 	} {
 		withEngine(t, "A", func(_ *testing.T, r *fixture) {
-			seat, waiting, other := r.buy("held", "T1 A E", "x"), r.wait("T1 A E", "ann"), r.buy("held", "T2 A E", "ann")
+			seat, waiting, other := r.buy("held", "T1 A E", "x"), r.wait("T1 A E",
+				"ann"), r.buy("held", "T2 A E", "ann")
 			r.cancel(seat)
 			r.expect("waitlisted", waiting)
 			free(r, other)

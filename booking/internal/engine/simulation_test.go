@@ -60,7 +60,9 @@ func (m *simulation) step(step int) {
 		if rides[len(rides)-1] == 'E' && m.random.IntN(2) == 0 {
 			rides += ",T3 E F"
 		}
-		request := m.request(rides, []string{fmt.Sprint("p", step%40), fmt.Sprint("a", step, " b", step)}[m.random.IntN(2)])
+		request := m.request(rides, []string{
+			fmt.Sprint("p", step%40), fmt.Sprint("a", step, " b", step),
+		}[m.random.IntN(2)])
 		request.Waitlist, request.Order.AllowSeatChange = m.random.IntN(5) == 0, m.random.IntN(2) == 0
 		if o, err := m.Place(ctx, request, time.Minute); err == nil && o.State != order.Rejected {
 			m.orders = append(m.orders, o)

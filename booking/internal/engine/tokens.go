@@ -98,7 +98,8 @@ func needsOf(request Request) []tokens.Need {
 	var needs []tokens.Need
 	for _, ticket := range request.Order.Tickets {
 		ride := request.Rides[ticket.Ride]
-		if i := slices.IndexFunc(needs, func(n tokens.Need) bool { return n.Ride == ride && n.Class == ticket.Class }); i >= 0 {
+		same := func(n tokens.Need) bool { return n.Ride == ride && n.Class == ticket.Class }
+		if i := slices.IndexFunc(needs, same); i >= 0 {
 			needs[i].Count++
 		} else {
 			needs = append(needs, tokens.Need{Ride: ride, Class: ticket.Class, Count: 1})

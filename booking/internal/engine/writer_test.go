@@ -17,7 +17,8 @@ func TestNobodySeesADecisionBeforeItIsDurable(t *testing.T) {
 		o := r.buy("queued", "T1 A E", "ann")
 		r.expect("queued", o)
 		ride := r.ride("T1 A E")
-		if left, _ := r.Remaining(ride, r.config.Fleet.Formation("T1").Class("second")); left != 2 || len(r.TicketsOfRun(ride.Run)) != 0 {
+		if left, _ := r.Remaining(ride, r.config.Fleet.Formation("T1").Class("second")); left != 2 ||
+			len(r.TicketsOfRun(ride.Run)) != 0 {
 			t.Errorf("%d seats show as left before the commit", left)
 		}
 		close(disk)
@@ -32,7 +33,9 @@ func TestFullQueueIsRefusedAtOnce(t *testing.T) {
 		r.ledger.set(func() (bool, bool) { <-disk; return sound() })
 		r.buy("queued", "T1 A E", "ann")
 		for range maxQueue {
-			r.intake.queue <- &job{done: make(chan struct{}), decide: func(*draft) (*order.Order, error) { return nil, nil }}
+			r.intake.queue <- &job{done: make(chan struct{}), decide: func(*draft) (*order.Order, error) {
+				return nil, nil
+			}}
 		}
 		started := time.Now()
 		if r.buy(ErrBusy.Error(), "T2 A E", "bob"); time.Since(started) != 0 {
@@ -88,7 +91,8 @@ func TestOrderIsUnknownOnlyWhenItNeverHappened(t *testing.T) {
 		r.ledger.readFails.Store(false)
 		r.ledger.set(sound)
 		r.stop = func() error { return nil }
-		r.config.Now = func() time.Time { return time.Now().Add(-time.Second) } // The moment at which lost was numbered.
+		// The moment at which lost was numbered.
+		r.config.Now = func() time.Time { return time.Now().Add(-time.Second) }
 		r.restart()
 		r.buy("held", "T1 A E", "bob")
 		r.expect("unknown_order", lost)
@@ -121,7 +125,8 @@ func TestMissingRowStopsTheStart(t *testing.T) {
 	withEngine(t, "AB", func(t *testing.T, r *fixture) {
 		r.pay(r.buy("held", "T1 A E", "ann"))
 		r.ledger.rows = append(r.ledger.rows[:1], r.ledger.rows[2:]...)
-		if _, err := Open(t.Context(), r.config); fmt.Sprint(err) != "row 2 is missing: restore the database from a backup" {
+		if _, err := Open(t.Context(),
+			r.config); fmt.Sprint(err) != "row 2 is missing: restore the database from a backup" {
 			t.Fatalf("got %v", err)
 		}
 	})
@@ -177,7 +182,8 @@ func TestErasedOrdersKeepTheirSeatsAndTheirDocumentsOnlyUntilTheJourneyEnds(t *t
 		for range 2 {
 			r.expect("paid cancelled", orders...)
 			r.expectFree("T1 A E", 1, 1, 1, 1)
-			if must(r.Order(orders[0].Number)).Personal != nil || len(r.OrdersOf(5))+len(r.TicketsOf(document("ann"))) > 0 {
+			if must(r.Order(orders[0].Number)).Personal != nil ||
+				len(r.OrdersOf(5))+len(r.TicketsOf(document("ann"))) > 0 {
 				t.Error("the order can still be traced")
 			}
 			r.restart()

@@ -20,16 +20,24 @@ func samples() []Entry {
 	}
 	return []Entry{
 		{Order: &order.Order{
-			Number: order.Number{ID: 1 << 63, Gene: 417}, Key: [16]byte{1}, Digest: 2, State: order.PartRefunded, Reason: order.RunCancelled,
+			Number: order.Number{ID: 1 << 63, Gene: 417}, Key: [16]byte{1}, Digest: 2,
+			State: order.PartRefunded, Reason: order.RunCancelled,
 			Account: 3, Buyer: 4, Session: "session", Deadline: 5, Currency: "CNY", AllowSeatChange: true, Notify: true,
-			Rides: []*order.Ride{{ID: "a", Number: "G1", From: call("A", 100), To: call("B", 200)}, {ID: "b", Number: "G2", From: call("B", 300), To: call("C", 400)}},
+			Rides: []*order.Ride{
+				{
+					ID: "a", Number: "G1", From: call("A", 100), To: call("B", 200),
+				}, {ID: "b", Number: "G2", From: call("B", 300), To: call("C", 400)},
+			},
 			Tickets: []order.Ticket{{
-				Ride: 1, Passenger: 1, Class: "second", Letter: "F", Berth: "lower", Price: 6, Refunded: true, Fee: 7, Holder: 8,
+				Ride: 1, Passenger: 1, Class: "second", Letter: "F", Berth: "lower",
+				Price: 6, Refunded: true, Fee: 7, Holder: 8,
 				Change: order.Retimed, Reason: order.Revoked,
 				Seats: []order.Seat{{Car: 9, Label: "12A", Part: "b", From: "B", To: "C"}},
 			}},
 			Checkout: order.Checkout{ID: "page", URL: "https://pay.test"}, Charges: []string{"one", "two"},
-			Refunds:  []order.Refund{{Charge: "two", Amount: 10, State: order.Failed, Problem: "failed", Detail: "lost card", Attempt: 2}},
+			Refunds: []order.Refund{
+				{Charge: "two", Amount: 10, State: order.Failed, Problem: "failed", Detail: "lost card", Attempt: 2},
+			},
 			Personal: &order.Personal{Documents: []order.Hash{{11}, {12}}, Sealed: []byte("sealed"), Row: sampleSeq},
 		}},
 		{Order: &order.Order{Number: order.Number{ID: 1}, State: order.Rejected, Reason: order.SoldOut}},
@@ -57,7 +65,8 @@ func TestEntriesComeBackAsWritten(t *testing.T) {
 }
 
 func TestPersonalDataIsInOneRowOnly(t *testing.T) {
-	if row := Encode(sampleSeq+1, samples()[0]); row.Personal != nil || row.Documents != nil || bytes.Contains(row.Body, []byte("sealed")) {
+	if row := Encode(sampleSeq+1, samples()[0]); row.Personal != nil || row.Documents != nil ||
+		bytes.Contains(row.Body, []byte("sealed")) {
 		t.Fatalf("a later row repeats personal data: %+v", row)
 	}
 }

@@ -33,7 +33,8 @@ var (
 	// ErrPostgres marks a failure of the server or of the way to it, which may pass.
 	ErrPostgres = errors.New("cannot use the ledger in PostgreSQL")
 	// ErrRewound means that this node's memory no longer matches the database, and never will.
-	ErrRewound = errors.New("PostgreSQL has lost ledger rows that this node has seen, as after a restore or a failover to a replica that was behind: " +
+	ErrRewound = errors.New("PostgreSQL has lost ledger rows that this node has seen, " +
+		"as after a restore or a failover to a replica that was behind: " +
 		"compare the provider's charges with the orders, and start the node again")
 )
 
@@ -66,7 +67,8 @@ func (l *Postgres) Append(ctx context.Context, rows []Row) error {
 	return err
 }
 
-// settle sends the unsettled batch again. Once that is stored or its place is taken, a late first copy can change nothing.
+// settle sends the unsettled batch again.
+// Once that is stored or its place is taken, a late first copy can change nothing.
 func (l *Postgres) settle(ctx context.Context) error {
 	if l.unsettled == nil {
 		return nil
@@ -123,7 +125,8 @@ func (l *Postgres) Read(ctx context.Context, after uint64, visit func(Row) error
 func (l *Postgres) readPage(ctx context.Context, after uint64, visit func(Row) error) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	rows, err := l.db.QueryContext(ctx, `SELECT seq, body, documents, personal FROM ledger WHERE seq >= $1 ORDER BY seq LIMIT $2`, int64(after), pageRows+1)
+	const query = `SELECT seq, body, documents, personal FROM ledger WHERE seq >= $1 ORDER BY seq LIMIT $2`
+	rows, err := l.db.QueryContext(ctx, query, int64(after), pageRows+1)
 	if err != nil {
 		return false, failure(err)
 	}

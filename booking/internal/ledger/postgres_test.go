@@ -24,7 +24,11 @@ type postgresRig struct {
 func TestPostgresLedger(t *testing.T) {
 	server := testenv.StartPostgres(t)
 	relay := testenv.StartRelay(t, server.Address)
-	r := postgresRig{databasetest.Open(t, database.Config{Postgres: strings.Replace(server.URL, server.Address, relay.Address, 1)}), relay}
+	r := postgresRig{
+		databasetest.Open(t, database.Config{
+			Postgres: strings.Replace(server.URL, server.Address, relay.Address, 1),
+		}), relay,
+	}
 	t.Run("KeepsTheContract", func(t *testing.T) {
 		ledgertest.Run(t, func(t *testing.T) func() engine.Ledger {
 			r.fresh(t)
@@ -73,7 +77,8 @@ func expectBodies(t *testing.T, l *ledger.Postgres, after uint64, want ...string
 	var got []string
 	err := l.Read(t.Context(), after, func(row ledger.Row) error { got = append(got, string(row.Body)); return nil })
 	if err != nil || !slices.Equal(got, want) {
-		t.Fatalf("after row %d: got %d rows, %.200s, and error %v, want %d", after, len(got), fmt.Sprint(got), err, len(want))
+		t.Fatalf("after row %d: got %d rows, %.200s, and error %v, want %d", after,
+			len(got), fmt.Sprint(got), err, len(want))
 	}
 }
 
@@ -122,7 +127,8 @@ func (r postgresRig) noticesLostRows(t *testing.T) {
 			mustAppend(t, ledger.NewPostgres(r.DB), 2, others...)
 		}
 		read := follower.Read(t.Context(), 3, func(ledger.Row) error { return errors.New("a row was visited") })
-		if appended := writer.Append(t.Context(), rowsFrom(4, "d")); !errors.Is(appended, ledger.ErrRewound) || !errors.Is(read, ledger.ErrRewound) {
+		if appended := writer.Append(t.Context(), rowsFrom(4, "d")); !errors.Is(appended, ledger.ErrRewound) ||
+			!errors.Is(read, ledger.ErrRewound) {
 			t.Fatalf("with %v in place of the lost rows, a write gave %v and a read %v", others, appended, read)
 		}
 		expectBodies(t, ledger.NewPostgres(r.DB), 1, others...)

@@ -31,17 +31,21 @@ func TestLookUps(t *testing.T) {
 	write := func(o order.Order, documents ...string) order.Order {
 		seq++
 		for _, number := range documents {
-			o.Personal = &order.Personal{Row: seq, Sealed: []byte("sealed"), Documents: []order.Hash{order.Hash(finder.Vault.Document(number))}}
+			o.Personal = &order.Personal{
+				Row: seq, Sealed: []byte("sealed"), Documents: []order.Hash{order.Hash(finder.Vault.Document(number))},
+			}
 		}
 		row := ledger.Encode(seq, ledger.Entry{Order: &o})
-		must(db.ExecContext(ctx, `INSERT INTO ledger VALUES ($1, $2, $3, $4)`, seq, row.Body, row.Documents, row.Personal))
+		must(db.ExecContext(ctx, `INSERT INTO ledger VALUES ($1, $2, $3, $4)`, seq,
+			row.Body, row.Documents, row.Personal))
 		return o
 	}
 	ask := func(question, want string) {
 		t.Helper()
 		must(nil, catchUp(ctx, db))
 		response := httptest.NewRecorder()
-		finder.Route().Handler.ServeHTTP(response, httptest.NewRequest(http.MethodPost, "/", strings.NewReader(question)))
+		finder.Route().Handler.ServeHTTP(response,
+			httptest.NewRequest(http.MethodPost, "/", strings.NewReader(question)))
 		if !strings.Contains(response.Body.String(), want) {
 			t.Errorf("%s: got %swant %s", question, response.Body, want)
 		}

@@ -99,7 +99,8 @@ func (o *Order) LoseRun(onRun func(*Ride) bool, since time.Time) *Order {
 		return o.Live(i) && onRun(o.RideOf(i)) && !over
 	})
 	onward := o.TicketsWhere(func(i int) bool {
-		return since.Before(o.RideOf(i).From.Time) && slices.ContainsFunc(lost, func(j int) bool { return o.connects(j, i) })
+		leadsHere := func(first int) bool { return o.connects(first, i) }
+		return since.Before(o.RideOf(i).From.Time) && slices.ContainsFunc(lost, leadsHere)
 	})
 	return o.EndTickets(append(lost, onward...), RunCancelled)
 }

@@ -55,7 +55,8 @@ type Order struct {
 	Notify  bool
 	Rides   []*Ride
 	Tickets []Ticket
-	// Checkout is the provider's payment page, from when the buyer asks for one until the hold ends: its address is long.
+	// Checkout is the provider's payment page, from when the buyer asks for one until the hold ends: its address is
+	// long.
 	Checkout Checkout
 	// Charges are the provider's payments. When the order has been paid, the first is the one that paid it.
 	Charges []string

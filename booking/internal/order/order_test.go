@@ -14,7 +14,9 @@ var departure = time.Date(2026, 3, 20, 9, 0, 0, 0, time.UTC)
 // ride takes two hours, and is named for where it starts.
 func ride(from, to string, hour time.Duration) *Ride {
 	departs := departure.Add(hour * time.Hour)
-	return &Ride{ID: from, From: Call{Station: from, Time: departs}, To: Call{Station: to, Time: departs.Add(2 * time.Hour)}}
+	return &Ride{
+		ID: from, From: Call{Station: from, Time: departs}, To: Call{Station: to, Time: departs.Add(2 * time.Hour)},
+	}
 }
 
 func hold() *Order {
@@ -47,9 +49,12 @@ func TestOnlyOneChargeIsKept(t *testing.T) {
 	if paid.State != Paid || paid.HasRefund(Owed) || pay(t, paid, "a") != paid {
 		t.Fatalf("a charge and its copy gave %+v", paid)
 	}
-	for before, state := range map[*Order]State{paid: Paid, hold().End(Expired): Expired, hold().End(Cancelled): Cancelled} {
+	for before, state := range map[*Order]State{
+		paid: Paid, hold().End(Expired): Expired, hold().End(Cancelled): Cancelled,
+	} {
 		after := pay(t, pay(t, before, "b"), "b")
-		if after.State != state || !reflect.DeepEqual(after.Refunds, []Refund{{Charge: "b", Amount: 3099, State: Owed}}) || before.HasRefund(Owed) {
+		if after.State != state || !reflect.DeepEqual(after.Refunds,
+			[]Refund{{Charge: "b", Amount: 3099, State: Owed}}) || before.HasRefund(Owed) {
 			t.Errorf("a charge on a %s order gave %+v", state, after)
 		}
 	}
@@ -67,8 +72,10 @@ func TestFeeRisesTowardsDeparture(t *testing.T) {
 		now := departure.Add(-notice)
 		quote, err := paid.Quote([]int{0}, fees, now)
 		refunded := paid.Refund([]int{0}, fees, now)
-		if err != nil || quote != (Quote{fee, 1099 - fee}) || refunded.RefundedAmount() != quote.Refund || refunded.State != PartRefunded {
-			t.Errorf("%v before: quote %+v, %v, refunded %d; want a fee of %d", notice, quote, err, refunded.RefundedAmount(), fee)
+		if err != nil || quote != (Quote{fee, 1099 - fee}) || refunded.RefundedAmount() != quote.Refund ||
+			refunded.State != PartRefunded {
+			t.Errorf("%v before: quote %+v, %v, refunded %d; want a fee of %d", notice,
+				quote, err, refunded.RefundedAmount(), fee)
 		}
 		if _, err := refunded.Quote([]int{0}, fees, now); !errors.Is(err, WrongState) {
 			t.Errorf("a second refund gave %v", err)
@@ -100,7 +107,9 @@ func TestLostRunRefundsWhatCannotBeUsedAndLeavesTheRestFreeOfFees(t *testing.T) 
 		paid.Rides[1] = c.second
 		onRun, since := func(ride *Ride) bool { return ride.ID == c.lost }, departure.Add(c.hour*time.Hour)
 		after := paid.LoseRun(onRun, since)
-		ended, price := after.TicketsWhere(func(i int) bool { return after.Tickets[i].Reason == RunCancelled }), int64(0)
+		ended, price := after.TicketsWhere(func(i int) bool {
+			return after.Tickets[i].Reason == RunCancelled
+		}), int64(0)
 		for _, i := range ended {
 			price += after.Tickets[i].Price
 		}
@@ -113,7 +122,8 @@ func TestLostRunRefundsWhatCannotBeUsedAndLeavesTheRestFreeOfFees(t *testing.T) 
 		if got := NoticesOf(paid, after); !reflect.DeepEqual(got, []Notice{{RunCancellation, ended}}) {
 			t.Errorf("%s: the buyer is told %v", name, got)
 		}
-		if quote, err := after.Quote(after.TicketsWhere(after.Live), fees, departure.Add(-1)); quote.Fee != 0 || err != nil {
+		if quote, err := after.Quote(after.TicketsWhere(after.Live), fees, departure.Add(-1)); quote.Fee != 0 ||
+			err != nil {
 			t.Errorf("%s: the rest is quoted %+v, %v", name, quote, err)
 		}
 	}
@@ -175,7 +185,9 @@ func TestIDsRiseWhateverTheClockDoes(t *testing.T) {
 }
 
 func FuzzParseNumber(f *testing.F) {
-	for _, seed := range []string{"7312000417", "000417", "07312000417", "+1000417", "1_000417", "99999999999999999999999000417"} {
+	for _, seed := range []string{
+		"7312000417", "000417", "07312000417", "+1000417", "1_000417", "99999999999999999999999000417",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -195,7 +207,8 @@ func FuzzParseFees(f *testing.F) {
 			return
 		}
 		for i, step := range fees {
-			if fee := fees.on(100, step.notice); fee != step.percent || fee < 0 || fee > 100 || i == len(fees)-1 && step.notice != 0 {
+			if fee := fees.on(100, step.notice); fee != step.percent || fee < 0 ||
+				fee > 100 || i == len(fees)-1 && step.notice != 0 {
 				t.Fatalf("%q gives %+v", text, fees)
 			}
 		}

@@ -44,7 +44,7 @@ func (o *Order) Party(unseal func([]byte) ([]byte, error)) (Party, error) {
 	}
 	fields := strings.Split(string(plain), partySeparator)
 	if fields[0] != partyVersion || len(fields) != 3+3*len(o.Personal.Documents) {
-		return Party{}, fmt.Errorf("the passengers of order %s are in an unknown format: use a newer Stanchion", o.Number)
+		return Party{}, fmt.Errorf("order %s has passengers in an unknown format: use a newer Stanchion", o.Number)
 	}
 	party := Party{Contact: fields[1], Language: fields[2]}
 	for rest := fields[3:]; len(rest) > 0; rest = rest[3:] {

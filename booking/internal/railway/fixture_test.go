@@ -95,16 +95,23 @@ type purchase struct {
 func (f *fixture) place(p purchase) (*order.Order, error) {
 	run, _ := f.Timetable.Run(strings.TrimPrefix(g1, "/v1/runs/"))
 	ride := run.Part(p.from, cmp.Or(p.to, run.Legs()))
-	party := order.Party{Contact: "li@example.com", Passengers: []order.Passenger{{Name: cmp.Or(p.name, "Li Wei"), DocumentType: "passport", Document: p.document}}}
-	return f.Engine.Place(f.t.Context(), engine.Request{Rides: []timetable.Ride{ride}, Waitlist: p.waitlist, Order: &order.Order{
-		Key: uuid.New(), Currency: "CNY", Tickets: []order.Ticket{{Class: cmp.Or(p.class, "second"), Price: 1000}},
-		Rides: []*order.Ride{{
-			ID: ride.ID(), Number: ride.Number(),
-			From: order.Call{Station: ride.Origin().ID, Name: ride.Origin().Name, Time: ride.Departs()},
-			To:   order.Call{Station: ride.Destination().ID, Name: ride.Destination().Name, Time: ride.Arrives()},
-		}},
-		Personal: &order.Personal{Documents: []order.Hash{order.Hash(f.Vault.Document(p.document))}, Sealed: party.Seal(f.Vault.Seal)},
-	}}, testenv.Patience)
+	party := order.Party{
+		Contact: "li@example.com", Passengers: []order.Passenger{
+			{Name: cmp.Or(p.name, "Li Wei"), DocumentType: "passport", Document: p.document},
+		},
+	}
+	return f.Engine.Place(f.t.Context(),
+		engine.Request{Rides: []timetable.Ride{ride}, Waitlist: p.waitlist, Order: &order.Order{
+			Key: uuid.New(), Currency: "CNY", Tickets: []order.Ticket{{Class: cmp.Or(p.class, "second"), Price: 1000}},
+			Rides: []*order.Ride{{
+				ID: ride.ID(), Number: ride.Number(),
+				From: order.Call{Station: ride.Origin().ID, Name: ride.Origin().Name, Time: ride.Departs()},
+				To:   order.Call{Station: ride.Destination().ID, Name: ride.Destination().Name, Time: ride.Arrives()},
+			}},
+			Personal: &order.Personal{
+				Documents: []order.Hash{order.Hash(f.Vault.Document(p.document))}, Sealed: party.Seal(f.Vault.Seal),
+			},
+		}}, testenv.Patience)
 }
 
 func (f *fixture) hold(p purchase) *order.Order {
@@ -116,7 +123,9 @@ func (f *fixture) hold(p purchase) *order.Order {
 
 func (f *fixture) buy(p purchase) *order.Order {
 	f.t.Helper()
-	o, err := f.Engine.Pay(f.t.Context(), f.hold(p).Number, order.Payment{Charge: "charge-" + p.document, Amount: 1000, Currency: "CNY"})
+	o, err := f.Engine.Pay(f.t.Context(), f.hold(p).Number, order.Payment{
+		Charge: "charge-" + p.document, Amount: 1000, Currency: "CNY",
+	})
 	check(f.t, err)
 	return o
 }

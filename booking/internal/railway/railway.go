@@ -24,7 +24,8 @@ const maxBodyBytes = 16 << 10
 var (
 	errNoRoute = problem.New(http.StatusNotFound, "not_found",
 		"No route has this method and path. Start from GET /v1/runs.")
-	errInternal    = problem.New(http.StatusInternalServerError, "internal", "The request failed; the log has the cause.")
+	errInternal = problem.New(http.StatusInternalServerError, "internal",
+		"The request failed; the log has the cause.")
 	errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable",
 		"This node cannot write the ledger just now. It is safe to send the request again.")
 

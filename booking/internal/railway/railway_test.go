@@ -92,7 +92,8 @@ func TestCancelledRunRefundsInFullOnce(t *testing.T) {
 		f.restart(twoCars)
 	}
 	view := f.order(paid)
-	want(t, []any{view.State, view.Reason, refundsOf(view)}, "[refunded run_cancelled [charge-E10001 {1000 CNY} false]]")
+	want(t, []any{view.State, view.Reason, refundsOf(view)},
+		"[refunded run_cancelled [charge-E10001 {1000 CNY} false]]")
 	want(t, f.order(held).State, "cancelled")
 	if o, err := f.place(purchase{document: "E10003"}); err == nil && o.State != order.Rejected {
 		t.Errorf("a new order is %s", o.State)
@@ -106,7 +107,8 @@ func TestSeatThatANewerFleetLacksIsReportedUntilRevoked(t *testing.T) {
 	type report struct {
 		Displaced []struct{ Order, Cause, Contact string }
 	}
-	want(t, ask[report](f, "GET /v1/displaced", "").Displaced, "[{"+lost.Number.String()+" the train no longer has this place li@example.com}]")
+	want(t, ask[report](f, "GET /v1/displaced", "").Displaced,
+		"[{"+lost.Number.String()+" the train no longer has this place li@example.com}]")
 	want(t, f.order(stays).Tickets[0].Seats, "[{1 1A VNP AOH}]")
 	want(t, ask[runDetail](f, "GET "+g1, "").Classes[0].Remaining, "0")
 	want(t, f.order(lost).Tickets[0].Seats, "[]")

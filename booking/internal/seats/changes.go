@@ -42,7 +42,8 @@ func (c *inventory) furthest(from, to int, inUse []int, near int, want *Want) (s
 		for ; free != 0 && stop >= reach; free &= free - 1 {
 			next := word*wordBits + bits.TrailingZeros64(free)
 			if stop == reach {
-				if gain := want.met(&c.Seats[next]) - want.met(&c.Seats[seat]); gain < 0 || gain == 0 && distance(next) >= distance(seat) {
+				gain := want.met(&c.Seats[next]) - want.met(&c.Seats[seat])
+				if gain < 0 || gain == 0 && distance(next) >= distance(seat) {
 					continue
 				}
 			}

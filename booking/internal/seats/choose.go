@@ -14,8 +14,8 @@ type Want struct{ Class, Letter, Level string }
 // Choose finds places for all the passengers or for none, and changes nothing. Each passenger gets one Seat or, with
 // allowChange and too few seats free throughout, several that follow each other.
 //
-// Those of one class are seated together. What counts, in order: wishes met; side by side, then across an aisle, then in
-// one row, then in one car; the fewest free legs left over before and after the ride; the front of the train.
+// Those of one class are seated together. What counts, in order: wishes met; side by side, then across an aisle, then
+// in one row, then in one car; the fewest free legs left over before and after the ride; the front of the train.
 func (t *Train) Choose(from, to int, wants []Want, allowChange bool) ([][]Seat, bool) {
 	chosen := make([][]Seat, len(wants))
 	for first, want := range wants {

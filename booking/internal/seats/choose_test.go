@@ -49,7 +49,8 @@ func leaveOnly(t *testing.T, train *Train, free string) {
 	}
 	for entry := range strings.FieldsSeq(free) {
 		s := Seat{Class: "second"}
-		if _, err := fmt.Sscanf(strings.Replace(entry+":0-4", ":", " ", 1), "%d/%s %d-%d", &s.Car, &s.Label, &s.From, &s.To); err != nil {
+		if _, err := fmt.Sscanf(strings.Replace(entry+":0-4", ":", " ", 1), "%d/%s %d-%d",
+			&s.Car, &s.Label, &s.From, &s.To); err != nil {
 			t.Fatal(err)
 		}
 		train.Release(s)
@@ -89,7 +90,10 @@ func TestPartiesAreSeated(t *testing.T) {
 }
 
 func TestOneOrderMixesClasses(t *testing.T) {
-	wants := []Want{{Class: "second"}, {Class: "sleeper", Level: "upper"}, {Class: fleet.Standing}, {Class: "second"}, {Class: "first", Letter: "F"}}
+	wants := []Want{
+		{Class: "second"}, {Class: "sleeper", Level: "upper"}, {Class: fleet.Standing},
+		{Class: "second"}, {Class: "first", Letter: "F"},
+	}
 	if got, _ := smallTrain(t).Choose(0, 4, wants, false); show(got) != "1/1A 4/1A-upper 0/ 1/1B 3/1F" {
 		t.Errorf("got %s", show(got))
 	}
@@ -100,12 +104,14 @@ func TestOneOrderMixesClasses(t *testing.T) {
 
 func TestPlacesSoldUnderAnotherFleetAreReportedAndNotResold(t *testing.T) {
 	train := smallTrain(t)
-	first, twice, standing := Seat{"first", 3, "1A", 0, 3}, Seat{"first", 3, "1A", 2, 4}, Seat{fleet.Standing, 0, "", 0, 4}
+	first, twice, standing := Seat{"first", 3, "1A", 0, 3}, Seat{"first", 3, "1A", 2,
+		4}, Seat{fleet.Standing, 0, "", 0, 4}
 	for i, c := range []struct {
 		seat Seat
 		want error
 	}{
-		{first, nil}, {twice, ErrOversold}, {Seat{"second", 3, "1F", 0, 4}, ErrOtherClass}, {Seat{"second", 9, "1A", 0, 4}, ErrNoSuchSeat},
+		{first, nil}, {twice, ErrOversold}, {Seat{"second", 3, "1F", 0, 4}, ErrOtherClass},
+		{Seat{"second", 9, "1A", 0, 4}, ErrNoSuchSeat},
 		{standing, nil}, {standing, nil}, {standing, ErrOversold},
 	} {
 		if err := train.Take(c.seat); !errors.Is(err, c.want) {
@@ -114,7 +120,8 @@ func TestPlacesSoldUnderAnotherFleetAreReportedAndNotResold(t *testing.T) {
 	}
 	train.Release(first)
 	train.Release(standing)
-	if got := slices.Concat(train.Free("first"), train.Free(fleet.Standing)); !slices.Equal(got, []int{1, 1, 0, 0, 0, 0, 0, 0}) {
+	if got := slices.Concat(train.Free("first"), train.Free(fleet.Standing)); !slices.Equal(got,
+		[]int{1, 1, 0, 0, 0, 0, 0, 0}) {
 		t.Errorf("free places are %v", got)
 	}
 }
@@ -124,7 +131,8 @@ func TestKeptCarIsOffSaleAndItsSalesStand(t *testing.T) {
 	if err := errors.Join(train.Take(sold), train.Keep(1, true)); err != nil {
 		t.Fatal(err)
 	}
-	if got, _ := train.Choose(2, 4, []Want{{Class: "second"}}, false); show(got) != "2/1A" || train.Free("second")[3] != 10 {
+	if got, _ := train.Choose(2, 4, []Want{{Class: "second"}}, false); show(got) != "2/1A" ||
+		train.Free("second")[3] != 10 {
 		t.Errorf("got %s, with %v free", show(got), train.Free("second"))
 	}
 	if err := train.Keep(1, false); err != nil || !slices.Equal(train.Free("second"), []int{19, 19, 20, 20}) {

@@ -9,8 +9,8 @@ import (
 
 const wordBits = 64
 
-// inventory is one class of a train: a bit for every seat and leg. Seats go 64 to a word and a word's legs lie together,
-// so that one OR a leg tests 64 seats, however many stops the train has.
+// inventory is one class of a train: a bit for every seat and leg. Seats go 64 to a word and a word's legs lie
+// together, so that one OR a leg tests 64 seats, however many stops the train has.
 type inventory struct {
 	*fleet.Class
 	sold     []uint64        // word w of leg l is at w*legs + l

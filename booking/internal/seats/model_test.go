@@ -114,9 +114,13 @@ func TestAllocatorAgreesWithANaiveModel(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			cars, rows := 1+random.IntN(3), []int{1, 2, 3, 9}[seed%4]
-			f := formation(t, fmt.Sprintf(`{ class = "second", count = %d, rows = %d, layout = %q }`, cars, rows, []string{"ABC DF", "AC DF", "A CF"}[random.IntN(3)]), 0)
+			f := formation(t, fmt.Sprintf(`{ class = "second", count = %d, rows = %d, layout = %q }`,
+				cars, rows, []string{"ABC DF", "AC DF", "A CF"}[random.IntN(3)]), 0)
 			legs := cmp.Or([]int{129, 1, 64, 0, 5, 0, 12}[seed%7], 1+random.IntN(129))
-			tr := trial{model: &model{seats: f.Classes[0].Seats, kept: map[int]bool{}}, train: New(f, legs), random: random, legs: legs, seen: seen}
+			tr := trial{
+				model: &model{seats: f.Classes[0].Seats, kept: map[int]bool{}}, train: New(f,
+					legs), random: random, legs: legs, seen: seen,
+			}
 			for range tr.seats {
 				tr.sold = append(tr.sold, make([]bool, legs))
 			}
@@ -129,7 +133,8 @@ func TestAllocatorAgreesWithANaiveModel(t *testing.T) {
 			for car := 1; car <= cars; car++ {
 				tr.keep(t, car, false)
 			}
-			if got, fresh := tr.train.classes[0], New(f, legs).classes[0]; !slices.Equal(got.sold, fresh.sold) || !slices.Equal(got.free, fresh.free) {
+			if got, fresh := tr.train.classes[0], New(f, legs).classes[0]; !slices.Equal(got.sold, fresh.sold) ||
+				!slices.Equal(got.free, fresh.free) {
 				t.Error("with everything cancelled, the train is not as new")
 			}
 		})

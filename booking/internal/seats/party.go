@@ -120,7 +120,8 @@ func (p *party) fill(s *seating, among []candidate) {
 			}
 			best := candidate{seat: -1}
 			for _, next := range among {
-				if (best.seat < 0 || next.slack < best.slack) && want.met(&p.Seats[next.seat]) >= met && !slices.Contains(s.seats, int(next.seat)) {
+				tighter := best.seat < 0 || next.slack < best.slack
+				if tighter && want.met(&p.Seats[next.seat]) >= met && !slices.Contains(s.seats, int(next.seat)) {
 					best = next
 				}
 			}

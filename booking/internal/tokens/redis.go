@@ -86,7 +86,8 @@ func (r *redisStore) call(ctx context.Context, command func(context.Context) err
 	defer cancel()
 	if err := command(ctx); err != nil {
 		if r.failedAt.Swap(new(time.Now())) == nil {
-			r.log.Warn("seat tokens in Redis are unavailable; selling goes on from this node's seat counts", "error", err)
+			r.log.Warn("seat tokens in Redis are unavailable; selling goes on from this node's seat counts",
+				"error", err)
 		}
 	} else if r.failedAt.Swap(nil) != nil {
 		r.log.Info("seat tokens in Redis are available again")

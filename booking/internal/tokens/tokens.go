@@ -1,8 +1,8 @@
 // Package tokens turns away orders for sold-out trains before they reach the engine's queue.
 //
-// A bucket counts the free places of one run and class on each leg, and an order takes all its tokens or none. Tokens are
-// only a hint. The seat counts are the truth: a bucket is filled from them when first used and again whenever it has
-// lived for Config.Lifetime, and a refusal stands only if they agree. So lost tokens refuse nobody.
+// A bucket counts the free places of one run and class on each leg, and an order takes all its tokens or none. Tokens
+// are only a hint. The seat counts are the truth: a bucket is filled from them when first used and again whenever it
+// has lived for Config.Lifetime, and a refusal stands only if they agree. So lost tokens refuse nobody.
 package tokens
 
 import (
@@ -19,8 +19,8 @@ import (
 
 // Config says where tokens are kept and where the truth is.
 type Config struct {
-	// Free returns this node's count of free places on each leg. It is called from many goroutines, never under a lock of
-	// this package. It may return nil for a class that the run lacks.
+	// Free returns this node's count of free places on each leg. It is called from many goroutines, never under a lock
+	// of this package. It may return nil for a class that the run lacks.
 	Free func(run timetable.Run, class string) []int
 	// Redis shares the buckets between nodes; it needs ContextTimeoutEnabled. Without it they are kept in memory.
 	Redis redis.UniversalClient

@@ -83,20 +83,27 @@ func TestContract(t *testing.T) {
 				config.Lifetime = 20 * time.Millisecond
 				w := newWorld(t, config)
 				w.wantTake(true, Need{w.out.Whole(), "second", 5})
-				testenv.Eventually(t, "the tokens are back", func() bool { return w.Left(t.Context(), w.out, "second")[0] == 5 })
+				testenv.Eventually(t, "the tokens are back", func() bool {
+					return w.Left(t.Context(), w.out, "second")[0] == 5
+				})
 			})
 		})
 	}
 }
 
 func clusterOfOne(t *testing.T) redis.UniversalClient {
-	server := testenv.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", strconv.Itoa(testenv.FreePort(t)), "--cluster-announce-ip", "127.0.0.1")
+	server := testenv.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port",
+		strconv.Itoa(testenv.FreePort(t)), "--cluster-announce-ip", "127.0.0.1")
 	node := connect(t, server)
 	if err := node.Do(t.Context(), "CLUSTER", "ADDSLOTSRANGE", 0, 16383).Err(); err != nil {
 		t.Fatal(err)
 	}
-	server.Await("the cluster is up", func() bool { return strings.Contains(node.ClusterInfo(t.Context()).Val(), "cluster_state:ok") })
-	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{server.Address}, ContextTimeoutEnabled: true})
+	server.Await("the cluster is up", func() bool {
+		return strings.Contains(node.ClusterInfo(t.Context()).Val(), "cluster_state:ok")
+	})
+	client := redis.NewClusterClient(&redis.ClusterOptions{
+		Addrs: []string{server.Address}, ContextTimeoutEnabled: true,
+	})
 	t.Cleanup(func() { _ = client.Close() })
 	return client
 }
@@ -111,7 +118,8 @@ var contract = map[string]func(*world){
 	},
 	"an order takes all or none": func(w *world) {
 		w.wantTake(true, Need{w.out.Whole(), "second", 1}, Need{w.back.Whole(), "first", 1})
-		w.wantTake(false, Need{w.out.Whole(), "second", 1}, Need{w.back.Part(2, 3), "first", 3}, Need{w.back.Whole(), "first", 3})
+		w.wantTake(false, Need{w.out.Whole(), "second", 1}, Need{w.back.Part(2, 3), "first", 3},
+			Need{w.back.Whole(), "first", 3})
 		w.wantLeft(w.out, "second", 4, 4, 4)
 		w.wantLeft(w.back, "first", 4, 4, 4)
 	},
@@ -148,7 +156,8 @@ var contract = map[string]func(*world){
 			})
 		}
 		buyers.Wait()
-		if left := w.Left(w.t.Context(), w.out, "second"); admitted.Load() != 5 || left[1] != 0 || left[0]+left[2] != 5 {
+		if left := w.Left(w.t.Context(), w.out, "second"); admitted.Load() != 5 ||
+			left[1] != 0 || left[0]+left[2] != 5 {
 			w.t.Errorf("%d were admitted, leaving %v", admitted.Load(), left)
 		}
 	},

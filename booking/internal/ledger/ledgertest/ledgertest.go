@@ -51,11 +51,15 @@ func expect(t *testing.T, l engine.Ledger, after uint64, want []ledger.Row) {
 	t.Helper()
 	var got []ledger.Row
 	err := l.Read(t.Context(), after, func(row ledger.Row) error {
-		got = append(got, ledger.Row{Seq: row.Seq, Body: bytes.Clone(row.Body), Documents: bytes.Clone(row.Documents), Personal: bytes.Clone(row.Personal)})
+		got = append(got, ledger.Row{
+			Seq: row.Seq, Body: bytes.Clone(row.Body), Documents: bytes.Clone(row.Documents),
+			Personal: bytes.Clone(row.Personal),
+		})
 		return nil
 	})
 	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Fatalf("after row %d: got %d rows and error %v, want %d:\n%.300s\n%.300s", after, len(got), err, len(want), fmt.Sprint(got), fmt.Sprint(want))
+		t.Fatalf("after row %d: got %d rows and error %v, want %d:\n%.300s\n%.300s",
+			after, len(got), err, len(want), fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 
