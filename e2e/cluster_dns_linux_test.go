@@ -64,7 +64,8 @@ func (n *nameServer) dial(ctx context.Context, network, address string) (net.Con
 	if len(addresses) == 0 {
 		return nil, fmt.Errorf("no address for %s", address)
 	}
-	return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(addresses[rand.IntN(len(addresses))].String(), port))
+	chosen := addresses[rand.IntN(len(addresses))].String()
+	return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(chosen, port))
 }
 
 // roamers are the visitors of one line, as they themselves see it.
@@ -82,8 +83,10 @@ type roamers struct {
 
 // ask tries until a gateway answers.
 func (r *roamers) ask(via http.RoundTripper, method, path string, header ...string) (answer clusterAnswer) {
-	for deadline := time.Now().Add(testenv.Patience); r.t.Context().Err() == nil && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if answer = clusterAsk(via, method, r.site+path, "", header...); answer.Status != 0 && answer.Status != http.StatusServiceUnavailable {
+	deadline := time.Now().Add(testenv.Patience)
+	for ; r.t.Context().Err() == nil && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		answer = clusterAsk(via, method, r.site+path, "", header...)
+		if answer.Status != 0 && answer.Status != http.StatusServiceUnavailable {
 			break
 		}
 	}
@@ -111,7 +114,8 @@ func (r *roamers) visit(i int, ticket string, via http.RoundTripper) {
 	}
 	time.Sleep(shopFor)
 	r.with(func() { r.inside-- })
-	if left := r.ask(via, "POST", clusterRoutes+"leave", "Stanchion-Ticket", ticket); left.Status != http.StatusNoContent {
+	left := r.ask(via, "POST", clusterRoutes+"leave", "Stanchion-Ticket", ticket)
+	if left.Status != http.StatusNoContent {
 		r.t.Errorf("visitor %d left: %d %s", i, left.Status, left.Body)
 	}
 }
@@ -150,11 +154,13 @@ func (r *roamers) awaitAdmitted(n int) {
 func TestClusterBehindOneNameKeepsOneLineThroughAKillAndADrain(t *testing.T) {
 	t.Parallel()
 	const visitors, windows = 18, 3
-	store, port, addresses := testenv.StartRedis(t), testenv.FreePort(t), []string{"127.0.0.2", "127.0.0.3", "127.0.0.4"}
+	store, port := testenv.StartRedis(t), testenv.FreePort(t)
+	addresses := []string{"127.0.0.2", "127.0.0.3", "127.0.0.4"}
 	names := startNameServer(t, addresses...)
 	var peers []peer
 	for _, address := range addresses {
-		peers = append(peers, startPeer(t, nil, store.URL, "--listen", fmt.Sprint(address, ":", port), "--windows", fmt.Sprint(windows)))
+		listen := fmt.Sprint(address, ":", port)
+		peers = append(peers, startPeer(t, nil, store.URL, "--listen", listen, "--windows", fmt.Sprint(windows)))
 	}
 	killed, drained, last := peers[0], peers[1], peers[2]
 	killed.operate("PATCH", "", `{"mode": "paused"}`)
@@ -164,19 +170,26 @@ func TestClusterBehindOneNameKeepsOneLineThroughAKillAndADrain(t *testing.T) {
 	}
 	awaitPresent := func(n int) {
 		for _, p := range peers {
-			p.Await(fmt.Sprint(n, " present"), func() bool { room := p.room(); return room.Waiting == visitors && room.Present == n })
+			p.Await(fmt.Sprint(n, " present"), func() bool {
+				room := p.room()
+				return room.Waiting == visitors && room.Present == n
+			})
 		}
 	}
 	awaitPresent(0)
 
-	crowd := &roamers{t: t, site: fmt.Sprint("http://", clusterName, ":", port), windows: windows, heard: make([]time.Time, visitors), late: make([]bool, visitors)}
+	crowd := &roamers{
+		t: t, site: fmt.Sprint("http://", clusterName, ":", port), windows: windows,
+		heard: make([]time.Time, visitors), late: make([]bool, visitors),
+	}
 	for range visitors {
 		crowd.waiting = append(crowd.waiting, true)
 	}
 	var visits sync.WaitGroup
 	t.Cleanup(visits.Wait)
 	for i, ticket := range tickets {
-		// Half move with every request. The rest stay while their connection lasts, so other gateways only hear of them.
+		// Half move with every request. The rest stay while their connection lasts, so other gateways
+		// only hear of them.
 		via := &http.Transport{DialContext: names.dial, DisableKeepAlives: i%2 == 0}
 		visits.Go(func() { crowd.visit(i, ticket, via) })
 	}
@@ -194,7 +207,8 @@ func TestClusterBehindOneNameKeepsOneLineThroughAKillAndADrain(t *testing.T) {
 	crowd.awaitAdmitted(visitors)
 	visits.Wait()
 	last.catchUp()
-	if room := last.want(last.room(), http.StatusOK, fmt.Sprint(`"admitted_total":`, visitors)); room.Waiting+room.Active != 0 {
+	room := last.want(last.room(), http.StatusOK, fmt.Sprint(`"admitted_total":`, visitors))
+	if room.Waiting+room.Active != 0 {
 		t.Errorf("the room ends as %s", room.Body)
 	}
 }

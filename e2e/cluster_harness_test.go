@@ -50,9 +50,12 @@ type peer struct{ *server }
 // startPeer gives the gateway an origin, and a room of one window unless flags say otherwise.
 func startPeer(t *testing.T, env []string, redisURL string, flags ...string) peer {
 	t.Helper()
-	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "the shop") }))
+	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "the shop")
+	}))
 	t.Cleanup(origin.Close)
-	return peer{startWithEnv(t, env, "gateway", append([]string{"--redis", redisURL, "--origin", origin.URL, "--windows", "1"}, flags...)...)}
+	flags = append([]string{"--redis", redisURL, "--origin", origin.URL, "--windows", "1"}, flags...)
+	return peer{startWithEnv(t, env, "gateway", flags...)}
 }
 
 // try asks once. A route without a leading slash is one of the room's.
@@ -114,7 +117,8 @@ func (p peer) shop(inside clusterAnswer) {
 func (p peer) operate(method, route, body string) clusterAnswer {
 	p.t.Helper()
 	answer := p.patiently(func() clusterAnswer {
-		return clusterAsk(http.DefaultTransport, method, p.AdminURL+"/v1/rooms/main"+route, body, "Authorization", "Bearer "+adminToken)
+		return clusterAsk(http.DefaultTransport, method, p.AdminURL+"/v1/rooms/main"+route, body,
+			"Authorization", "Bearer "+adminToken)
 	})
 	if answer.Status/100 != 2 {
 		p.t.Fatalf("%s %s: %d %s", method, route, answer.Status, answer.Body)

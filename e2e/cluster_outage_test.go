@@ -89,15 +89,18 @@ func TestClusterOutlastsRedisFrozenDownAndEmptied(t *testing.T) {
 func TestClusterLosesNothingInASentinelFailoverThatDropsWrites(t *testing.T) {
 	t.Parallel()
 	primary := testenv.StartRedis(t, "--requirepass", "word")
-	replica := testenv.StartRedis(t, "--requirepass", "word", "--masterauth", "word", "--replicaof", "127.0.0.1", fmt.Sprint(primary.Port))
+	replica := testenv.StartRedis(t, "--requirepass", "word", "--masterauth", "word",
+		"--replicaof", "127.0.0.1", fmt.Sprint(primary.Port))
 	replica.AwaitOutput("Finished with success")
 	sentinel := testenv.StartSentinel(t, "line", primary, "sentinel auth-pass line word", "requirepass watch")
 	sentinel.AwaitOutput("+slave")
 	address := "redis+sentinel://:watch@" + sentinel.Address + "?master_name=line&password=word"
 	line := startPairWithLine(t, address, address)
 
-	clusterMust(t, clusterClient(t, "redis://:word@"+replica.Address).ConfigSet(t.Context(), "masterauth", "wrong").Err())
-	clusterMust(t, clusterClient(t, "redis://:word@"+primary.Address).ClientKillByFilter(t.Context(), "TYPE", "replica").Err())
+	toReplica := clusterClient(t, "redis://:word@"+replica.Address)
+	clusterMust(t, toReplica.ConfigSet(t.Context(), "masterauth", "wrong").Err())
+	toPrimary := clusterClient(t, "redis://:word@"+primary.Address)
+	clusterMust(t, toPrimary.ClientKillByFilter(t.Context(), "TYPE", "replica").Err())
 	line.grow()
 	primary.Kill()
 	line.grow()
@@ -127,7 +130,10 @@ func TestClusterFollowsAFailoverOfRedisCluster(t *testing.T) {
 	}
 	awaitAll := func(command, part string) {
 		for i := range nodes {
-			testenv.Eventually(t, part, func() bool { text, _ := call(i, command); return strings.Contains(text, part) })
+			testenv.Eventually(t, part, func() bool {
+				text, _ := call(i, command)
+				return strings.Contains(text, part)
+			})
 		}
 	}
 	awaitAll("INFO", "cluster_state:ok")
@@ -137,11 +143,13 @@ func TestClusterFollowsAFailoverOfRedisCluster(t *testing.T) {
 	nodes[3].AwaitOutput("Finished with success")
 	awaitAll("NODES", "slave "+id)
 
-	if output, code := runToEnd(t, nil, "gateway", "--redis", nodes[1].URL); code != 1 || !strings.Contains(output, "add +cluster") {
+	output, code := runToEnd(t, nil, "gateway", "--redis", nodes[1].URL)
+	if code != 1 || !strings.Contains(output, "add +cluster") {
 		t.Errorf("exit code %d: %s", code, output)
 	}
 	// The second gateway is told only of the node that will die.
-	line := startPairWithLine(t, "redis+cluster://"+nodes[1].Address+"?addr="+nodes[2].Address, "redis+cluster://"+nodes[0].Address)
+	line := startPairWithLine(t, "redis+cluster://"+nodes[1].Address+"?addr="+nodes[2].Address,
+		"redis+cluster://"+nodes[0].Address)
 	nodes[0].Kill()
 	line.grow()
 	line.checkPresenceIsShared()
@@ -165,7 +173,9 @@ func TestClusterGivesALostPlaceToOnePersonAndThePageRejoins(t *testing.T) {
 
 	// Only Redis and one gateway see two places, and both die.
 	resume := link.Stall()
-	survivor.Await("its read to time out", func() bool { return survivor.join("", "Stanchion-Ticket", line.waiting[0].Ticket).Stalled })
+	survivor.Await("its read to time out", func() bool {
+		return survivor.join("", "Stanchion-Ticket", line.waiting[0].Ticket).Stalled
+	})
 	lost := doomed.join("waiting")
 	tab.open(site.URL + "/sale")
 	const ahead = `document.querySelector("[data-text=ahead]").textContent`

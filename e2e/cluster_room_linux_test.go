@@ -43,7 +43,8 @@ func TestClusterIsOneRoomAtEveryGateway(t *testing.T) {
 		"--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no")
 	const user = ":p%40ss%2Fword@"
 	trusting := func(file string) []string { return []string{"SSL_CERT_FILE=" + file, "SSL_CERT_DIR=" + t.TempDir()} }
-	trust, url, link := trusting(certificate), "rediss://"+user+"127.0.0.1:"+port, testenv.StartRelay(t, "127.0.0.1:"+port)
+	trust, url := trusting(certificate), "rediss://"+user+"127.0.0.1:"+port
+	link := testenv.StartRelay(t, "127.0.0.1:"+port)
 	a, b := startPeer(t, trust, url), startPeer(t, trust, "rediss://"+user+link.Address, "--windows", "50")
 
 	for _, c := range []struct {
@@ -55,7 +56,8 @@ func TestClusterIsOneRoomAtEveryGateway(t *testing.T) {
 		{trusting(os.DevNull), url, "certificate"},
 		{trust, "redis://127.0.0.1:" + port, "start the URL with rediss"},
 	} {
-		output, code := runToEnd(t, c.env, "gateway", "--redis", c.url, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+		output, code := runToEnd(t, c.env, "gateway", "--redis", c.url,
+			"--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 		if code != 1 || !strings.Contains(output, c.want) || strings.Contains(output, "hunter2") {
 			t.Errorf("want %s, got exit code %d: %s", c.want, code, output)
 		}
@@ -113,7 +115,8 @@ func checkOneRate(a, b peer) {
 }
 
 func checkOneSale(t *testing.T, a, b peer) {
-	list, err := command(t, nil, "invite", clusterFile(t, "email\nli@example.com\nwang@example.com\n"), "--sale", "presale").Output()
+	guests := clusterFile(t, "email\nli@example.com\nwang@example.com\n")
+	list, err := command(t, nil, "invite", guests, "--sale", "presale").Output()
 	clusterMust(t, err)
 	rows, err := csv.NewReader(strings.NewReader(string(list))).ReadAll()
 	clusterMust(t, err)
@@ -163,13 +166,15 @@ func checkOneSale(t *testing.T, a, b peer) {
 	}
 	receipt := b.want(b.ask("GET", "receipt", "Stanchion-Ticket", entrants[0].Ticket), http.StatusOK, "")
 	record := a.operate("GET", "/sales/general/draw", "")
-	if output, code := runToEnd(t, nil, "verify", clusterFile(t, receipt.Body), clusterFile(t, record.Body)); code != 0 {
+	output, code := runToEnd(t, nil, "verify", clusterFile(t, receipt.Body), clusterFile(t, record.Body))
+	if code != 0 {
 		t.Errorf("one gateway's receipt does not verify against the other's record: %s", output)
 	}
 	for _, p := range []peer{a, b} {
 		p.Await("each change to be in the history once", func() bool {
 			history := p.operate("GET", "/history", "").Body
-			return strings.Count(history, `"action":"draw"`) == 1 && strings.Count(history, `"action":"void_invite"`) == 1
+			return strings.Count(history, `"action":"draw"`) == 1 &&
+				strings.Count(history, `"action":"void_invite"`) == 1
 		})
 	}
 }

@@ -16,7 +16,8 @@ import (
 
 func (v *venue) loginLink() string {
 	v.t.Helper()
-	return fmt.Sprint(v.AdminURL, v.send("POST", v.AdminURL+"/v1/login-links", "Authorization", "Bearer "+adminToken, "")["path"])
+	link := v.send("POST", v.AdminURL+"/v1/login-links", "Authorization", "Bearer "+adminToken, "")
+	return fmt.Sprint(v.AdminURL, link["path"])
 }
 
 func (p pageTab) useScheme(scheme string) {
@@ -93,13 +94,16 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	visit("sales")
 	browserCommand(tab, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Shanghai"})
 	day := time.Now().AddDate(0, 0, 7).Format(time.DateOnly)
-	for name, value := range map[string]string{"id": "friday", "name": markup, "opens_at": day + "T10:00", "ends_at": day + "T12:00"} {
+	for name, value := range map[string]string{
+		"id": "friday", "name": markup, "opens_at": day + "T10:00", "ends_at": day + "T12:00",
+	} {
 		tab.fill("#sale [name="+name+"]", value)
 	}
 	tab.click("#sale [name=invite_only]")
 	tab.click("#sale button")
 	tab.see("#sale-list", markup)
-	if opens, _ := time.Parse(time.RFC3339, fmt.Sprint(v.operate("GET", "/sales/friday", "")["opens_at"])); opens.UTC().Hour() != 2 {
+	opens, _ := time.Parse(time.RFC3339, fmt.Sprint(v.operate("GET", "/sales/friday", "")["opens_at"]))
+	if opens.UTC().Hour() != 2 {
 		t.Errorf("10:00 in Shanghai became %v", opens)
 	}
 	audit()
@@ -171,7 +175,8 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 		tab.is(`document.documentElement.scrollWidth <= 320`)
 	}
 	visit("live")
-	tab.is(`[...document.querySelectorAll("#mode button")].every(button => button.checkVisibility() && button.scrollWidth <= button.clientWidth)`)
+	tab.is(`[...document.querySelectorAll("#mode button")]
+		.every(button => button.checkVisibility() && button.scrollWidth <= button.clientWidth)`)
 
 	v.Kill()
 	tab.see("#trouble", "The gateway does not answer")
@@ -184,7 +189,8 @@ func testEveryStateOfTheWaitingPageIsAccessible(t *testing.T, tab pageTab) {
 	audited := map[string]bool{}
 	for i, sample := range web.Samples() {
 		// Loading axe-core costs more than running it, so the states take turns in one document.
-		parts := browser.Run(tab.ctx, t, chromedp.Evaluate[string](fmt.Sprintf(`fetch("%s?language=%s").then(answer => answer.text()).then(text => {
+		parts := browser.Run(tab.ctx, t, chromedp.Evaluate[string](fmt.Sprintf(`fetch("%s?language=%s")
+		.then(answer => answer.text()).then(text => {
 			const page = new DOMParser().parseFromString(text, "text/html");
 			document.documentElement.lang = page.documentElement.lang;
 			document.title = page.title;

@@ -122,7 +122,8 @@ func TestFaultRunKeepsEveryPromise(t *testing.T) {
 	c.audit()
 	v := c.site.history.check(faultWindows)
 	t.Logf("seed %d, %v: %d faults, %d requests, %d orders, %d sessions, at most %d at once of %d",
-		*faultSeed, time.Since(started).Round(time.Second), count, len(c.site.history.all()), v.orders, v.sessions, v.peakSessions, faultWindows)
+		*faultSeed, time.Since(started).Round(time.Second), count, len(c.site.history.all()),
+		v.orders, v.sessions, v.peakSessions, faultWindows)
 	for promise, evidence := range v.broken {
 		t.Errorf("%s, %d times: %s", promise, len(evidence), strings.Join(evidence[:min(len(evidence), 5)], "; "))
 	}

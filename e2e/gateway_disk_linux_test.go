@@ -15,7 +15,8 @@ func TestGatewayOnAFullDiskRefusesJoinsAndLosesNothing(t *testing.T) {
 	s := start(t, "gateway", "--windows", "1")
 	limitFiles := func(size uint64) {
 		t.Helper()
-		if err := unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil); err != nil {
+		err := unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -29,7 +30,8 @@ func TestGatewayOnAFullDiskRefusesJoinsAndLosesNothing(t *testing.T) {
 		t.Errorf("the refusal is %+v", refused)
 	}
 	expectKept(s, places)
-	if ready, err := http.Get(s.URL + "/_stanchion/ready"); err != nil || ready.Body.Close() != nil || ready.StatusCode != http.StatusOK {
+	ready, err := http.Get(s.URL + "/_stanchion/ready")
+	if err != nil || ready.Body.Close() != nil || ready.StatusCode != http.StatusOK {
 		t.Errorf("polls go on, but readiness gives %v, %v", ready, err)
 	}
 

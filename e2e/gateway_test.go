@@ -24,7 +24,8 @@ type lineAnswer struct {
 }
 
 func callLine(s *server, action, ticket string) (answer lineAnswer, err error) {
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL+"/_stanchion/rooms/main/"+action, nil)
+	address := s.URL + "/_stanchion/rooms/main/" + action
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, address, nil)
 	if err != nil {
 		return answer, err
 	}
@@ -133,7 +134,8 @@ func TestGatewayDropsATornRecordAndRefusesOtherDamage(t *testing.T) {
 func TestGatewayRefusesASecondProcessOnItsData(t *testing.T) {
 	t.Parallel()
 	s := start(t, "gateway")
-	output, code := runToEnd(t, nil, "gateway", "--data", s.Data, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+	output, code := runToEnd(t, nil, "gateway", "--data", s.Data,
+		"--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
 	if code != 1 || !strings.Contains(output, s.Data+" is in use") {
 		t.Errorf("exit code %d: %s", code, output)
 	}
@@ -199,7 +201,9 @@ func TestDemoSaysWhereToGoAndGuardsOnlyBuying(t *testing.T) {
 		_, page := ask("GET", "/")
 		return strings.Contains(page, `id="simulated"`) && strings.Contains(page, `href="/plan"`)
 	})
-	for request, want := range map[string]int{"POST /api/orders": 429, "GET /plan": 200, "GET /api/stations?q=bei": 200} {
+	for request, want := range map[string]int{
+		"POST /api/orders": 429, "GET /plan": 200, "GET /api/stations?q=bei": 200,
+	} {
 		method, path, _ := strings.Cut(request, " ")
 		if got, _ := ask(method, path); got != want {
 			t.Errorf("%s: got %d, want %d", request, got, want)

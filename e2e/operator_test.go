@@ -64,7 +64,8 @@ func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
 	defer origin.Close()
 	s := start(t, "gateway", "--origin", origin.URL)
 	visitor := s.URL + "/_stanchion/rooms/main/"
-	operate(t, s, "schedule", "presale", "--opens", time.Now().Add(20*time.Minute).Format(time.RFC3339), "--for", "1h", "--invite-only")
+	opens := time.Now().Add(20 * time.Minute).Format(time.RFC3339)
+	operate(t, s, "schedule", "presale", "--opens", opens, "--for", "1h", "--invite-only")
 	operate(t, s, "set", "--session-idle", "90s", "--message", "Members only")
 
 	list := saleFile(t, "\ufeffName;E-mail\r\n=Li;li@example.com\r\nLi again; LI@example.com\r\n")
@@ -102,13 +103,16 @@ func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
 	saleExpect(t, join(rows[1][2]).Code, "invite_void")
 	var link struct{ Path string }
 	_ = json.Unmarshal([]byte(operate(t, s, "staff", "add", "Box office")), &link)
-	if response, body := saleRequest(t, http.MethodGet, s.URL+link.Path, "Accept", "text/html"); len(response.Cookies()) == 0 {
+	response, body := saleRequest(t, http.MethodGet, s.URL+link.Path, "Accept", "text/html")
+	if len(response.Cookies()) == 0 {
 		t.Errorf("the staff link set no cookie: %s", body)
 	}
 	saleExpect(t, operate(t, s), `"staff": 1`, `"session_idle_seconds": 90`, `"joined_total": 1`, "Members only")
-	saleExpect(t, operate(t, s, "history", "--sale", "presale", "--format", "csv"), "admin,schedule_sale", "admin,void_invite")
+	saleExpect(t, operate(t, s, "history", "--sale", "presale", "--format", "csv"),
+		"admin,schedule_sale", "admin,void_invite")
 	saleExpect(t, operate(t, s, "login"), s.AdminURL+"/#login=")
-	if output, code := runToEnd(t, nil, "room", "--gateway", s.AdminURL, "set", "--windows", "0"); code == 0 || !strings.Contains(output, "windows must be") {
+	output, code := runToEnd(t, nil, "room", "--gateway", s.AdminURL, "set", "--windows", "0")
+	if code == 0 || !strings.Contains(output, "windows must be") {
 		t.Errorf("exit code %d for %s", code, output)
 	}
 }

@@ -20,22 +20,23 @@ func TestWaitingPageAndConsole(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(profile, "Default"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	const preferences = `{"profile": {"content_settings": {"exceptions": {"cookies": {"` + cookielessHost + `,*": {"setting": 2}}}}}}`
+	const preferences = `{"profile": {"content_settings": {"exceptions": {"cookies": {"` + cookielessHost +
+		`,*": {"setting": 2}}}}}}`
 	if err := os.WriteFile(filepath.Join(profile, "Default", "Preferences"), []byte(preferences), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	chromium := browser.Start(t, chromedp.UserDataDir(profile))
 	t.Cleanup(func() { _ = chromedp.Cancel(chromium) }) // It writes to the profile until it has closed.
 	for name, test := range map[string]func(*testing.T, pageTab){
-		"WaitingPageFollowsTheLineAndReturnsToTheExactURL":     testWaitingPageFollowsTheLineAndReturnsToTheExactURL,
-		"AnAppsVisitorLeavesRejoinsAndOutlivesALostTicket":     testAnAppsVisitorLeavesRejoinsAndOutlivesALostTicket,
-		"WaitingNeedsNoJavaScript":                             testWaitingNeedsNoJavaScript,
-		"BlockedCookiesAreExplained":                           testBlockedCookiesAreExplained,
-		"FiveTabsShareOnePollerAndOnePlace":                    testFiveTabsShareOnePollerAndOnePlace,
-		"HiddenTabShowsItsTurnAndEntersWhenShown":              testHiddenTabShowsItsTurnAndEntersWhenShown,
-		"EarlyVisitorBringsAnInviteDoesTheWorkAndGetsAReceipt": testEarlyVisitorBringsAnInviteDoesTheWorkAndGetsAReceipt,
-		"OperatorRunsARoomFromTheConsole":                      testOperatorRunsARoomFromTheConsole,
-		"EveryStateOfTheWaitingPageIsAccessible":               testEveryStateOfTheWaitingPageIsAccessible,
+		"WaitingPageFollowsTheLineAndReturnsToTheExactURL": testWaitingPageFollowsTheLineAndReturnsToTheExactURL,
+		"AnAppsVisitorLeavesRejoinsAndOutlivesALostTicket": testAnAppsVisitorLeavesRejoinsAndOutlivesALostTicket,
+		"WaitingNeedsNoJavaScript":                         testWaitingNeedsNoJavaScript,
+		"BlockedCookiesAreExplained":                       testBlockedCookiesAreExplained,
+		"FiveTabsShareOnePollerAndOnePlace":                testFiveTabsShareOnePollerAndOnePlace,
+		"HiddenTabShowsItsTurnAndEntersWhenShown":          testHiddenTabShowsItsTurnAndEntersWhenShown,
+		"InvitedVisitorDoesTheWorkEarlyAndGetsAReceipt":    testInvitedVisitorDoesTheWorkEarlyAndGetsAReceipt,
+		"OperatorRunsARoomFromTheConsole":                  testOperatorRunsARoomFromTheConsole,
+		"EveryStateOfTheWaitingPageIsAccessible":           testEveryStateOfTheWaitingPageIsAccessible,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -26,7 +26,8 @@ func testWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T, tab page
 
 	const markup = `<img src=x onerror=alert(1)> & "co"`
 	v.operate("PATCH", "", fmt.Sprintf(`{"message": %q}`, markup))
-	v.operate("PUT", "/board", fmt.Sprintf(`{"items": [{"label": %q, "remaining": 1200}, {"label": "G3", "sold_out": true}]}`, markup))
+	v.operate("PUT", "/board",
+		fmt.Sprintf(`{"items": [{"label": %q, "remaining": 1200}, {"label": "G3", "sold_out": true}]}`, markup))
 	tab.see("#message", markup)
 	tab.see("#board", markup+"\n1,200 left\nG3\nSold out")
 	tab.is(`!document.querySelector("main img")`)
@@ -43,8 +44,10 @@ func testWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T, tab page
 		`wait_seconds: null`:                              "You are in line|Not known yet|",
 		`mode: "closed", wait_seconds: {low: 1, high: 2}`: "The line is closed for now||",
 	} {
-		tab.await(`(new BroadcastChannel("/_stanchion/rooms/main").postMessage({status: {state: "waiting", ahead: 2, poll_after_ms: 500, `+status+`}}),
-			[...document.querySelectorAll("h1, [data-text=wait]")].map(part => (part.checkVisibility() ? part.innerText : "") + "|").join(""))`, want)
+		tab.await(`(new BroadcastChannel("/_stanchion/rooms/main")
+			.postMessage({status: {state: "waiting", ahead: 2, poll_after_ms: 500, `+status+`}}),
+			[...document.querySelectorAll("h1, [data-text=wait]")]
+				.map(part => (part.checkVisibility() ? part.innerText : "") + "|").join(""))`, want)
 	}
 
 	notices := v.calls("notice")
@@ -76,12 +79,15 @@ func testWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T, tab page
 }
 
 func testAnAppsVisitorLeavesRejoinsAndOutlivesALostTicket(t *testing.T, tab pageTab) {
-	spa := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><h1>App</h1>") }))
+	spa := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<!doctype html><h1>App</h1>")
+	}))
 	defer spa.Close()
 	app := strings.Replace(spa.URL, "127.0.0.1", "app.shop.test", 1)
 	v := startVenue(t, "--cookie-domain", "shop.test", "--cors-origins", app)
 	v.joinAsApp()
-	browserCommand(tab, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Chrome", AcceptLanguage: "zh-CN,zh"})
+	browserCommand(tab, emulation.SetUserAgentOverride,
+		emulation.SetUserAgentOverrideParams{UserAgent: "Chrome", AcceptLanguage: "zh-CN,zh"})
 	tab.open(v.site + "/_stanchion/rooms/main/wait?return=" + url.QueryEscape(app+"/?seat=1"))
 	tab.see("h1", "您正在排队")
 	v.expect("waiting", 1)
@@ -118,7 +124,8 @@ func testWaitingNeedsNoJavaScript(t *testing.T, tab pageTab) {
 	tab.open(address)
 	v.awaitCalls("wait", 1)
 	// One evaluation does both, as the page may refresh between two.
-	tab.is(`document.querySelector("#leave")?.submit() ?? document.querySelector("h1").innerText === "You have left the line"`)
+	tab.is(`document.querySelector("#leave")?.submit() ??
+		document.querySelector("h1").innerText === "You have left the line"`)
 	v.expect("waiting", 0)
 	tab.click("#rejoin")
 	tab.see("h1", "You are in line")

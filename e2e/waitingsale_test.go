@@ -11,10 +11,11 @@ import (
 	"github.com/stanchion/stanchion/internal/invite"
 )
 
-func testEarlyVisitorBringsAnInviteDoesTheWorkAndGetsAReceipt(t *testing.T, tab pageTab) {
+func testInvitedVisitorDoesTheWorkEarlyAndGetsAReceipt(t *testing.T, tab pageTab) {
 	v := startVenue(t)
 	const key = "invite-key-for-tests-0123456789abcdef"
-	link := v.site + "/?stanchion_invite=" + invite.Invite{Sale: "presale", Kind: invite.ID, Identity: invite.Identity(key, invite.ID, "7")}.Sign(key)
+	invited := invite.Invite{Sale: "presale", Kind: invite.ID, Identity: invite.Identity(key, invite.ID, "7")}
+	link := v.site + "/?stanchion_invite=" + invited.Sign(key)
 	v.scheduleSale(20*time.Minute, `"invite_only": true, "work_bits": 12, "name": "Members"`)
 	v.expect("sale", "presale")
 
@@ -32,7 +33,8 @@ func testEarlyVisitorBringsAnInviteDoesTheWorkAndGetsAReceipt(t *testing.T, tab 
 	tab.see("h1", "The sale has not started")
 	tab.is("!crypto.subtle")
 	tab.see("[data-text=countdown]", "00:1")
-	tab.is(`(window.shown ??= document.querySelector("[role=timer]").innerText) > document.querySelector("[role=timer]").innerText`)
+	tab.is(`(window.shown ??= document.querySelector("[role=timer]").innerText) >
+		document.querySelector("[role=timer]").innerText`)
 	v.expect("waiting", 1)
 	tab.see("#sale", "Members")
 	tab.see("#undrawn", "You are in the draw")
@@ -42,7 +44,8 @@ func testEarlyVisitorBringsAnInviteDoesTheWorkAndGetsAReceipt(t *testing.T, tab 
 	}
 }
 
-// scheduleSale adds the sale "presale", whose entries open at most 30 minutes before it does. rules are further members of its plan.
+// scheduleSale adds the sale "presale", whose entries open at most 30 minutes before it does. rules are further
+// members of its plan.
 func (v *venue) scheduleSale(opensIn time.Duration, rules string) {
 	v.t.Helper()
 	opens := time.Now().Add(opensIn)

@@ -28,7 +28,8 @@ func testFiveTabsShareOnePollerAndOnePlace(t *testing.T, first pageTab) {
 	}
 	first.is(`!navigator.locks && !document.hidden`)
 
-	// The gateway asks for a poll at most every 0.9 s, so a sixth more than that is one poller's. Load only lowers the count.
+	// The gateway asks for a poll at most every 0.9 s, so a sixth more than that is one poller's.
+	// Load only lowers the count.
 	v.awaitCalls("poll", 2)
 	began, before := time.Now(), v.calls("poll")
 	v.awaitCalls("poll", 5)
@@ -57,7 +58,8 @@ func testFiveTabsShareOnePollerAndOnePlace(t *testing.T, first pageTab) {
 	}
 	// A held key asks for the page faster than a loaded machine draws it, and more often than the poll limit allows.
 	browser.Run(first.ctx, t, chromedp.Evaluate[[]int](`Promise.all(Array.from({length: 30}, () =>
-		fetch(location.href, {headers: {Accept: "text/html"}, cache: "no-store"}).then(answer => answer.status)))`, chromedp.EvalAwaitPromise))
+		fetch(location.href, {headers: {Accept: "text/html"}, cache: "no-store"})
+			.then(answer => answer.status)))`, chromedp.EvalAwaitPromise))
 	v.awaitCalls("poll", 1)
 	first.see("h1", "You are in line")
 	freeWindow()

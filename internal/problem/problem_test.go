@@ -13,7 +13,8 @@ import (
 func TestAProblemIsWrittenAsAnUncachedDocument(t *testing.T) {
 	recorder := httptest.NewRecorder()
 	problem.New(http.StatusConflict, "sold_out", `No "<b>" left.`).With("field", "class").Write(recorder)
-	const want = `{"code":"sold_out","detail":"No \"\u003cb\u003e\" left.","field":"class","status":409,"title":"Conflict"}`
+	const want = `{"code":"sold_out","detail":"No \"\u003cb\u003e\" left.",` +
+		`"field":"class","status":409,"title":"Conflict"}`
 	if got := strings.TrimSpace(recorder.Body.String()); recorder.Code != http.StatusConflict || got != want {
 		t.Errorf("got %d %s", recorder.Code, got)
 	}

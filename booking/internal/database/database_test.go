@@ -194,8 +194,11 @@ func fill(t *testing.T, db *database.DB) {
 		inserts = append(inserts, "")
 		return rows.Scan(&inserts[len(inserts)-1])
 	}, `SELECT 'INSERT INTO ' || t.name || ' VALUES (' || group_concat(CASE c.type
-			WHEN 'BLOB' THEN iif(c."notnull" OR c.pk OR c.cid % 2, 'x''00ff0' || c.cid || '''', 'NULL') WHEN 'TEXT' THEN '''李' || c.cid || '''' ELSE c.cid + 1 END) || ')'
-		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name NOT IN ('schema_versions', 'sqlite_sequence') GROUP BY t.name`)
+			WHEN 'BLOB' THEN iif(c."notnull" OR c.pk OR c.cid % 2, 'x''00ff0' || c.cid || '''', 'NULL')
+			WHEN 'TEXT' THEN '''李' || c.cid || ''''
+			ELSE c.cid + 1 END) || ')'
+		FROM sqlite_schema t, pragma_table_info(t.name) c
+		WHERE t.type = 'table' AND t.name NOT IN ('schema_versions', 'sqlite_sequence') GROUP BY t.name`)
 	if err != nil || len(inserts) == 0 {
 		t.Fatal(inserts, err)
 	}

@@ -29,7 +29,9 @@ var trains = map[string]string{"T1": "A8 B9 C10 D11 E12", "T2": "A9 E11", "T3": 
 
 func feed(t testing.TB, tripPrefix string, trains map[string]string) *timetable.Timetable {
 	t.Helper()
-	stops, trips, times := "stop_id,stop_name,stop_lat,stop_lon\n", "route_id,service_id,trip_id,trip_short_name\n", "trip_id,arrival_time,departure_time,stop_id,stop_sequence\n"
+	stops := "stop_id,stop_name,stop_lat,stop_lon\n"
+	trips := "route_id,service_id,trip_id,trip_short_name\n"
+	times := "trip_id,arrival_time,departure_time,stop_id,stop_sequence\n"
 	for i, name := range "ABCDEF" {
 		stops += fmt.Sprintf("%c,%[1]c,%d,0\n", name, i)
 	}

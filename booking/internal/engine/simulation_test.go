@@ -30,7 +30,8 @@ func TestMoneyAddsUpThroughFaultsAndRestarts(t *testing.T) {
 			withEngine(t, "ABC DF", func(_ *testing.T, r *fixture) {
 				m := &simulation{
 					fixture: r, random: rand.New(rand.NewPCG(seed, 1)),
-					unconfirmed: map[order.Payment]order.Number{}, taken: map[string]int64{}, returned: map[string]order.Refund{},
+					unconfirmed: map[order.Payment]order.Number{},
+					taken:       map[string]int64{}, returned: map[string]order.Refund{},
 				}
 				disk := rand.New(rand.NewPCG(seed, 2))
 				r.ledger.set(func() (stored, fails bool) { roll := disk.IntN(12); return roll != 0, roll <= 1 })

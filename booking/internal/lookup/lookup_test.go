@@ -61,7 +61,9 @@ func TestLookUps(t *testing.T) {
 		seq++
 		filler = append(filler, ledger.Encode(seq, ledger.Entry{Notified: 1}).Body)
 	}
-	must(db.ExecContext(ctx, `INSERT INTO ledger (seq, body) SELECT $1 + n, body FROM unnest($2::bytea[]) WITH ORDINALITY AS f (body, n)`, seq-batchRows, filler))
+	const fill = `INSERT INTO ledger (seq, body)
+		SELECT $1 + n, body FROM unnest($2::bytea[]) WITH ORDINALITY AS f (body, n)`
+	must(db.ExecContext(ctx, fill, seq-batchRows, filler))
 	own.State = order.Paid
 	write(own)
 	write(order.Order{Number: order.Number{ID: 4, Gene: 9}, State: order.Held}, "E12345678")

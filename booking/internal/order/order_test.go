@@ -67,7 +67,10 @@ func TestFeeRisesTowardsDeparture(t *testing.T) {
 	}
 	paid := pay(t, hold(), "a")
 	for notice, fee := range map[time.Duration]int64{
-		192 * time.Hour: 0, 192*time.Hour - 1: 54, 48 * time.Hour: 54, 48*time.Hour - 1: 109, 24 * time.Hour: 109, 24*time.Hour - 1: 219, 1: 219,
+		192 * time.Hour: 0, 192*time.Hour - 1: 54,
+		48 * time.Hour: 54, 48*time.Hour - 1: 109,
+		24 * time.Hour: 109, 24*time.Hour - 1: 219,
+		1: 219,
 	} {
 		now := departure.Add(-notice)
 		quote, err := paid.Quote([]int{0}, fees, now)

@@ -50,7 +50,8 @@ func TestPassengerListHasPaidTicketsAsText(t *testing.T) {
 	early := f.buy(purchase{name: "李伟", document: "001101199003071234", to: 1})
 	f.hold(purchase{document: "E10003"})
 	standing := f.buy(purchase{document: "12E45", class: "standing"})
-	want(t, f.call("GET "+g1+"/passengers.csv", "", http.StatusOK), "\ufeff"+fmt.Sprintf(`car,seat,class,from,to,departs,name,document_type,document,order
+	list := f.call("GET "+g1+"/passengers.csv", "", http.StatusOK)
+	want(t, list, "\ufeff"+fmt.Sprintf(`car,seat,class,from,to,departs,name,document_type,document,order
 ,,standing,Beijing South,Shanghai Hongqiao,2026-03-03T07:00:00+08:00,Li Wei,passport,'12E45,'%s
 1,1A,second,Beijing South,Jinan West,2026-03-03T07:00:00+08:00,李伟,passport,'001101199003071234,'%s
 1,1A,second,Nanjing South,Shanghai Hongqiao,2026-03-03T10:33:00+08:00,"'=HYPERLINK(""x""), Li",passport,E10001,'%s

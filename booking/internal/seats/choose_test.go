@@ -13,7 +13,9 @@ import (
 func formation(t testing.TB, cars string, standing int) *fleet.Formation {
 	t.Helper()
 	f, err := fleet.Read(strings.NewReader(fmt.Sprintf(`currency = "CNY"
-		classes = { second = { per_km = 1 }, first = { per_km = 2 }, sleeper = { per_km = 3, levels = ["lower", "upper"] } }
+		classes.second = { per_km = 1 }
+		classes.first = { per_km = 2 }
+		classes.sleeper = { per_km = 3, levels = ["lower", "upper"] }
 		trains = [{ cars = [%s], standing = %d }]`, cars, standing)))
 	if err != nil {
 		t.Fatal(err)
