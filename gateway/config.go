@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
@@ -11,52 +10,53 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/stanchion/stanchion/gateway/internal/front"
-	"github.com/stanchion/stanchion/gateway/internal/route"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
 	"github.com/stanchion/stanchion/internal/draw"
 	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
 	"github.com/stanchion/stanchion/web"
 )
 
-// Config is the flags of `stanchion gateway`. Start from Defaults. Secrets are not here: they come from variables or files.
+// Config is the flags of `stanchion gateway`, which its --help and docs/configuration.md describe. Start from Defaults.
+// Secrets are not here: they come from variables or files.
+//
+// The default tags serve programs that parse a Config with kong. A test holds them to the settings' declarations.
 type Config struct {
-	Origin      string `help:"The site to guard, such as http://127.0.0.1:3000. Without one, the gateway only answers forward-auth." placeholder:"URL"`
-	Listen      string `help:"Address for visitors." default:"127.0.0.1:8080"`
-	AdminListen string `help:"Address for the console, the operator API and metrics." default:"127.0.0.1:8081"`
-	Data        string `help:"Folder for journals and generated secrets." default:"./data"`
-	Redis       string `help:"Share one line among gateways through this Redis." placeholder:"URL"`
+	Origin      string
+	Listen      string `default:"127.0.0.1:8080"`
+	AdminListen string `default:"127.0.0.1:8081"`
+	Data        string `default:"./data"`
+	Redis       string
 
-	Windows      int           `group:"Each room" help:"Visitors at the site at once." default:"100"`
-	Rate         int           `group:"Each room" help:"Admissions a minute, or 0 for no limit." default:"0"`
-	SessionMax   time.Duration `group:"Each room" help:"Longest session." default:"30m"`
-	SessionIdle  time.Duration `group:"Each room" help:"A session ends after this long unused." default:"5m"`
-	KeepPlace    time.Duration `group:"Each room" help:"How long an absent visitor keeps their place." default:"30m"`
-	Capacity     int           `group:"Each room" help:"Places in the line." default:"100000000"`
-	JoinLimit    int           `group:"Each room" help:"New places a minute for each address, or 0 for no limit." default:"0"`
-	Bypass       []string      `group:"Each room" help:"Requests that never wait, such as '/static/', '*.css' or 'POST /callback 203.0.113.0/24'." placeholder:"RULE"`
-	MaxBypassed  int           `group:"Each room" help:"Requests without a session that may be at the site at once." default:"1000"`
-	CookieDomain string        `group:"Each room" help:"Share the room's cookies with every host below this domain." placeholder:"DOMAIN"`
-	CORSOrigins  []string      `group:"Each room" help:"Pages that may call the visitor API, such as https://app.example.com." name:"cors-origins" placeholder:"URL"`
-	OriginName   string        `group:"Each room" help:"The name in an https origin's certificate, if it is not the host in --origin." placeholder:"HOST"`
-	OriginCA     string        `group:"Each room" help:"PEM certificates to trust for an https origin, in place of the system's." name:"origin-ca" placeholder:"FILE"`
+	Windows      int           `group:"Each room" default:"100"`
+	Rate         int           `group:"Each room"`
+	SessionMax   time.Duration `group:"Each room" default:"30m"`
+	SessionIdle  time.Duration `group:"Each room" default:"5m"`
+	KeepPlace    time.Duration `group:"Each room" default:"30m"`
+	Capacity     int           `group:"Each room" default:"100000000"`
+	JoinLimit    int           `group:"Each room"`
+	Bypass       []string      `group:"Each room"`
+	MaxBypassed  int           `group:"Each room" default:"1000"`
+	CookieDomain string        `group:"Each room"`
+	CORSOrigins  []string      `group:"Each room" name:"cors-origins"`
+	OriginName   string        `group:"Each room"`
+	OriginCA     string        `group:"Each room" name:"origin-ca"`
 
-	DrandURL   string `group:"Draws" help:"The drand relay for draws that name a beacon round." placeholder:"URL"`
-	DrandChain string `group:"Draws" help:"For a drand chain other than quicknet, a file with what its relay serves as /info." placeholder:"FILE"`
+	DrandURL   string `group:"Draws"`
+	DrandChain string `group:"Draws"`
 
-	TLSCert        string        `group:"Connections" help:"PEM certificate chain. It is reloaded when it changes." placeholder:"FILE"`
-	TLSKey         string        `group:"Connections" help:"PEM private key." placeholder:"FILE"`
-	TrustedProxies []string      `group:"Connections" help:"Addresses or ranges whose X-Forwarded-* headers count." placeholder:"RANGE"`
-	MaxConnections int           `group:"Connections" help:"Visitors' connections at once, if the open-file limit allows." default:"1000000"`
-	MaxForwarded   int           `group:"Connections" help:"Connections to each room's origin at once, WebSockets included." default:"10000"`
-	MaxBodyBytes   int64         `group:"Connections" help:"Largest request body." default:"1073741824"`
-	HeaderTimeout  time.Duration `group:"Connections" help:"Time that a visitor has to send a request's headers." default:"10s"`
-	StallTimeout   time.Duration `group:"Connections" help:"Longest pause in an upload or a download." default:"60s"`
-	OriginTimeout  time.Duration `group:"Connections" help:"Time that the site has to start answering." default:"60s"`
-	DrainDelay     time.Duration `group:"Connections" help:"After a signal, keep serving this long with readiness off." default:"1s"`
-	DrainTimeout   time.Duration `group:"Connections" help:"Then wait this long for requests in flight." default:"25s"`
+	TLSCert        string        `group:"Connections"`
+	TLSKey         string        `group:"Connections"`
+	TrustedProxies []string      `group:"Connections"`
+	MaxConnections int           `group:"Connections" default:"1000000"`
+	MaxForwarded   int           `group:"Connections" default:"10000"`
+	MaxBodyBytes   int64         `group:"Connections" default:"1073741824"`
+	HeaderTimeout  time.Duration `group:"Connections" default:"10s"`
+	StallTimeout   time.Duration `group:"Connections" default:"60s"`
+	OriginTimeout  time.Duration `group:"Connections" default:"60s"`
+	DrainDelay     time.Duration `group:"Connections" default:"1s"`
+	DrainTimeout   time.Duration `group:"Connections" default:"25s"`
 
 	// Rooms is the config file's [[rooms]]. Without any there is one room, main, over every path.
 	Rooms []Room `kong:"-"`
@@ -66,59 +66,78 @@ type Config struct {
 	Log *slog.Logger `kong:"-"`
 }
 
+// Room is one [[rooms]] table. What is nil is taken from the Config's setting of the same name.
+type Room struct {
+	Name  string   `toml:"name" kong:"-"`
+	Hosts []string `toml:"hosts"` // None means every host.
+	Paths []string `toml:"paths"` // None means every path.
+
+	Origin       *string        `toml:"origin"`
+	OriginName   *string        `toml:"origin_name"`
+	OriginCA     *string        `toml:"origin_ca" kong:"-"`
+	Windows      *int           `toml:"windows"`
+	Rate         *int           `toml:"rate"`
+	SessionMax   *time.Duration `toml:"session_max"`
+	SessionIdle  *time.Duration `toml:"session_idle"`
+	KeepPlace    *time.Duration `toml:"keep_place"`
+	Capacity     *int           `toml:"capacity"`
+	JoinLimit    *int           `toml:"join_limit"`
+	Bypass       *[]string      `toml:"bypass"`
+	MaxBypassed  *int           `toml:"max_bypassed"`
+	CookieDomain *string        `toml:"cookie_domain"`
+	CORSOrigins  *[]string      `toml:"cors_origins" name:"cors-origins"`
+	Page         *web.Config    `toml:"page" kong:"-"`
+}
+
 // Defaults returns the config of a gateway that was given no flags.
-func Defaults() Config {
-	var config Config
-	if err := kong.ApplyDefaults(&config); err != nil {
-		panic(err) // The tags above are wrong.
-	}
+func Defaults() (config Config) {
+	setting.Defaults().Store(&config)
 	return config
 }
 
-// Check reports the first bad setting or secret, and reads the files that settings name. It changes nothing and contacts nobody.
-// It returns the rooms, with every setting filled in.
-func (c Config) Check() ([]Room, error) {
-	_, err := c.plan()
-	return c.rooms(), cmp.Or(err, checkSecrets())
+// Check reports the first bad setting or secret, and reads the files that settings name. It changes nothing and
+// contacts nobody. It returns the rooms, with every setting filled in.
+func (c Config) Check() (filled []Room, err error) {
+	file := c.file()
+	if len(file.Rooms) == 0 {
+		file.Rooms = []rooms.Definition{{Name: "main"}}
+	}
+	for _, own := range file.Rooms {
+		room := Room{Name: own.Name, Page: cmp.Or(own.Page, &c.Page)}
+		setting.Defaults().With(file.Values).With(own.Values).Store(&room)
+		filled = append(filled, room)
+	}
+	_, err = c.parse()
+	_, roomsErr := c.file().Check()
+	return filled, cmp.Or(err, roomsErr, checkSecrets())
 }
 
-// plan is a Config that has been checked and parsed.
-type plan struct {
-	rooms       []roomPlan
-	proxies     route.Ranges
+func (c Config) file() rooms.File {
+	file := rooms.File{Values: setting.ValuesOf(c), Page: c.Page}
+	for _, room := range c.Rooms {
+		file.Rooms = append(file.Rooms, rooms.Definition{Name: room.Name, Values: setting.ValuesOf(room), Page: room.Page})
+	}
+	return file
+}
+
+// parsed is what the files hold that a Config names, apart from those of rooms.
+type parsed struct {
 	certificate *front.Certificate
 	drandChain  *draw.Chain
 }
 
-func (c Config) plan() (p plan, err error) {
-	err = cmp.Or(
-		checkAddress("listen", c.Listen), checkAddress("admin_listen", c.AdminListen),
-		atLeast("max_connections", c.MaxConnections, 1), atLeast("max_forwarded", c.MaxForwarded, 1), atLeast("max_body_bytes", c.MaxBodyBytes, 1),
-		atLeast("header_timeout", c.HeaderTimeout, time.Millisecond), atLeast("stall_timeout", c.StallTimeout, time.Millisecond),
-		atLeast("origin_timeout", c.OriginTimeout, time.Millisecond), atLeast("drain_delay", c.DrainDelay, 0), atLeast("drain_timeout", c.DrainTimeout, 0),
-	)
-	if err != nil {
-		return p, err
-	}
+// parse checks what does not belong to rooms.
+func (c Config) parse() (p parsed, err error) {
+	errs := [6]error{checkAddress("listen", c.Listen), checkAddress("admin_listen", c.AdminListen)}
 	if c.Data == "" {
-		return p, setting.Errorf("data", `name a folder, such as "./data"`)
+		errs[2] = setting.Errorf("data", `name a folder, such as "./data"`)
 	}
-	if c.Redis != "" {
-		if err := redisurl.Check(c.Redis); err != nil {
-			return p, &setting.Error{Key: "redis", Err: err}
-		}
+	if err := redisurl.Check(c.Redis); c.Redis != "" && err != nil {
+		errs[3] = &setting.Error{Key: "redis", Err: err}
 	}
-	if p.proxies, err = parseEach("trusted_proxies", c.TrustedProxies, route.ParseRange); err != nil {
-		return p, err
-	}
-	if p.certificate, err = c.loadCertificate(); err != nil {
-		return p, err
-	}
-	if p.drandChain, err = c.loadDrandChain(); err != nil {
-		return p, err
-	}
-	p.rooms, err = c.planRooms()
-	return p, err
+	p.certificate, errs[4] = c.loadCertificate()
+	p.drandChain, errs[5] = c.loadDrandChain()
+	return p, cmp.Or(errs[:]...)
 }
 
 func (c Config) loadCertificate() (*front.Certificate, error) {
@@ -140,7 +159,8 @@ func (c Config) loadCertificate() (*front.Certificate, error) {
 func (c Config) loadDrandChain() (*draw.Chain, error) {
 	switch relay, err := url.Parse(c.DrandURL); {
 	case c.DrandURL != "" && (err != nil || relay.Host == "" || relay.Scheme != "http" && relay.Scheme != "https"):
-		return nil, setting.Errorf("drand_url", "%q is not a relay's address: write a URL such as https://drand.example.com", c.DrandURL)
+		const rule = "%q is not a relay's address: write a URL such as https://drand.example.com"
+		return nil, setting.Errorf("drand_url", rule, c.DrandURL)
 	case c.DrandChain == "":
 		return nil, nil
 	case c.DrandURL == "":
@@ -159,25 +179,8 @@ func checkAddress(key, address string) error {
 	host, port, err := net.SplitHostPort(address)
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	if errors.Join(err, portErr) != nil || !hostPart.MatchString(host) {
-		return setting.Errorf(key, `%q is not an address to listen on: write a host and a port, such as "127.0.0.1:8080" or ":8080"`, address)
+		const rule = `%q is not an address to listen on: write a host and a port, such as "127.0.0.1:8080" or ":8080"`
+		return setting.Errorf(key, rule, address)
 	}
 	return nil
-}
-
-func atLeast[T int | int64 | time.Duration](key string, value, least T) error {
-	if value < least {
-		return setting.Errorf(key, "must be at least %v, not %v", least, value)
-	}
-	return nil
-}
-
-func parseEach[T any](key string, texts []string, parse func(string) (T, error)) ([]T, error) {
-	values := make([]T, len(texts))
-	for i, text := range texts {
-		var err error
-		if values[i], err = parse(text); err != nil {
-			return nil, &setting.Error{Key: fmt.Sprintf("%s.%d", key, i), Err: err}
-		}
-	}
-	return values, nil
 }

@@ -1,6 +1,7 @@
 // Package gateway is the waiting room as a server: the visitor edge on one address, and the operator API on another.
 //
-// It only assembles. The rules are in internal/room, the visitor API in internal/edge, and the operator API in internal/operator.
+// It only assembles. The rooms are in internal/rooms, the visitor API in internal/edge, and the operator API in
+// internal/operator.
 package gateway
 
 import (
@@ -17,17 +18,17 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/redis/go-redis/v9"
 
-	"github.com/stanchion/stanchion/gateway/internal/desk"
 	"github.com/stanchion/stanchion/gateway/internal/edge"
 	"github.com/stanchion/stanchion/gateway/internal/front"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/operator"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
 	"github.com/stanchion/stanchion/internal/datadir"
 	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
-	"github.com/stanchion/stanchion/web"
-	"github.com/stanchion/stanchion/web/console"
+	"github.com/stanchion/stanchion/session"
 )
 
 // idleTimeout is longer than the longest poll interval, and than the 60 s for which load balancers keep a connection.
@@ -35,39 +36,29 @@ const idleTimeout = 75 * time.Second
 
 // Gateway is a running gateway.
 type Gateway struct {
-	config             Config
-	visitors, admins   *net.TCPListener
-	redis              redis.UniversalClient
-	rooms              []edge.RoomConfig
-	edge               *edge.Edge
-	front              *front.Server
-	operator           *operator.Operator
-	admin              *http.Server
-	stopTicks          context.CancelFunc
-	ticking, accepting sync.WaitGroup
-	closers            []func() error
+	config           Config // As it was started.
+	visitors, admins *net.TCPListener
+	rooms            *rooms.Registry
+	edge             *edge.Edge
+	front            *front.Server
+	operator         *operator.Operator
+	admin            *http.Server
+	accepting        sync.WaitGroup
+	closers          []func() error
 }
 
 // Start replays the journals and begins to serve. The caller must call Shutdown.
 func Start(config Config) (*Gateway, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
-	plan, err := config.plan()
-	if err != nil {
-		return nil, err
+	files, err := config.parse()
+	if _, roomsErr := config.file().Check(); cmp.Or(err, roomsErr) != nil {
+		return nil, cmp.Or(err, roomsErr)
 	}
 	g := &Gateway{config: config}
-	if err := g.open(plan); err != nil {
+	if err := g.open(files); err != nil {
 		return nil, errors.Join(err, g.close())
 	}
-	var ticks context.Context
-	ticks, g.stopTicks = context.WithCancel(context.Background())
-	for _, each := range g.rooms {
-		g.ticking.Go(func() { each.Room.Run(ticks) })
-		g.ticking.Go(func() { each.Desk.Run(ticks) })
-	}
-	if plan.certificate != nil {
-		g.ticking.Go(func() { plan.certificate.Watch(ticks, config.Log) })
-	}
+	g.rooms.Start()
 	g.accepting.Go(func() { g.front.Serve(g.visitors) })
 	go func() {
 		if err := g.admin.Serve(g.admins); !errors.Is(err, http.ErrServerClosed) {
@@ -77,68 +68,66 @@ func Start(config Config) (*Gateway, error) {
 	return g, nil
 }
 
-func (g *Gateway) open(plan plan) error {
-	lock, err := datadir.Lock(g.config.Data, "gateway")
+func (g *Gateway) open(files parsed) error {
+	c := g.config
+	lock, err := datadir.Lock(c.Data, "gateway")
 	if err != nil {
 		return err
 	}
 	g.closers = append(g.closers, lock.Close)
-	keys, err := loadSecrets(g.config)
+	keys, err := loadSecrets(c)
 	if err != nil {
 		return err
 	}
-	if g.config.Redis != "" {
-		if g.redis, err = redisurl.Open(g.config.Redis); err != nil {
+	journals := journal.Location{Folder: c.Data, Log: c.Log}
+	if c.Redis != "" {
+		if journals.Redis, err = redisurl.Open(c.Redis); err != nil {
 			return err
 		}
-		g.closers = append(g.closers, g.redis.Close)
+		g.closers = append(g.closers, journals.Redis.Close)
 	}
-	for _, each := range plan.rooms {
-		opened, err := g.openRoom(each, keys, plan.drandChain)
-		if err != nil {
-			return err
-		}
-		g.rooms = append(g.rooms, opened)
-	}
-	jwks, err := json.Marshal(g.rooms[0].Room.Keys())
-	if err != nil {
+	sales := sale.Config{Secrets: keys.signing, InviteKey: keys.invite, DrandURL: c.DrandURL, DrandChain: files.drandChain}
+	shared := rooms.Config{Config: sales, Opener: journals.Opener, Shared: c.Redis != "", Clock: time.Now, Log: c.Log}
+	if g.rooms, err = rooms.Open(shared, c.file()); err != nil {
 		return err
 	}
-	g.assembleEdge(plan, jwks)
-	g.assembleAdmin(keys)
-	if g.visitors, err = g.listen("listen", g.config.Listen); err == nil {
-		g.admins, err = g.listen("admin_listen", g.config.AdminListen)
+	g.closers = append(g.closers, g.rooms.Close)
+	passKeys := session.NewPassSigner(keys.signing).Keys()
+	g.assembleEdge(files.certificate, passKeys)
+	g.assembleAdmin(keys, passKeys)
+	if g.visitors, err = g.listen("listen", c.Listen); err == nil {
+		g.admins, err = g.listen("admin_listen", c.AdminListen)
 	}
 	return err
 }
 
-func (g *Gateway) assembleEdge(plan plan, jwks []byte) {
-	g.edge = edge.New(edge.Config{Rooms: g.rooms, TrustedProxies: plan.proxies, Keys: jwks, Log: g.config.Log})
+func (g *Gateway) assembleEdge(certificate *front.Certificate, passKeys session.PassKeys) {
+	c := g.config
+	g.edge = &edge.Edge{Rooms: g.rooms}
+	g.edge.Keys, _ = json.Marshal(passKeys) // They are text.
 	config := front.Config{
-		Handler: g.edge.Serve, MaxConnections: connectionLimit(g.config.MaxConnections), MaxBodyBytes: g.config.MaxBodyBytes, Log: g.config.Log,
-		HeaderTimeout: g.config.HeaderTimeout, StallTimeout: g.config.StallTimeout, IdleTimeout: idleTimeout,
+		Handler: g.edge.Serve, MaxConnections: connectionLimit(c.MaxConnections), MaxBodyBytes: c.MaxBodyBytes,
+		HeaderTimeout: c.HeaderTimeout, StallTimeout: c.StallTimeout, IdleTimeout: idleTimeout, Log: c.Log,
 	}
-	if plan.certificate != nil {
-		config.TLS = plan.certificate.TLS()
+	if certificate != nil {
+		ctx, stop := context.WithCancel(context.Background())
+		g.closers = append(g.closers, func() error { stop(); return nil })
+		go certificate.Watch(ctx, c.Log)
+		config.TLS = certificate.TLS()
 	}
 	g.front = front.New(config)
 }
 
-func (g *Gateway) assembleAdmin(keys secrets) {
-	var desks []*desk.Desk
-	pages := map[string]*web.Pages{}
-	for _, each := range g.rooms {
-		desks, pages[each.Room.Name()] = append(desks, each.Desk), each.Pages
-	}
-	connections := prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "stanchion_connections", Help: "Visitors' open connections."},
-		func() float64 { return float64(g.front.Connections()) })
+func (g *Gateway) assembleAdmin(keys secrets, passKeys session.PassKeys) {
+	gauge := prometheus.GaugeOpts{Name: "stanchion_connections", Help: "Visitors' open connections."}
+	connections := prometheus.NewGaugeFunc(gauge, func() float64 { return float64(g.front.Connections()) })
 	g.operator = operator.New(operator.Config{
-		Desks: desks, AdminToken: keys.admin, AdapterToken: keys.adapter,
-		Console: console.Handler(pages), Collectors: []prometheus.Collector{connections}, Log: g.config.Log,
+		Rooms: g.rooms, Keys: passKeys, AdminToken: keys.admin, AdapterToken: keys.adapter,
+		Collectors: []prometheus.Collector{connections}, Clock: time.Now, Log: g.config.Log,
 	})
 	g.admin = &http.Server{
-		Handler: g.operator, ReadHeaderTimeout: g.config.HeaderTimeout, ReadTimeout: time.Minute, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(g.config.Log.Handler(), slog.LevelWarn),
+		Handler: g.operator, ErrorLog: slog.NewLogLogger(g.config.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: g.config.HeaderTimeout, ReadTimeout: time.Minute, IdleTimeout: idleTimeout,
 	}
 }
 
@@ -152,7 +141,7 @@ func connectionLimit(wanted int) int {
 }
 
 func (g *Gateway) listen(key, address string) (*net.TCPListener, error) {
-	config := net.ListenConfig{KeepAlive: -1} // Idle connections time out, so probes would only cost four calls each.
+	config := net.ListenConfig{KeepAlive: -1} // Idle connections time out, and probes cost four calls each.
 	listener, err := config.Listen(context.Background(), "tcp", address)
 	if err != nil {
 		return nil, setting.Errorf(key, "%w: choose another address", err)
@@ -176,9 +165,13 @@ func (g *Gateway) URL() string {
 func (g *Gateway) AdminURL() string { return "http://" + g.admins.Addr().String() }
 
 // LoginPath returns a path under AdminURL that signs one browser in to the console, once.
-func (g *Gateway) LoginPath() string { return g.operator.LoginPath() }
+func (g *Gateway) LoginPath() string {
+	path, _ := g.operator.LoginLink()
+	return path
+}
 
-// Shutdown turns readiness off, keeps serving for DrainDelay, waits up to DrainTimeout for requests in flight, and closes the journals.
+// Shutdown turns readiness off, keeps serving for DrainDelay, waits up to DrainTimeout for requests in flight,
+// and closes the journals.
 func (g *Gateway) Shutdown() error {
 	g.edge.Drain()
 	g.front.StopKeepAlive()
@@ -190,19 +183,13 @@ func (g *Gateway) Shutdown() error {
 	if cut := g.front.Drain(ctx); cut > 0 {
 		g.config.Log.Warn("the drain timed out", "requests_cut", cut)
 	}
-	for _, each := range g.rooms {
-		if each.Forwarder != nil {
-			each.Forwarder.Close()
-		}
-	}
+	g.rooms.CloseOrigins()
 	// The operator API goes last, because backends call it while they answer visitors.
 	last, cancelLast := context.WithTimeout(ctx, time.Second)
 	defer cancelLast()
 	if g.admin.Shutdown(last) != nil {
 		_ = g.admin.Close()
 	}
-	g.stopTicks()
-	g.ticking.Wait()
 	return g.close()
 }
 

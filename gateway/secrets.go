@@ -37,7 +37,7 @@ func loadSecrets(config Config) (secrets, error) {
 	if config.Redis == "" {
 		s.invite, errs[4] = secret.Load("STANCHION_INVITE_KEY", shared)
 	} else if s.invite, errs[4] = secret.Lookup("STANCHION_INVITE_KEY"); s.invite == "" {
-		s.invite = string(secret.Derive(current, "unshared invite key")) // Nobody can make an invite until the key is set.
+		s.invite = string(secret.Derive(current, "unshared invite key")) // So nobody can make an invite.
 	}
 	if s.signing = []string{current}; previous != "" && previous != current {
 		s.signing = append(s.signing, previous)
@@ -46,7 +46,8 @@ func loadSecrets(config Config) (secrets, error) {
 		return s, err
 	}
 	if s.admin == s.adapter {
-		return s, errors.New("STANCHION_ADMIN_TOKEN and STANCHION_ADAPTER_TOKEN are the same, which would make every backend an operator: change one")
+		return s, errors.New("STANCHION_ADMIN_TOKEN and STANCHION_ADAPTER_TOKEN are the same, " +
+			"which would make every backend an operator: change one")
 	}
 	return s, nil
 }

@@ -67,7 +67,9 @@ type Contact struct {
 	NextPoll int64
 	Joining  bool // The visitor has not yet shown that they will poll.
 	Counted  bool // The call counts towards the hammering limit.
-	Hearsay  bool // Another gateway saw it, so it is not news.
+	Relayed  bool // Another gateway saw it, so it is not news.
+	// Deprecated: use Relayed, which means the same.
+	Hearsay bool
 }
 
 // Touch records a contact with the place at rank, if it is waiting. It reports whether the visitor is hammering.
@@ -101,7 +103,7 @@ func (l *Line) Touch(rank uint64, now int64, how Contact) (hammering bool) {
 	if !how.Joining {
 		change[expected] = c.put(expected, i, true)
 	}
-	if !how.Hearsay {
+	if !how.Relayed && !how.Hearsay {
 		c.news[i/64] |= 1 << (i % 64)
 		c.hasNews = true
 	}
@@ -198,7 +200,7 @@ func (l *Line) News(now int64, yield func(rank uint64, how Contact)) {
 		for w := 0; c.hasNews && w < len(c.news); w++ {
 			for ; c.news[w] != 0; c.news[w] &= c.news[w] - 1 {
 				i := w*64 + bits.TrailingZeros64(c.news[w])
-				how := Contact{Hearsay: true}
+				how := Contact{Relayed: true, Hearsay: true}
 				if k := c.contact(i); c.has(present, i) && !passed(k.until, lastBeat(now)) {
 					how.NextPoll = max(1, (int64(beatsBetween(beatAt(now), k.until))-graceBeats)*beatMillis)
 					how.Joining = !k.repeat

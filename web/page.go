@@ -28,7 +28,8 @@ type page struct {
 	SoldOut, Undrawn, Receipt          bool
 	Simulated, Preview                 bool
 	Routes, Assets, Logo               string
-	Return, PlanURL, Refresh           string
+	Return, Refresh                    string
+	PlanURL, OrdersURL                 string
 	Script                             script
 
 	book *phrasebook
@@ -91,7 +92,7 @@ func (p *Pages) page(view View) *page {
 		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
 		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn, Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
-		Return: view.Return, PlanURL: p.config.PlanURL, Refresh: refresh(view, routes),
+		Return: view.Return, PlanURL: p.config.PlanURL, OrdersURL: p.config.OrdersURL, Refresh: refresh(view, routes),
 		Script: script{
 			Routes: routes, Return: view.Return, InPlace: view.InPlace, Now: view.Now.UnixMilli(),
 			Name: p.config.Name, Status: status(view), Sale: view.Notice.Sale, Phrases: book.encoded,

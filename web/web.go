@@ -6,6 +6,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Config struct {
 	Translations string `toml:"translations"`
 	// PlanURL is a page outside the line, where visitors can prepare their order while they wait.
 	PlanURL string `toml:"plan_url"`
+	// OrdersURL is a page outside the line, where visitors see the orders that they have already placed.
+	OrdersURL string `toml:"orders_url"`
 	// Simulated labels the line as holding simulated visitors.
 	Simulated bool `toml:"-"`
 }
@@ -56,8 +59,8 @@ type Pages struct {
 
 // New reads and checks every file that config names.
 func New(config Config) (*Pages, error) {
-	if plan, err := url.Parse(config.PlanURL); err != nil || (plan.Scheme != "" && origin(config.PlanURL) == "") {
-		return nil, fmt.Errorf("plan_url %q: write a path such as /plan, or an http or https URL", config.PlanURL)
+	if err := cmp.Or(checkLink("plan_url", config.PlanURL), checkLink("orders_url", config.OrdersURL)); err != nil {
+		return nil, err
 	}
 	p := &Pages{config: config}
 	var err error
@@ -71,6 +74,13 @@ func New(config Config) (*Pages, error) {
 		return nil, fmt.Errorf("template %s: %w", config.Template, err)
 	}
 	return p, nil
+}
+
+func checkLink(key, address string) error {
+	if link, err := url.Parse(address); err != nil || (link.Scheme != "" && origin(address) == "") {
+		return fmt.Errorf("%s %q: write a path such as /plan, or an http or https URL", key, address)
+	}
+	return nil
 }
 
 // loadTemplate parses the operator's template over the built-in one, and tries it in every state, so that

@@ -42,7 +42,7 @@ Examples:
   stanchion demo --timetable gtfs.zip --windows 2`
 }
 
-func (c *demoCommand) Run(ctx context.Context, file *configFile) error {
+func (c *demoCommand) Run(ctx context.Context, file *configFile, cli *verbs) error {
 	config, err := c.gatewayConfig(file)
 	if err != nil {
 		return err
@@ -68,17 +68,26 @@ func (c *demoCommand) Run(ctx context.Context, file *configFile) error {
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var simulation sync.WaitGroup
+	var background sync.WaitGroup
+	if file.path != "" { // Without a file there is nothing to reload, and closing the terminal should end the demo.
+		again := func(cli *verbs, file *configFile) (gateway.Config, error) {
+			reloaded, err := cli.Demo.gatewayConfig(file)
+			reloaded.Origin = config.Origin
+			return reloaded, err
+		}
+		signals := hangUps()
+		background.Go(func() { reloader{front, cli, again}.run(ctx, signals) })
+	}
 	if c.Crowd > 0 {
 		fmt.Printf("  %d simulated visitors are in the line, so that you can watch it move.\n\n", c.Crowd)
-		simulation.Go(func() { crowd.Fill(ctx, crowd.Target{URL: front.URL(), Room: demoRoom}, c.Crowd, config.Windows) })
+		background.Go(func() { crowd.Fill(ctx, crowd.Target{URL: front.URL(), Room: demoRoom}, c.Crowd, config.Windows) })
 	}
 	select {
 	case <-ctx.Done():
 	case err = <-backend.Failed():
 		stop()
 	}
-	simulation.Wait() // They give their places back through the gateway.
+	background.Wait() // The simulated visitors give their places back through the gateway.
 	return errors.Join(err, front.Shutdown(), backend.Shutdown())
 }
 
@@ -102,7 +111,7 @@ func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
 		err = setting.Errorf("crowd", "must be from 0 to %d, not %d: `stanchion rehearse` tries larger crowds", maxCrowd, c.Crowd)
 	}
 	config.Rooms = []gateway.Room{{Name: demoRoom, Paths: []string{"=/", "POST =/api/orders"}}}
-	config.Page.PlanURL, config.Page.Simulated = "/plan", c.Crowd > 0
+	config.Page.PlanURL, config.Page.OrdersURL, config.Page.Simulated = "/plan", "/orders/", c.Crowd > 0
 	config.DrainDelay = 0 // No load balancer is watching.
 	return config, err
 }

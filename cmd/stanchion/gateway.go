@@ -20,15 +20,19 @@ func (*gatewayCommand) Help() string {
   stanchion gateway --origin http://127.0.0.1:3000 --bypass '/static/,*.css *.js'
   stanchion gateway --config stanchion.toml
 
-Secrets come from STANCHION_SECRET, STANCHION_ADMIN_TOKEN, STANCHION_ADAPTER_TOKEN and STANCHION_INVITE_KEY, or from the files that the same names with _FILE point to. Those not set are generated into --data.`
+SIGHUP reloads the rooms and their pages from the config file.
+
+Secrets come from STANCHION_SECRET, STANCHION_ADMIN_TOKEN, STANCHION_ADAPTER_TOKEN and STANCHION_INVITE_KEY, or from
+the files that the same names with _FILE point to. Those not set are generated into --data.`
 }
 
-func (c *gatewayCommand) Run(ctx context.Context, file *configFile) error {
-	config, err := withTables(c.Flags, file)
+func (*gatewayCommand) Run(ctx context.Context, file *configFile, cli *verbs) error {
+	config, err := gatewayConfig(cli, file)
 	if err != nil {
 		return err
 	}
 	go paceCollector(ctx)
+	signals := hangUps()
 	running, err := gateway.Start(config)
 	if err != nil {
 		return err
@@ -37,9 +41,13 @@ func (c *gatewayCommand) Run(ctx context.Context, file *configFile) error {
 	if config.Origin == "" && len(config.Rooms) == 0 {
 		slog.Warn("there is no --origin, so the gateway only answers forward-auth")
 	}
-	<-ctx.Done()
+	reloader{running, cli, gatewayConfig}.run(ctx, signals)
 	slog.Info("draining: signal again to stop at once")
 	return running.Shutdown()
+}
+
+func gatewayConfig(cli *verbs, file *configFile) (gateway.Config, error) {
+	return withTables(cli.Gateway.Flags, file)
 }
 
 // withTables adds the parts of a gateway's config that have no flag.

@@ -60,7 +60,7 @@ func main() {
 	}
 	slog.SetDefault(cli.logger())
 	command.BindTo(untilSignal(), (*context.Context)(nil))
-	if err := command.Run(file); err != nil {
+	if err := command.Run(file, &cli); err != nil {
 		fmt.Fprintln(os.Stderr, "stanchion:", file.locate(err))
 		os.Exit(1)
 	}
@@ -69,8 +69,7 @@ func main() {
 // parse fills cli from the arguments, the variables and the config file.
 func parse(cli *verbs, args []string) (*kong.Context, *configFile, error) {
 	file := new(configFile)
-	parser, err := kong.New(cli, kong.Name("stanchion"), kong.Description(description), kong.DefaultEnvars("STANCHION"),
-		kong.Vars{"version": "stanchion " + release()}, kong.Resolvers(file), kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true}))
+	parser, err := newParser(cli, kong.Resolvers(file))
 	if err != nil {
 		return nil, nil, err
 	}

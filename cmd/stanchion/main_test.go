@@ -10,7 +10,7 @@ import (
 
 func commandLine(t *testing.T) *kong.Kong {
 	t.Helper()
-	parser, err := kong.New(new(verbs), kong.Vars{"version": ""})
+	parser, err := newParser(new(verbs))
 	if err != nil {
 		t.Fatal(err)
 	}

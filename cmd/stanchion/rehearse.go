@@ -14,6 +14,7 @@ import (
 	"github.com/stanchion/stanchion/gateway"
 	"github.com/stanchion/stanchion/internal/crowd"
 	"github.com/stanchion/stanchion/internal/crowd/report"
+	"github.com/stanchion/stanchion/internal/setting"
 )
 
 type rehearseCommand struct {
@@ -29,12 +30,12 @@ type rehearseCommand struct {
 	Ghost    float64       `group:"The crowd" help:"Share who join and never poll."`
 	Seed     uint64        `group:"The crowd" help:"The same seed gives the same crowd." default:"1"`
 
-	Windows     int           `group:"Simulated" help:"Visitors at the site at once." default:"100"`
-	Rate        int           `group:"Simulated" help:"Admissions a minute, or 0 for no limit."`
-	SessionMax  time.Duration `group:"Simulated" help:"Longest session." default:"30m"`
-	SessionIdle time.Duration `group:"Simulated" help:"A session ends after this long unused." default:"5m"`
-	KeepPlace   time.Duration `group:"Simulated" help:"How long an absent visitor keeps their place." default:"30m"`
-	Capacity    int           `group:"Simulated" help:"Places in the line." default:"100000000"`
+	Windows     int           `group:"Simulated"`
+	Rate        int           `group:"Simulated"`
+	SessionMax  time.Duration `group:"Simulated"`
+	SessionIdle time.Duration `group:"Simulated"`
+	KeepPlace   time.Duration `group:"Simulated"`
+	Capacity    int           `group:"Simulated"`
 
 	// Load goes only to an address typed on the command line.
 	Live        string        `group:"Live" help:"Send the crowd over HTTP to this gateway of yours. It takes real places and windows." placeholder:"URL" env:"-"`
@@ -88,8 +89,7 @@ func (c *rehearseCommand) Run(ctx context.Context, file *configFile) error {
 
 func (c *rehearseCommand) simulate(ctx context.Context, visitors crowd.Config, file *configFile) (report.Report, error) {
 	config := gateway.Defaults()
-	config.Windows, config.Rate, config.Capacity = c.Windows, c.Rate, c.Capacity
-	config.SessionMax, config.SessionIdle, config.KeepPlace = c.SessionMax, c.SessionIdle, c.KeepPlace
+	setting.ValuesOf(*c).Store(&config)
 	if err := file.table("rooms", &config.Rooms); err != nil {
 		return report.Report{}, err
 	}

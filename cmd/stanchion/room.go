@@ -17,7 +17,9 @@ type roomCommand struct {
 
 	Show     roomShow     `cmd:"" default:"1" help:"Print the room's settings and counts."`
 	List     roomList     `cmd:"" help:"Print every room."`
-	Set      roomSet      `cmd:"" help:"Change limits, the mode or the message."`
+	Add      roomAdd      `cmd:"" help:"Make a room."`
+	Set      roomSet      `cmd:"" help:"Change limits, the mode, the message or other settings."`
+	Remove   roomRemove   `cmd:"" help:"Stop serving a room. Its journal is kept."`
 	Adapt    roomAdapt    `cmd:"" help:"Let the windows follow the origin's health."`
 	Sales    roomSales    `cmd:"" help:"List the sales."`
 	Schedule roomSchedule `cmd:"" help:"Schedule a sale."`
@@ -37,6 +39,7 @@ func (*roomCommand) Help() string {
 
   stanchion room set --windows 200 --message "Doors open at 10:00"
   stanchion room set --mode paused
+  stanchion room add tickets --paths /tickets --windows 50
   stanchion room schedule friday --opens 2030-03-01T10:00+08:00 --for 6h --drand
   stanchion room history --sale friday --format csv > friday.csv`
 }
@@ -59,39 +62,12 @@ func (*roomList) Run(ctx context.Context, api *operatorAPI) error {
 	return api.show(ctx, http.MethodGet, "/v1/rooms", nil)
 }
 
-type roomSet struct {
-	Windows     *int           `help:"Sessions at once." env:"-"`
-	Rate        *int           `help:"Admissions a minute; 0 is no limit." env:"-"`
-	SessionMax  *time.Duration `help:"Longest session." env:"-"`
-	SessionIdle *time.Duration `help:"A session ends when unused for this long." env:"-"`
-	KeepPlace   *time.Duration `help:"How long an absent visitor keeps their place." env:"-"`
-	Capacity    *int           `help:"Most places in the line." env:"-"`
-	Mode        *string        `help:"open, paused, closed or bypass." env:"-"`
-	Message     *string        `help:"Text for those waiting; empty removes it." env:"-"`
-}
-
-func (c *roomSet) Run(ctx context.Context, api *operatorAPI) error {
-	change := map[string]any{}
-	given(change, "windows", c.Windows)
-	given(change, "rate", c.Rate)
-	given(change, "session_max_seconds", c.SessionMax)
-	given(change, "session_idle_seconds", c.SessionIdle)
-	given(change, "keep_place_seconds", c.KeepPlace)
-	given(change, "capacity", c.Capacity)
-	given(change, "mode", c.Mode)
-	given(change, "message", c.Message)
-	if len(change) == 0 {
-		return errors.New("give something to set, such as --windows 200 or --mode paused")
-	}
-	return api.show(ctx, http.MethodPatch, api.path(), change)
-}
-
 type roomAdapt struct {
-	Floor        int           `help:"Fewest windows." env:"-"`
-	Ceiling      int           `help:"Most windows." env:"-"`
-	Latency      time.Duration `help:"Windows fall while the origin's 90th percentile is above this." default:"1s" env:"-"`
-	ErrorPercent float64       `help:"Or while more than this share of its answers fail." default:"5" env:"-"`
-	Off          bool          `help:"Stop adapting, and keep the windows as they are." env:"-"`
+	Floor        int           `help:"Fewest windows."`
+	Ceiling      int           `help:"Most windows."`
+	Latency      time.Duration `help:"Windows fall while the origin's 90th percentile is above this." default:"1s"`
+	ErrorPercent float64       `help:"Or while more than this share of its answers fail." default:"5"`
+	Off          bool          `help:"Stop adapting, and keep the windows as they are."`
 }
 
 func (c *roomAdapt) Run(ctx context.Context, api *operatorAPI) error {
@@ -99,15 +75,18 @@ func (c *roomAdapt) Run(ctx context.Context, api *operatorAPI) error {
 	if c.Off == (c.Floor != 0 || c.Ceiling != 0) {
 		return errors.New("give either --floor and --ceiling, or --off")
 	} else if !c.Off {
-		limits = map[string]any{"floor": c.Floor, "ceiling": c.Ceiling, "latency_ms": c.Latency.Milliseconds(), "error_percent": c.ErrorPercent}
+		limits = map[string]any{
+			"floor": c.Floor, "ceiling": c.Ceiling,
+			"latency_ms": c.Latency.Milliseconds(), "error_percent": c.ErrorPercent,
+		}
 	}
 	return api.show(ctx, http.MethodPatch, api.path(), map[string]any{"adaptive": limits})
 }
 
 type roomHistory struct {
-	Sale   string     `help:"Only this sale." placeholder:"ID" env:"-"`
-	Since  *zonedTime `help:"Only from this time on, such as 2030-03-01T10:00+08:00." placeholder:"TIME" env:"-"`
-	Format string     `help:"json or csv." enum:"json,csv" default:"json" env:"-"`
+	Sale   string     `help:"Only this sale." placeholder:"ID"`
+	Since  *zonedTime `help:"Only from this time on, such as 2030-03-01T10:00+08:00." placeholder:"TIME"`
+	Format string     `help:"json or csv." enum:"json,csv" default:"json"`
 }
 
 func (c *roomHistory) Run(ctx context.Context, api *operatorAPI) error {

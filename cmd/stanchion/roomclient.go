@@ -103,11 +103,7 @@ func (a *operatorAPI) call(ctx context.Context, method, path string, body map[st
 
 // given adds a member to a request if its flag was used.
 func given[T any](body map[string]any, name string, flag *T) {
-	if flag == nil {
-		return
-	}
-	body[name] = *flag
-	if duration, ok := body[name].(time.Duration); ok {
-		body[name] = duration.Seconds()
+	if flag != nil {
+		body[name] = *flag
 	}
 }

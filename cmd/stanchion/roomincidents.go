@@ -10,8 +10,8 @@ import (
 )
 
 type roomSessions struct {
-	Limit  int `help:"Most sessions to list." default:"100" env:"-"`
-	Offset int `help:"Sessions to skip." env:"-"`
+	Limit  int `help:"Most sessions to list." default:"100"`
+	Offset int `help:"Sessions to skip."`
 }
 
 func (c *roomSessions) Run(ctx context.Context, api *operatorAPI) error {
@@ -19,8 +19,8 @@ func (c *roomSessions) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomEnd struct {
-	Session string `arg:"" optional:"" help:"Id of the session." env:"-"`
-	All     bool   `help:"End every session of the room." env:"-"`
+	Session string `arg:"" optional:"" help:"Id of the session."`
+	All     bool   `help:"End every session of the room."`
 }
 
 func (c *roomEnd) Run(ctx context.Context, api *operatorAPI) error {
@@ -34,7 +34,7 @@ func (c *roomEnd) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomClear struct {
-	Yes bool `help:"Confirm it: the places cannot be brought back." env:"-"`
+	Yes bool `help:"Confirm it: the places cannot be brought back."`
 }
 
 func (c *roomClear) Run(ctx context.Context, api *operatorAPI) error {
@@ -57,8 +57,8 @@ func (*staffList) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type staffAdd struct {
-	Label string        `arg:"" help:"Who it is for." env:"-"`
-	For   time.Duration `help:"How long it works." default:"8h" env:"-"`
+	Label string        `arg:"" help:"Who it is for."`
+	For   time.Duration `help:"How long it works." default:"8h"`
 }
 
 func (c *staffAdd) Run(ctx context.Context, api *operatorAPI) error {
@@ -66,7 +66,7 @@ func (c *staffAdd) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type staffRevoke struct {
-	ID string `arg:"" help:"Id of the link." env:"-"`
+	ID string `arg:"" help:"Id of the link."`
 }
 
 func (c *staffRevoke) Run(ctx context.Context, api *operatorAPI) error {

@@ -13,18 +13,18 @@ func (*roomSales) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomSchedule struct {
-	ID         string        `arg:"" help:"A short name, such as members-presale. Invites carry it." env:"-"`
-	Name       *string       `help:"What visitors see. Default: the id." env:"-"`
-	Entries    *zonedTime    `help:"When visitors can start to enter. Default: 30 minutes before --opens, or now." placeholder:"TIME" env:"-"`
-	Opens      zonedTime     `help:"When admission starts, such as 2030-03-01T10:00+08:00." required:"" placeholder:"TIME" env:"-"`
-	For        time.Duration `help:"How long it stays open." required:"" env:"-"`
-	Draw       bool          `help:"Shuffle the early arrivals." default:"true" negatable:"" env:"-"`
-	Drand      bool          `help:"Mix a public drand beacon into the draw." env:"-"`
-	InviteOnly bool          `help:"Require an invite, and give one place a person." env:"-"`
-	WorkBits   int           `help:"Proof of work on joining; each bit doubles it." env:"-"`
-	SetsMode   bool          `help:"Open a closed room when entries open, and close the room at the end." env:"-"`
-	Windows    *int          `help:"Windows to set when entries open." env:"-"`
-	Rate       *int          `help:"Rate to set when entries open." env:"-"`
+	ID         string        `arg:"" help:"A short name, such as members-presale. Invites carry it."`
+	Name       *string       `help:"What visitors see. Default: the id."`
+	Entries    *zonedTime    `help:"When visitors can start to enter. Default: 30 minutes before --opens, or now." placeholder:"TIME"`
+	Opens      zonedTime     `help:"When admission starts, such as 2030-03-01T10:00+08:00." required:"" placeholder:"TIME"`
+	For        time.Duration `help:"How long it stays open." required:""`
+	Draw       bool          `help:"Shuffle the early arrivals." default:"true" negatable:""`
+	Drand      bool          `help:"Mix a public drand beacon into the draw."`
+	InviteOnly bool          `help:"Require an invite, and give one place a person."`
+	WorkBits   int           `help:"Proof of work on joining; each bit doubles it."`
+	SetsMode   bool          `help:"Open a closed room when entries open, and close the room at the end."`
+	Windows    *int          `help:"Windows to set when entries open."`
+	Rate       *int          `help:"Rate to set when entries open."`
 }
 
 func (c *roomSchedule) Run(ctx context.Context, api *operatorAPI) error {
@@ -40,7 +40,7 @@ func (c *roomSchedule) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomCancel struct {
-	Sale string `arg:"" help:"Id of the sale." env:"-"`
+	Sale string `arg:"" help:"Id of the sale."`
 }
 
 func (c *roomCancel) Run(ctx context.Context, api *operatorAPI) error {
@@ -48,7 +48,7 @@ func (c *roomCancel) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomDraw struct {
-	Sale string `arg:"" help:"Id of the sale." env:"-"`
+	Sale string `arg:"" help:"Id of the sale."`
 }
 
 func (c *roomDraw) Run(ctx context.Context, api *operatorAPI) error {
@@ -56,12 +56,12 @@ func (c *roomDraw) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomVoid struct {
-	Sale     string  `arg:"" help:"Id of the sale." env:"-"`
-	Invite   *string `help:"The invite, or a link that holds it." xor:"who" required:"" env:"-"`
-	Identity *string `help:"The keyed hash, as a session shows it." xor:"who" required:"" env:"-"`
-	Document *string `help:"The person's document number." xor:"who" required:"" env:"-"`
-	Email    *string `help:"The person's e-mail address." xor:"who" required:"" env:"-"`
-	ID       *string `help:"The person's id." xor:"who" required:"" env:"-"`
+	Sale     string  `arg:"" help:"Id of the sale."`
+	Invite   *string `help:"The invite, or a link that holds it." xor:"who" required:""`
+	Identity *string `help:"The keyed hash, as a session shows it." xor:"who" required:""`
+	Document *string `help:"The person's document number." xor:"who" required:""`
+	Email    *string `help:"The person's e-mail address." xor:"who" required:""`
+	ID       *string `help:"The person's id." xor:"who" required:""`
 }
 
 func (c *roomVoid) Run(ctx context.Context, api *operatorAPI) error {

@@ -19,6 +19,19 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Rooms" } }
         default: { $ref: "#/components/responses/Problem" }
+    post:
+      summary: Make a room
+      description: If a room of this name was removed, the new one takes up its line, sales and history.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/RoomPlan" } }
+      responses:
+        "201":
+          description: The room.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Room" } }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/rooms/{room}:
     parameters:
       - { name: room, in: path, required: true, schema: { type: string } }
@@ -31,7 +44,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Room" } }
         default: { $ref: "#/components/responses/Problem" }
     patch:
-      summary: Change limits, mode, message or adaptive windows
+      summary: Change a room
+      description: The members of RoomConfig can be changed only in a room whose source is api.
       requestBody:
         required: true
         content:
@@ -41,6 +55,12 @@ paths:
           description: The room after the change.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Room" } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      summary: Remove a room whose source is api
+      responses:
+        "204":
+          description: It guards nothing any more. Its journal is kept.
         default: { $ref: "#/components/responses/Problem" }
   /v1/rooms/{room}/board:
     parameters:
@@ -295,7 +315,7 @@ components:
     Problem:
       description: >-
         400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_draw, no_session, no_link; 405 method_not_allowed;
-        409 sale_conflict; 413 too_large; 422 invalid, naming the field; 503 unavailable.
+        409 sale_conflict, room_exists, room_in_file, room_changed; 413 too_large; 422 invalid, naming the field; 503 unavailable.
       content:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
   schemas:
@@ -316,15 +336,10 @@ components:
         rooms: { type: array, items: { $ref: "#/components/schemas/Room" } }
     Room:
       type: object
-      required: [name, windows, rate, session_max_seconds, session_idle_seconds, keep_place_seconds, capacity, mode, message, adaptive, waiting, present, active, staff, joined_total, admitted_total, wait_seconds, origin]
+      required: [name, windows, rate, session_max_seconds, session_idle_seconds, keep_place_seconds, capacity, mode, message, adaptive, waiting, present, active, staff, joined_total, admitted_total, wait_seconds, origin, source, config]
+      allOf: [{ $ref: "#/components/schemas/RoomLimits" }]
       properties:
         name: { type: string }
-        windows: { type: integer }
-        rate: { type: integer, description: "Admissions a minute; 0 is no limit." }
-        session_max_seconds: { type: integer }
-        session_idle_seconds: { type: integer }
-        keep_place_seconds: { type: integer }
-        capacity: { type: integer }
         mode: { type: string, enum: [open, paused, closed, bypass] }
         message: { type: string, maxLength: 1000, description: "Plain text for those waiting." }
         adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
@@ -337,9 +352,10 @@ components:
         wait_seconds: { oneOf: [{ $ref: "#/components/schemas/Range" }, { type: "null" }], description: "For someone who joins now; null while unknown." }
         origin: { $ref: "#/components/schemas/Origin" }
         sale: { type: string, description: "The id of the sale in progress." }
-    RoomChange:
+        source: { type: string, enum: [file, api], description: "What made the room: the flags or config file, or this API." }
+        config: { $ref: "#/components/schemas/RoomConfig" }
+    RoomLimits:
       type: object
-      description: "What is left out stays as it is."
       properties:
         windows: { type: integer }
         rate: { type: integer, description: "Admissions a minute; 0 is no limit." }
@@ -347,6 +363,41 @@ components:
         session_idle_seconds: { type: integer }
         keep_place_seconds: { type: integer }
         capacity: { type: integer }
+    RoomConfig:
+      type: object
+      description: >-
+        The keys of the same names in the config file. An answer has them all. In a request, null gives a member the gateway's value.
+      properties:
+        hosts: { type: [array, "null"], items: { type: string }, description: "None is every host." }
+        paths: { type: [array, "null"], items: { type: string }, description: "None is every path." }
+        origin: { type: [string, "null"], description: "Empty if the room only answers forward-auth." }
+        origin_name: { type: [string, "null"] }
+        origin_ca: { type: string, readOnly: true, description: "It names a file, so only the config file sets it." }
+        join_limit: { type: [integer, "null"] }
+        bypass: { type: [array, "null"], items: { type: string } }
+        max_bypassed: { type: [integer, "null"] }
+        cookie_domain: { type: [string, "null"] }
+        cors_origins: { type: [array, "null"], items: { type: string } }
+        page:
+          type: [object, "null"]
+          description: It is replaced whole, and takes the place of the gateway's page settings.
+          properties:
+            name: { type: string }
+            colour: { type: string }
+            plan_url: { type: string }
+            orders_url: { type: string }
+    RoomPlan:
+      type: object
+      description: "What is left out is the gateway's."
+      required: [name]
+      allOf: [{ $ref: "#/components/schemas/RoomLimits" }, { $ref: "#/components/schemas/RoomConfig" }]
+      properties:
+        name: { type: string, pattern: "^[a-z0-9][a-z0-9_-]{0,39}$" }
+    RoomChange:
+      type: object
+      description: "What is left out stays as it is."
+      allOf: [{ $ref: "#/components/schemas/RoomLimits" }, { $ref: "#/components/schemas/RoomConfig" }]
+      properties:
         mode: { type: string, enum: [open, paused, closed, bypass] }
         message: { type: string, maxLength: 1000, description: "Plain text for those waiting." }
         adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }

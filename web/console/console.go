@@ -22,6 +22,11 @@ var notFound = problem.New(http.StatusNotFound, "not_found", "The console is at 
 
 // Handler serves GET /, /console/ and /_stanchion/. rooms has each room's pages, by the room's name.
 func Handler(rooms map[string]*web.Pages) http.Handler {
+	return HandlerFunc(func(room string) *web.Pages { return rooms[room] })
+}
+
+// HandlerFunc is Handler for rooms that come and go. pagesOf returns nil for a room that does not exist.
+func HandlerFunc(pagesOf func(room string) *web.Pages) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { notFound.Write(w) })
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
@@ -35,7 +40,7 @@ func Handler(rooms map[string]*web.Pages) http.Handler {
 	})
 	inRoom := func(pattern string, serve func(http.ResponseWriter, *http.Request, *web.Pages)) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if pages := rooms[r.PathValue("room")]; pages != nil {
+			if pages := pagesOf(r.PathValue("room")); pages != nil {
 				serve(w, r, pages)
 			} else {
 				notFound.Write(w)

@@ -21,7 +21,7 @@
 /** States that no further poll can change. */
 const settled = /^(left|expired|void|finished|cookies_blocked)$|invite/;
 /** States of a visitor who has been refused a place for now. */
-const refused = /^(closed|queue_full|join_limit|work_required)$/;
+const refused = /^(closed|queue_full|join_limit|work_required|no_room)$/;
 const noTicket = /^(bad_ticket|lost)$/;
 /** States that say nothing about the visitor. */
 const unreached = /^(offline|unavailable)$/;

@@ -171,7 +171,8 @@ function alertVisitor() {
 }
 
 function enter() {
-  if (status.state !== "admitted" || document.hidden) return;
+  // When the room has been removed, the site or another room decides what comes next.
+  if (!/^(admitted|no_room)$/.test(status.state) || document.hidden) return;
   if (page.in_place) location.reload();
   else location.replace(page.return.includes("#") ? page.return : page.return + location.hash);
 }
@@ -181,7 +182,7 @@ function update(next) {
   const turn = /^(called|admitted)$/;
   const arrived = turn.test(next.state) && !turn.test(status.state);
   status = next;
-  draw();
+  if (status.state !== "no_room") draw();
   enter();
   // A notice that fails to load is asked for again after the next poll.
   readNotice().catch(() => {});

@@ -1,10 +1,14 @@
-// Package adaptive measures the origin and decides how many windows it can bear. It does no I/O and reads no clock.
+// Package adaptive measures the origin and decides how many windows it can bear. The rule itself is pure.
 //
 // Lowering the windows ends no session, so a cut takes as long as the sessions do. The rule therefore cuts from
 // the sessions that caused the trouble, and does not cut again until those have drained.
 package adaptive
 
-import "time"
+import (
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+)
 
 // Interval is the least time between two decisions.
 const Interval = 5 * time.Second
@@ -19,12 +23,7 @@ const (
 )
 
 // Limits are the operator's bounds on the windows and on the origin's health.
-type Limits struct {
-	Floor        int     `json:"floor"`
-	Ceiling      int     `json:"ceiling"`
-	LatencyMS    int     `json:"latency_ms"`
-	ErrorPercent float64 `json:"error_percent"`
-}
+type Limits state.Adaptive
 
 // Load is the state of the room. Active is the most sessions that it had while the health was measured.
 type Load struct{ Windows, Active, Present int }

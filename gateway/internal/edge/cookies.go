@@ -5,6 +5,10 @@ import (
 	"strconv"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/stanchion/stanchion/gateway/internal/admit"
+	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
 )
 
 const (
@@ -16,70 +20,66 @@ const (
 	maxTabCookies = 16
 )
 
-// cookieNames are one room's cookies.
-//
-// Tabs that are opened together all arrive without a cookie, so each takes a place, and the last answer's ticket cookie
-// wins. Each answer therefore also sets a short-lived tab cookie with a name of its own. The browser's next request
-// shows them all, which proves that the other places are the same visitor's, and they are given up.
-type cookieNames struct{ ticket, session, tabPrefix, domain string }
-
-func newCookieNames(room, domain string) cookieNames {
-	return cookieNames{"stanchion_ticket_" + room, "stanchion_session_" + room, "stanchion_tab_" + room + ".", domain}
-}
-
-// tokens are what a visitor presented to one room.
-type tokens struct {
-	ticket, session []byte
-	fromCookies     bool
-	hasSpares       bool // A tab cookie holds another ticket.
-}
-
-// read takes the last cookie of each name, which is the newest if a change of cookie_domain has left two.
-func (n *cookieNames) read(r *request) (t tokens) {
-	if len(r.ticket) > 0 || len(r.session) > 0 {
-		return tokens{ticket: r.ticket, session: r.session}
+// updateCookies brings a browser's cookies up to date with where it stands.
+func updateCookies(r *request, v *admit.Visitor) {
+	if !v.UsesCookies {
+		return
 	}
-	var tab []byte
-	for rest := r.cookies; len(rest) > 0; {
-		var name, value []byte
-		switch name, value, rest = nextCookie(rest); {
-		case string(name) == n.ticket:
-			t.ticket = value
-		case string(name) == n.session:
-			t.session = value
-		case n.isTab(name):
-			t.hasSpares, tab = t.hasSpares || tab != nil, value
+	if v.NewTicket {
+		setCookie(r, v.Room, v.Room.Cookies.Ticket, v.Ticket, cookieSeconds)
+		if r.FromBrowser() {
+			setCookie(r, v.Room, tabCookie(v.Room, v.Ticket), v.Ticket, tabCookieSeconds)
 		}
 	}
-	t.hasSpares = t.hasSpares || tab != nil && !bytes.Equal(tab, t.ticket)
-	t.fromCookies = true
-	return t
+	if v.State == room.Admitted && !v.HoldsToken {
+		grant(r, v)
+	}
+	if v.HasSpares || v.State == room.Admitted {
+		releaseSpares(r, v)
+	}
 }
 
-func (n *cookieNames) isTab(name []byte) bool {
-	return len(name) > len(n.tabPrefix) && string(name[:len(n.tabPrefix)]) == n.tabPrefix
+// grant gives the visitor the token of their session.
+func grant(r *request, v *admit.Visitor) {
+	if v.Session.Shared {
+		return
+	}
+	token := v.Room.Sessions.AppendToken(nil, v.Session)
+	setCookie(r, v.Room, v.Room.Cookies.Session, token, cookieSeconds)
+	r.ctx.Response.Header.SetBytesV(sessionHeader, token)
 }
 
-func (n *cookieNames) tab(ticket []byte) string {
+// releaseSpares gives up the places that the visitor's other tabs took. See admit.Visitor.
+func releaseSpares(r *request, v *admit.Visitor) {
+	line := v.Room.Line
+	for rest, seen := r.Cookies, 0; len(rest) > 0 && seen < maxTabCookies; {
+		var name, value []byte
+		name, value, rest = admit.NextCookie(rest)
+		if !v.IsTabCookie(name) || v.State != room.Admitted && bytes.Equal(value, v.Ticket) {
+			continue
+		}
+		seen++
+		ticket, signed := line.ReadTicket(value)
+		if signed && (line.Peek(ticket).State == room.Admitted || line.Leave(ticket) == nil) {
+			setCookie(r, v.Room, tabCookie(v.Room, value), nil, 0)
+		}
+	}
+}
+
+func tabCookie(in *rooms.Room, ticket []byte) string {
 	const distinct = 8 // Characters of the ticket's MAC.
-	return n.tabPrefix + string(ticket[len(ticket)-distinct:])
+	return in.Cookies.TabPrefix + string(ticket[len(ticket)-distinct:])
 }
 
-func nextCookie(list []byte) (name, value, rest []byte) {
-	pair, rest, _ := bytes.Cut(list, []byte(";"))
-	name, value, _ = bytes.Cut(bytes.TrimSpace(pair), []byte("="))
-	return name, value, rest
-}
-
-// set adds a cookie to the answer, or with zero seconds deletes it.
-func (n *cookieNames) set(r *request, name string, value []byte, seconds int) {
+// setCookie adds a cookie to the answer, or with zero seconds deletes it.
+func setCookie(r *request, in *rooms.Room, name string, value []byte, seconds int) {
 	line := make([]byte, 0, 256)
 	line = append(append(append(line, name...), '='), value...)
 	line = strconv.AppendInt(append(line, "; Path=/; HttpOnly; SameSite=Lax; Max-Age="...), int64(seconds), 10)
-	if n.domain != "" {
-		line = append(append(line, "; Domain="...), n.domain...)
+	if domain := in.Cookies.Domain; domain != "" {
+		line = append(append(line, "; Domain="...), domain...)
 	}
-	if r.secure {
+	if r.Secure {
 		line = append(line, "; Secure"...)
 	}
 	r.ctx.Response.Header.AddBytesV(fasthttp.HeaderSetCookie, line)

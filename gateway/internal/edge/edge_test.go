@@ -15,16 +15,18 @@ import (
 	"github.com/valyala/fasthttp"
 
 	adapter "github.com/stanchion/stanchion/booking-adapter"
-	"github.com/stanchion/stanchion/gateway/internal/desk"
 	"github.com/stanchion/stanchion/gateway/internal/front"
-	"github.com/stanchion/stanchion/gateway/internal/room"
-	"github.com/stanchion/stanchion/gateway/internal/route"
-	"github.com/stanchion/stanchion/web"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
+	"github.com/stanchion/stanchion/internal/setting"
 )
 
 // fixture is an edge with one window, which is taken, and one visitor waiting. Its clock moves a second with each request.
 type fixture struct {
 	edge            *Edge
+	room            *rooms.Room
 	now             time.Time
 	ticket, session string
 }
@@ -34,24 +36,22 @@ func newFixture(t testing.TB) *fixture {
 	f := &fixture{now: time.Unix(1_800_000_000, 0)}
 	secrets := []string{strings.Repeat("s", 32)}
 	const week = 7 * 24 * time.Hour
-	opened, err := room.Open(room.Config{
-		Name: "main", Secrets: secrets, Clock: func() time.Time { return f.now },
-		Limits: room.Limits{Windows: 1, SessionMax: week, SessionIdle: week, KeepPlace: week, Capacity: 10},
-	})
+	registry, err := rooms.Open(rooms.Config{
+		Config: sale.Config{Secrets: secrets}, Clock: func() time.Time { return f.now }, Log: slog.New(slog.DiscardHandler),
+		Opener: func(_, _ string) journal.Opener { return journal.OpenMemory },
+	}, rooms.File{Values: setting.Values{
+		"windows": 1, "session_max": week, "session_idle": week, "keep_place": week, "capacity": 10,
+		"origin": "http://127.0.0.1:1", "cors_origins": []string{"https://app.example"},
+		"trusted_proxies": []string{"10.0.0.0/8"},
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	pages, err := web.New(web.Config{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, admitted, _ := opened.Join(room.Joiner{}, true)
-	ticket, _, _ := opened.Join(room.Joiner{}, true)
-	f.ticket, f.session = string(opened.AppendTicket(nil, ticket)), string(opened.AppendToken(nil, admitted.Session))
-	f.edge = New(Config{Log: slog.New(slog.DiscardHandler), TrustedProxies: route.Ranges{netip.MustParsePrefix("10.0.0.0/8")}, Rooms: []RoomConfig{{
-		Room: opened, Desk: desk.New(desk.Config{Room: opened, Secrets: secrets}), Pages: pages,
-		Forwarder: new(adapter.Forwarder), CORSOrigins: []string{"https://app.example"},
-	}}})
+	f.edge, f.room = &Edge{Rooms: registry}, registry.Current().Rooms[0]
+	_, admitted, _ := f.room.Line.Join(state.Joiner{}, true)
+	ticket, _, _ := f.room.Line.Join(state.Joiner{}, true)
+	f.ticket = string(f.room.Line.AppendTicket(nil, ticket))
+	f.session = string(f.room.Sessions.AppendToken(nil, admitted.Session))
 	return f
 }
 
@@ -131,27 +131,6 @@ func TestAFloodOfDistinctForgeriesGrowsNoMemory(t *testing.T) {
 	runtime.KeepAlive(f)
 }
 
-func TestTheJoinLimitStartsAgainEachMinute(t *testing.T) {
-	limit, address, now := joinLimit{perMinute: 1}, netip.MustParseAddr("192.0.2.1"), time.Now()
-	first := limit.take(address, now)
-	limit.refund(address)
-	if !first || !limit.take(address, now) || limit.take(address, now.Add(59*time.Second)) || !limit.take(address, now.Add(time.Minute)) {
-		t.Error("want one join a minute, not counting a refused one")
-	}
-}
-
-func FuzzCookies(f *testing.F) {
-	f.Add("a=b; c")
-	f.Add(`stanchion_ticket_main=old;stanchion_tab_main.=;;="x=y"; stanchion_tab_main.1=2`)
-	names := newCookieNames("main", "")
-	f.Fuzz(func(t *testing.T, others string) {
-		got := names.read(&request{cookies: []byte(others + "; stanchion_ticket_main=newest; stanchion_ticket_main2=other")})
-		if string(got.ticket) != "newest" {
-			t.Fatalf("after %q the ticket is %q", others, got.ticket)
-		}
-	})
-}
-
 // Whatever a visitor without a token sends to a full room, only a preflight is let through, and no cache may keep the answer.
 func FuzzAStrangerNeverGetsIn(f *testing.F) {
 	for _, seed := range []string{
@@ -168,8 +147,8 @@ func FuzzAStrangerNeverGetsIn(f *testing.F) {
 			return
 		}
 		var r request
-		r.read(ctx, front.Peer{}, nil)
-		if r.asksToPreflight || r.sendsForm() || bytes.Contains(r.Path, []byte("/assets/")) {
+		r.read(ctx, front.Peer{}, full.edge.Rooms.Current())
+		if r.IsPreflight() || r.SendsForm() || bytes.Contains(r.Path, []byte("/assets/")) {
 			return
 		}
 		full.serve(ctx)
@@ -186,12 +165,13 @@ func FuzzReturnURL(f *testing.F) {
 	for _, seed := range []string{"/e?a=1", "https://shop.example/", "//evil", `/\evil`, "https://shop.example@evil", "https://evil#shop.example", "http:evil"} {
 		f.Add(seed)
 	}
-	var d door
-	r := &request{Request: route.Request{Host: []byte("shop.example")}}
+	var r request
+	r.Host = []byte("shop.example")
+	room := &rooms.Room{Rules: &rooms.Rules{}}
 	base := &url.URL{Scheme: "https", Host: "shop.example"}
 	f.Fuzz(func(t *testing.T, text string) {
 		asBrowsersRead := strings.NewReplacer(`\`, "/", "\t", "", "\n", "", "\r", "").Replace(strings.TrimSpace(text))
-		if got, err := base.Parse(asBrowsersRead); d.returnURL(r, text) && err == nil && !strings.EqualFold(strings.TrimRight(got.Hostname(), "."), base.Host) {
+		if got, err := base.Parse(asBrowsersRead); mayReturnTo(&r, room, text) && err == nil && !strings.EqualFold(strings.TrimRight(got.Hostname(), "."), base.Host) {
 			t.Fatalf("%q is allowed, and leads to %s", text, got)
 		}
 	})

@@ -2,119 +2,111 @@ package edge
 
 import (
 	"cmp"
+	"errors"
 	"net/url"
 	"strconv"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/stanchion/stanchion/gateway/internal/admit"
+	"github.com/stanchion/stanchion/gateway/internal/notice"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
 	"github.com/stanchion/stanchion/web"
 )
 
+var endPages = map[state.Reason]web.State{
+	state.ReasonVoid: web.Void, state.ReasonLeft: web.Left,
+	state.ReasonExpired: web.Expired, state.ReasonFinished: web.Finished,
+}
+
 // wait is the waiting page at a URL of its own. A page without JavaScript refreshes to it, with "from".
-func (d *door) wait(r *request) {
-	destination, ok := d.destination(r)
+func wait(r *request, v *admit.Visitor) {
+	next, ok := destination(r, v.Room)
 	if !ok {
 		badReturn.send(r)
 		return
 	}
-	var s standing
-	t := d.cookies.read(r)
-	err := d.locate(&s, &t, visiting)
-	_, refreshed := r.query("from")
-	newcomer := err == nil && s.State == room.Gone
-	switch {
-	case newcomer && refreshed && len(t.ticket) == 0:
-		d.show(r, &web.View{State: web.CookiesBlocked, Return: destination})
-	case newcomer && refreshed && endPages[s.Reason] != "":
-		d.show(r, &web.View{State: endPages[s.Reason], Return: destination})
-	case newcomer && (s.forged(&t) || r.prefetch || r.is(fasthttp.MethodHead) || len(r.fetchMode) > 0 && !r.wantsPage()):
-		d.waitingFor[""].send(r) // Only a page that is shown takes a place.
-	case s.State == room.Admitted || newcomer && d.passThrough(r, &s):
-		d.settle(r, &s, &t)
-		redirect(r, fasthttp.StatusSeeOther, destination)
+	err := v.Locate(admit.Visiting)
+	_, refreshed := r.Query("from")
+	switch newcomer := err == nil && v.State == room.Gone; {
+	case newcomer && refreshed && len(v.Ticket) == 0:
+		show(r, v.Room, &web.View{State: web.CookiesBlocked, Return: next})
+	case newcomer && refreshed && endPages[v.Reason] != "":
+		show(r, v.Room, &web.View{State: endPages[v.Reason], Return: next})
+	case newcomer && (v.Forged() || r.Unseen()):
+		sendWaitingRoom(r, v.Room, "") // Only a page that is shown takes a place.
+	case v.State == room.Admitted || newcomer && v.PassThrough(&r.Request):
+		updateCookies(r, v)
+		redirect(r, fasthttp.StatusSeeOther, next)
+	case newcomer:
+		showLine(r, v, v.JoinForPage(&r.Request), next, false)
 	default:
-		d.showLine(r, &s, &t, err, destination, false)
+		showLine(r, v, err, next, false)
 	}
 }
 
-var endPages = map[room.Reason]web.State{
-	room.ReasonVoid: web.Void, room.ReasonLeft: web.Left, room.ReasonExpired: web.Expired, room.ReasonFinished: web.Finished,
-}
-
-// destination is the request's return parameter, or else the site's front page.
-func (d *door) destination(r *request) (string, bool) {
-	text, _ := r.query("return")
-	if text = cmp.Or(text, "/"); !d.returnURL(r, text) {
-		return "/", false
-	}
-	return text, true
-}
-
-// showLine shows a visitor their place, which they take now if they have none, or why they cannot have one.
-func (d *door) showLine(r *request, s *standing, t *tokens, err error, destination string, inPlace bool) {
-	if err == nil && s.State == room.Gone {
-		t.fromCookies = true // They are how the page will poll.
-		err = d.takePlace(r, s, t, false)
-	}
-	view := web.View{Return: destination, InPlace: inPlace}
-	if !d.returnURL(r, destination) { // A path such as //example.org, which a browser would take for a host.
+// showLine shows a visitor their place, or why they cannot have one.
+func showLine(r *request, v *admit.Visitor, err error, next string, inPlace bool) {
+	view := web.View{Return: next, InPlace: inPlace}
+	if !mayReturnTo(r, v.Room, next) { // A path such as //example.org, which a browser would take for a host.
 		view.Return = "/"
-		if whole := r.base() + destination; d.returnURL(r, whole) {
+		if whole := r.Base() + next; mayReturnTo(r, v.Room, whole) {
 			view.Return = whole
 		}
 	}
-	if err != nil {
-		view.State = web.State(d.problemFor(err).Code)
-		if view.State == web.State(errGone.Code) {
-			view.State = cmp.Or(endPages[s.Reason], web.Expired)
-		}
-		d.show(r, &view)
-		return
+	switch {
+	case errors.Is(err, admit.ErrGone):
+		view.State = cmp.Or(endPages[v.Reason], web.Expired)
+	case err != nil:
+		view.State = web.State(problemOf(err).Code)
+	default:
+		updateCookies(r, v)
+		describePlace(&view, &v.Status)
 	}
-	d.settle(r, s, t)
-	view.State, view.Ahead, view.Stalled, view.OpensAt, view.Receipt = web.State(s.State), int64(s.Ahead), s.Stalled, s.OpensAt, s.Receipt
-	if s.State == room.Admitted { // An invite has led back to its place, which has a window. The page's first poll enters.
-		view.State = web.Called
-	}
-	view.Undrawn = s.Undrawn
-	view.WaitLow, view.WaitHigh = time.Duration(s.Wait.Low)*time.Second, time.Duration(s.Wait.High)*time.Second
-	view.PollAfter = time.Duration(s.PollAfterMillis) * time.Millisecond
-	if from, given := r.query("from"); given && !inPlace {
+	if from, given := r.Query("from"); given && !inPlace {
 		view.From, _ = strconv.ParseInt(from, 10, 64) // Zero, for a bad one, restarts the progress bar.
 	}
-	d.show(r, &view)
+	show(r, v.Room, &view)
 }
 
-func (d *door) showLeft(r *request) {
-	destination, _ := d.destination(r)
-	d.show(r, &web.View{State: web.Left, Return: destination})
+func describePlace(view *web.View, s *room.Status) {
+	view.State, view.Ahead, view.OpensAt = web.State(s.State), int64(s.Ahead), s.OpensAt
+	if s.State == room.Admitted { // An invite has led back to its place, which has a window. The first poll enters.
+		view.State = web.Called
+	}
+	view.Stalled, view.Receipt, view.Undrawn = s.Stalled, s.Receipt, s.Undrawn
+	view.WaitLow, view.WaitHigh = time.Duration(s.Wait.Low)*time.Second, time.Duration(s.Wait.High)*time.Second
+	view.PollAfter = time.Duration(s.PollAfterMillis) * time.Millisecond
 }
 
-// showLateForm explains a form that came without a session. It does not poll or reload, since that would make it a GET.
-func (d *door) showLateForm(r *request) {
+// showLateForm explains a form that came without a session. It does not poll or reload, which would make it a GET.
+func showLateForm(r *request, in *rooms.Room) {
 	form := r.header(fasthttp.HeaderReferer)
-	if _, err := url.Parse(form); err != nil || !d.returnURL(r, form) {
+	if _, err := url.Parse(form); err != nil || !mayReturnTo(r, in, form) {
 		form = "/"
 	}
-	d.show(r, &web.View{State: web.LateForm, Return: form})
+	show(r, in, &web.View{State: web.LateForm, Return: form})
 }
 
-func (d *door) show(r *request, view *web.View) {
-	view.Room, view.Mode, view.Now, view.Notice = d.name, string(d.Room.Settings().Mode), d.Room.Now(), d.notice()
-	view.AcceptLanguage, view.AcceptEncoding = r.header(fasthttp.HeaderAcceptLanguage), r.header(fasthttp.HeaderAcceptEncoding)
-	page, err := d.Pages.Render(*view)
+func show(r *request, in *rooms.Room, view *web.View) {
+	view.Room, view.Mode, view.Now = in.Name(), string(in.Settings().Mode), in.Now()
+	view.Notice = describeNotice(in.Notice())
+	view.AcceptLanguage = r.header(fasthttp.HeaderAcceptLanguage)
+	view.AcceptEncoding = r.header(fasthttp.HeaderAcceptEncoding)
+	page, err := in.Pages.Render(*view)
 	if err != nil {
-		d.log.Error("cannot render the waiting page", "error", err)
-		d.waitingFor[""].send(r)
+		in.Log.Error("cannot render the waiting page", "error", err)
+		sendWaitingRoom(r, in, "")
 		return
 	}
 	sendResponse(r, page)
 }
 
-func (d *door) asset(r *request, path string) {
-	if file, found := d.Pages.Asset(path, r.header(fasthttp.HeaderAcceptEncoding)); found {
+func asset(r *request, in *rooms.Room, path string) {
+	if file, found := in.Pages.Asset(path, r.header(fasthttp.HeaderAcceptEncoding)); found {
 		sendResponse(r, file)
 	} else {
 		notFound.send(r)
@@ -128,21 +120,20 @@ func sendResponse(r *request, response web.Response) {
 	r.ctx.SetBody(response.Body)
 }
 
-func (d *door) notice() web.Notice {
-	notices := d.Desk.Notices()
-	notice := web.Notice{Message: notices.Message, SoldOut: notices.Board.SoldOut}
-	if version := d.Desk.NoticeVersion(); version != 0 {
-		notice.Version = strconv.FormatUint(uint64(version), 10)
+func describeNotice(n *notice.Notice) web.Notice {
+	shown := web.Notice{Message: n.Message, SoldOut: n.Board.SoldOut}
+	if n.Version != 0 {
+		shown.Version = strconv.FormatUint(uint64(n.Version), 10)
 	}
-	if sale := notices.Sale; sale != nil {
-		notice.Sale = web.Sale{Name: sale.Name, State: sale.State, EntriesOpenAt: sale.EntriesOpenAt}
+	if n.Sale != nil {
+		shown.Sale = web.Sale{Name: n.Sale.Name, State: n.Sale.State, EntriesOpenAt: n.Sale.EntriesOpenAt}
 	}
-	for _, item := range notices.Board.Items {
+	for _, item := range n.Board.Items {
 		line := web.BoardItem{Label: item.Label, SoldOut: item.SoldOut}
 		if item.Remaining != nil {
 			line.Remaining = new(int64(*item.Remaining))
 		}
-		notice.Board = append(notice.Board, line)
+		shown.Board = append(shown.Board, line)
 	}
-	return notice
+	return shown
 }

@@ -1,5 +1,5 @@
-// Command fill gives the room "main" a long line, for benchmarks: through its real journal, but far faster than HTTP could.
-// It prints up to a million tickets, evenly spaced, signed with STANCHION_SECRET.
+// Command fill gives the room "main" a long line, for benchmarks: through its real journal, but far faster than
+// HTTP could. It prints up to a million tickets, evenly spaced, signed with STANCHION_SECRET.
 package main
 
 import (
@@ -9,11 +9,11 @@ import (
 	"log"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/internal/redisurl"
 )
 
@@ -36,38 +36,37 @@ func main() {
 }
 
 func fill() error {
+	journals := journal.Location{Folder: *data, Log: slog.Default()}
+	var err error
+	if *redisURL != "" {
+		journals.Redis, err = redisurl.Open(*redisURL)
+	} else {
+		err = os.MkdirAll(*data, 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	const hour = time.Hour
 	r, err := room.Open(room.Config{
-		Name: "main", Secrets: []string{os.Getenv("STANCHION_SECRET")}, Shared: *redisURL != "", OpenJournal: openJournal,
-		Limits: room.Limits{Windows: 1, Capacity: *places, SessionMax: time.Hour, SessionIdle: time.Hour, KeepPlace: time.Hour},
+		Name: "main", Secrets: []string{os.Getenv("STANCHION_SECRET")},
+		Shared: *redisURL != "", OpenJournal: journals.Opener("main", ""),
+		Limits: state.Limits{Windows: 1, Capacity: *places, SessionMax: hour, SessionIdle: hour, KeepPlace: hour},
 	})
 	if err != nil {
 		return err
 	}
 	out, stride := bufio.NewWriter(os.Stdout), uint64(max(1, *places/maxTickets))
 	for left := *places; left > 0; left -= batch {
-		tickets, err := r.JoinMany(min(left, batch))
+		tickets, err := r.Line.JoinMany(min(left, batch))
 		if err != nil {
 			return err
 		}
 		for _, ticket := range tickets {
 			if ticket.Number%stride == 0 {
-				_, _ = out.Write(append(r.AppendTicket(out.AvailableBuffer(), ticket), '\n')) // Flush reports a failure.
+				text := r.Line.AppendTicket(out.AvailableBuffer(), ticket)
+				_, _ = out.Write(append(text, '\n')) // Flush reports a failure.
 			}
 		}
 	}
 	return errors.Join(out.Flush(), r.Close())
-}
-
-func openJournal(machine journal.Peer) (room.Journal, error) {
-	if *redisURL != "" {
-		client, err := redisurl.Open(*redisURL)
-		if err != nil {
-			return nil, err
-		}
-		return journal.OpenRedis(journal.RedisConfig{Client: client, Room: "main", Log: slog.Default()}, machine)
-	}
-	if err := os.MkdirAll(*data, 0o700); err != nil {
-		return nil, err
-	}
-	return journal.OpenFile(filepath.Join(*data, "main.journal"), machine, slog.Default())
 }

@@ -60,8 +60,8 @@ func (c *conn) servePlain() (next step, err error) {
 }
 
 func (c *conn) serveReady(fd uintptr) step {
-	s := clerks.Get().(*clerk)
-	defer clerks.Put(s)
+	s := responders.Get().(*responder)
+	defer responders.Put(s)
 	n, err := socket.Receive(fd, s.in[:])
 	if n == 0 {
 		return afterEmptyRead(err)
@@ -91,7 +91,7 @@ func (c *conn) serveEncrypted() (next step, err error) {
 		if _, err = c.Conn.Read(first[:]); err != nil {
 			break
 		}
-		s := clerks.Get().(*clerk)
+		s := responders.Get().(*responder)
 		s.in[0] = first[0]
 		n, _ := c.readBy(s.in[1:], time.Now()) // Only what has arrived already.
 		if next = s.serve(c, 1+n); next != lend {
@@ -99,7 +99,7 @@ func (c *conn) serveEncrypted() (next step, err error) {
 		}
 		_ = c.SetReadDeadline(time.Now().Add(c.server.config.IdleTimeout))
 		c.used = false // The deadline is fresh.
-		clerks.Put(s)
+		responders.Put(s)
 	}
 	return next, err
 }

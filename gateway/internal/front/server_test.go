@@ -266,7 +266,7 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 
 func TestAnInlineAnswerAllocatesNothing(t *testing.T) {
 	server, _ := start(t, nil)
-	c, s := &conn{server: server}, clerks.New().(*clerk)
+	c, s := &conn{server: server}, responders.New().(*responder)
 	n := copy(s.in[:], "POST /quick HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\nCookie: a=b\r\nUser-Agent: c\r\nAccept: */*\r\n\r\n")
 	// The count is the whole process's, in which the connections of earlier tests may still be closing.
 	eventually(t, "a hundred answers allocate nothing", func() bool { return testing.AllocsPerRun(100, func() { s.serve(c, n) }) == 0 })

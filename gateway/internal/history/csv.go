@@ -18,7 +18,7 @@ var (
 	changeColumns = []string{"by", "action", "detail"}
 )
 
-// WriteCSV writes minutes and changes as one table in order of time. Each kind of row leaves the other's columns empty.
+// WriteCSV writes minutes and changes as one table in order of time. Each leaves the other's columns empty.
 func (h History) WriteCSV(w io.Writer) error {
 	var rows [][]string
 	for _, m := range h.Minutes {
@@ -27,15 +27,18 @@ func (h History) WriteCSV(w io.Writer) error {
 			low, high = m.Wait.Low, m.Wait.High
 		}
 		rows = append(rows, slices.Concat(
-			cells(m.At.UTC().Format(time.RFC3339), "minute", m.Sale, m.Mode, m.Windows, m.Waiting, m.Present, m.Active, m.Joined, m.Admitted),
-			cells(low, high, m.Origin.Requests, m.Origin.Errors, m.Origin.LatencyMS), make([]string, len(changeColumns))))
+			cells(m.At.UTC().Format(time.RFC3339), "minute", m.Sale),
+			cells(m.Mode, m.Windows, m.Waiting, m.Present, m.Active, m.Joined, m.Admitted, low, high),
+			cells(m.Origin.Requests, m.Origin.Errors, m.Origin.LatencyMS), make([]string, len(changeColumns))))
 	}
 	for _, c := range h.Changes {
 		rows = append(rows, slices.Concat(
-			cells(c.At.UTC().Format(time.RFC3339), "change", c.Sale), make([]string, len(minuteColumns)), cells(c.By, c.Action, c.Detail)))
+			cells(c.At.UTC().Format(time.RFC3339), "change", c.Sale),
+			make([]string, len(minuteColumns)), cells(c.By, c.Action, c.Detail)))
 	}
 	slices.SortStableFunc(rows, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
-	return sheet.Write(w, slices.Insert(rows, 0, slices.Concat([]string{"at", "kind", "sale"}, minuteColumns, changeColumns)))
+	heading := slices.Concat([]string{"at", "kind", "sale"}, minuteColumns, changeColumns)
+	return sheet.Write(w, slices.Insert(rows, 0, heading))
 }
 
 func cells(values ...any) (row []string) {

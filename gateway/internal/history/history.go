@@ -1,25 +1,23 @@
-// Package history keeps a room's past in its notes: a row for each minute in which something happened, and every operator change.
-//
-// Keys end in a time, so they sort by it and a whole day can be dropped at once.
+// Package history keeps a room's past in a bounded log of its own: a row for each minute in which something happened,
+// and one for each change. Adding a row twice adds it once, so gateways may race and a write may be repeated.
 package history
 
 import (
-	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"sync/atomic"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
-	"github.com/stanchion/stanchion/gateway/internal/adaptive"
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 )
 
 const (
-	minutePrefix = "history/minute/"
-	changePrefix = "history/change/"
-	keyTime      = "2006-01-02T15:04:05.000"
-	retention    = 90 * 24 * time.Hour
+	retention      = 90 * 24 * time.Hour
+	maxChanges     = 1_000_000
+	maxDetailBytes = 8 << 10
+	// maxPending bounds the rows that wait for a journal that is down. The oldest make room.
+	maxPending = 10_000
 )
 
 // Wait is a range of seconds.
@@ -28,34 +26,30 @@ type Wait struct {
 	High int `json:"high"`
 }
 
-// WaitOf returns nil for a wait that is not known.
-func WaitOf(w room.Wait) *Wait {
-	if !w.Known {
-		return nil
-	}
-	return &Wait{w.Low, w.High}
+// Origin is how the origin did.
+type Origin struct {
+	Requests  uint64  `json:"requests"`
+	Errors    uint64  `json:"errors"`
+	LatencyMS float64 `json:"latency_ms"`
 }
 
 // Minute is the room at the end of a minute, and what happened during it.
 type Minute struct {
-	At       time.Time       `json:"at"`
-	Sale     string          `json:"sale,omitempty"`
-	Mode     room.Mode       `json:"mode"`
-	Windows  int             `json:"windows"`
-	Waiting  int             `json:"waiting"`
-	Present  int             `json:"present"`
-	Active   int             `json:"active"`
-	Joined   uint64          `json:"joined"`
-	Admitted uint64          `json:"admitted"`
-	Wait     *Wait           `json:"wait_seconds"`
-	Origin   adaptive.Health `json:"origin"`
-}
+	At       time.Time `json:"at"`
+	Sale     string    `json:"sale,omitempty"`
+	Mode     string    `json:"mode"`
+	Windows  int       `json:"windows"`
+	Waiting  int       `json:"waiting"`
+	Present  int       `json:"present"`
+	Active   int       `json:"active"`
+	Joined   uint64    `json:"joined"`
+	Admitted uint64    `json:"admitted"`
+	Wait     *Wait     `json:"wait_seconds"`
+	Origin   Origin    `json:"origin"`
 
-// storedMinute has the totals as well, so that the next row misses nothing, whichever gateway writes it and however much later.
-type storedMinute struct {
-	Minute
-	JoinedTotal   uint64 `json:"joined_total"`
-	AdmittedTotal uint64 `json:"admitted_total"`
+	// The room's totals are stored but not shown. By them the next row misses nothing, whichever gateway writes it.
+	JoinedTotal   uint64 `json:"joined_total,omitempty"`
+	AdmittedTotal uint64 `json:"admitted_total,omitempty"`
 }
 
 // Change is something that an operator did, or had scheduled.
@@ -65,6 +59,21 @@ type Change struct {
 	By     string    `json:"by"`
 	Action string    `json:"action"`
 	Detail string    `json:"detail"`
+
+	ID string `json:"id,omitempty"` // It tells apart the changes of one instant, and is not shown.
+}
+
+// Detail returns the Detail for a value: text as it is, and anything else as JSON.
+func Detail(value any) string {
+	text, isText := value.(string)
+	if !isText {
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(value) // It came from JSON.
+		text = strings.TrimSpace(encoded.String())
+	}
+	return strings.ToValidUTF8(text[:min(len(text), maxDetailBytes)], "")
 }
 
 // History is a part of the past, oldest first.
@@ -73,79 +82,93 @@ type History struct {
 	Changes []Change `json:"changes"`
 }
 
-// RecordMinute stores the minute that has just ended, unless it was idle or another gateway was first.
-func RecordMinute(r *room.Room, end time.Time, sale string, origin adaptive.Health) error {
-	var last storedMinute
-	rows := r.Notes(minutePrefix)
-	if len(rows) > 0 {
-		if err := json.Unmarshal(rows[len(rows)-1].Value, &last); err != nil {
+// firstFrom returns the index of the first row at or after a time.
+func firstFrom[Row Minute | Change](rows []Row, at func(Row) time.Time, from time.Time) int {
+	i, _ := slices.BinarySearchFunc(rows, from, func(row Row, t time.Time) int { return at(row).Compare(t) })
+	return i
+}
+
+func (m Minute) at() time.Time { return m.At }
+func (c Change) at() time.Time { return c.At }
+
+func (h *History) add(rows History) error {
+	for _, minute := range rows.Minutes {
+		if i := firstFrom(h.Minutes, Minute.at, minute.At); i == len(h.Minutes) || !h.Minutes[i].At.Equal(minute.At) {
+			h.Minutes = slices.Insert(h.Minutes, i, minute)
+		}
+	}
+	for _, change := range rows.Changes {
+		from, to := firstFrom(h.Changes, Change.at, change.At), firstFrom(h.Changes, Change.at, change.At.Add(1))
+		if !slices.ContainsFunc(h.Changes[from:to], func(other Change) bool { return other.ID == change.ID }) {
+			h.Changes = slices.Insert(h.Changes, to, change)
+		}
+	}
+	var firstKept time.Time
+	if len(h.Minutes) > 0 {
+		firstKept = h.Minutes[len(h.Minutes)-1].At.Add(-retention).Truncate(24 * time.Hour)
+	}
+	h.Minutes = h.Minutes[firstFrom(h.Minutes, Minute.at, firstKept):]
+	h.Changes = h.Changes[max(firstFrom(h.Changes, Change.at, firstKept), len(h.Changes)-maxChanges):]
+	return nil
+}
+
+// Log is the history of one room. It is safe for concurrent use.
+type Log struct {
+	*journal.Store[History, History]
+
+	lock    sync.Mutex
+	pending []History
+}
+
+// Open replays a history's journal.
+func Open(open journal.Opener) (*Log, error) {
+	store, err := journal.OpenStore(open, (*History).add)
+	return &Log{Store: store}, err
+}
+
+// Add stores rows. If it fails, they are kept in memory for the next call. Without rows it only tries those again.
+func (l *Log) Add(rows ...History) error {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	l.pending = append(l.pending[max(0, len(l.pending)-maxPending):], rows...)
+	for ; len(l.pending) > 0; l.pending = l.pending[1:] {
+		if err := l.Propose(&l.pending[0]); err != nil {
 			return err
 		}
 	}
-	settings, counts := r.Settings(), r.Counts()
-	row := storedMinute{Minute{
-		At: end, Sale: sale, Mode: settings.Mode, Windows: settings.Windows,
-		Waiting: counts.Waiting, Present: counts.Present, Active: counts.Active,
-		Joined: counts.JoinedTotal - last.JoinedTotal, Admitted: counts.AdmittedTotal - last.AdmittedTotal,
-		Wait: WaitOf(counts.Wait), Origin: origin,
-	}, counts.JoinedTotal, counts.AdmittedTotal}
-	idle := sale == "" && row.Waiting+row.Active == 0 && row.Joined+row.Admitted+origin.Requests == 0
-	if idle || !end.After(last.At) {
-		return nil
-	}
-	if err := add(r, minutePrefix+end.UTC().Format(keyTime), row); errors.Is(err, room.ErrConflict) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return errors.Join(forget(r, minutePrefix, rows, end), forget(r, changePrefix, r.Notes(changePrefix), end))
+	return nil
 }
 
-// forget drops the oldest day of rows if it is past retention.
-func forget(r *room.Room, prefix string, rows []room.Note, now time.Time) error {
-	firstKept := prefix + now.Add(-retention).UTC().Format(time.DateOnly)
-	if len(rows) == 0 || rows[0].Key >= firstKept {
-		return nil
-	}
-	return r.DeleteAll(rows[0].Key[:len(firstKept)])
-}
-
-// changes orders the changes of one millisecond.
-var changes atomic.Uint64
-
-// RecordChange stores a change.
-func RecordChange(r *room.Room, change Change) error {
-	return add(r, fmt.Sprintf("%s%s/%016x/%.8s", changePrefix, change.At.UTC().Format(keyTime), changes.Add(1), rand.Text()), change)
-}
-
-func add(r *room.Room, key string, row any) error {
-	value, err := json.Marshal(row)
-	if err != nil {
-		return err
-	}
-	return r.Add(key, value)
-}
-
-// Read returns the history from a time on: of one sale, or all of it if sale is empty.
-func Read(r *room.Room, sale string, since time.Time) (History, error) {
-	minutes, minutesErr := read(r, minutePrefix, since, func(m Minute) bool { return sale == "" || m.Sale == sale })
-	changes, changesErr := read(r, changePrefix, since, func(c Change) bool { return sale == "" || c.Sale == sale })
-	return History{minutes, changes}, errors.Join(minutesErr, changesErr)
-}
-
-func read[Row any](r *room.Room, prefix string, since time.Time, wanted func(Row) bool) ([]Row, error) {
-	rows, first := []Row{}, prefix+since.UTC().Format(keyTime)
-	for _, note := range r.Notes(prefix) {
-		if note.Key < first {
-			continue
-		}
-		var row Row
-		if err := json.Unmarshal(note.Value, &row); err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", note.Key, err)
-		}
-		if wanted(row) {
-			rows = append(rows, row)
+// LastMinute returns the latest minute, stored or still to be, or else the zero one.
+func (l *Log) LastMinute() (last Minute) {
+	take := func(h *History) {
+		if n := len(h.Minutes); n > 0 && h.Minutes[n-1].At.After(last.At) {
+			last = h.Minutes[n-1]
 		}
 	}
-	return rows, nil
+	l.Read(take)
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	for i := range l.pending {
+		take(&l.pending[i])
+	}
+	return last
+}
+
+// Since returns the history from a time on: of one sale, or all of it if sale is empty.
+func (l *Log) Since(from time.Time, sale string) History {
+	found := History{Minutes: []Minute{}, Changes: []Change{}}
+	l.Read(func(h *History) {
+		for _, minute := range h.Minutes[firstFrom(h.Minutes, Minute.at, from):] {
+			if minute.JoinedTotal, minute.AdmittedTotal = 0, 0; sale == "" || minute.Sale == sale {
+				found.Minutes = append(found.Minutes, minute)
+			}
+		}
+		for _, change := range h.Changes[firstFrom(h.Changes, Change.at, from):] {
+			if change.ID = ""; sale == "" || change.Sale == sale {
+				found.Changes = append(found.Changes, change)
+			}
+		}
+	})
+	return found
 }

@@ -67,11 +67,6 @@ func (l *list) with(f func()) {
 	f()
 }
 
-type appender interface {
-	Append([]byte) error
-	Close() error
-}
-
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -88,14 +83,14 @@ func mustHold(t *testing.T, l *list, want ...string) {
 
 // TestContract runs what every journal promises. Each opener opens the same journal again and again.
 func TestContract(t *testing.T) {
-	for name, opener := range map[string]func(t *testing.T) func(*list) appender{
-		"file": func(t *testing.T) func(*list) appender {
+	for name, opener := range map[string]func(t *testing.T) func(*list) Journal{
+		"file": func(t *testing.T) func(*list) Journal {
 			path := filepath.Join(t.TempDir(), "main.journal")
-			return func(l *list) appender { return openFile(t, path, l) }
+			return func(l *list) Journal { return openFile(t, path, l) }
 		},
-		"redis": func(t *testing.T) func(*list) appender {
+		"redis": func(t *testing.T) func(*list) Journal {
 			url := testenv.StartRedis(t).URL
-			return func(l *list) appender { return openRedis(t, url, l) }
+			return func(l *list) Journal { return openRedis(t, url, l) }
 		},
 	} {
 		t.Run(name+" applies before it answers, and replays in order", func(t *testing.T) {

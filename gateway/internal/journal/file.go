@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	fileHeader    = "stanchion journal %d\n"
-	formatVersion = 1
+	fileHeader = "stanchion journal %d\n"
 	// minLogBytes of entries, or half the snapshot's size if that is more, are followed by a new snapshot.
 	minLogBytes = 8 << 20
 )
@@ -26,6 +25,7 @@ type File struct {
 	machine   Machine
 	log       *slog.Logger
 	file      storage
+	version   int
 	size      int64 // Everything below it is durable.
 	compactAt int64
 	unsettled bool // A failed write may have left bytes beyond size, or a rename may not be durable.
@@ -64,12 +64,12 @@ func OpenFile(path string, machine Machine, log *slog.Logger) (*File, error) {
 
 func (f *File) replay(r *bufio.Reader) error {
 	header, _ := r.ReadSlice('\n') // Whatever went wrong, it will not scan.
-	var version int
-	if _, err := fmt.Sscanf(string(header), fileHeader, &version); err != nil || version < 1 {
+	if _, err := fmt.Sscanf(string(header), fileHeader, &f.version); err != nil || f.version < 1 {
 		return damaged(0, errors.New("it does not start as a journal does"))
 	}
-	if version > formatVersion {
-		return fmt.Errorf("has format %d, and this release reads up to %d: run the newer release that wrote it", version, formatVersion)
+	if f.version > formatVersion {
+		const newer = "has format %d, and this release reads up to %d: run the newer release that wrote it"
+		return fmt.Errorf(newer, f.version, formatVersion)
 	}
 	f.size = int64(len(header))
 	snapshot := &pieceReader{from: r}
@@ -104,13 +104,19 @@ func (f *File) replay(r *bufio.Reader) error {
 }
 
 func damaged(offset int64, cause error) error {
-	return fmt.Errorf("is damaged at byte %d (%w): restore it from a backup, or move it away to start with an empty room", offset, cause)
+	const remedy = "restore it from a backup, or move it away to start with an empty one"
+	return fmt.Errorf("is damaged at byte %d (%w): %s", offset, cause, remedy)
 }
 
 // Append makes entry durable, then applies it.
 func (f *File) Append(entry []byte) error {
 	if len(entry) > maxFrameBytes {
 		return fmt.Errorf("an entry of %d bytes is over the limit of %d", len(entry), maxFrameBytes)
+	}
+	if f.version < formatVersion {
+		if err := f.compact(); err != nil {
+			return fmt.Errorf("cannot upgrade %s to format %d: %w", f.path, formatVersion, err)
+		}
 	}
 	if err := f.settle(); err != nil {
 		return err
@@ -161,7 +167,7 @@ func (f *File) compact() error {
 	if f.file != nil {
 		_ = f.file.Close() // The snapshot holds all that it did.
 	}
-	f.file, f.size, f.unsettled = file, size, true
+	f.file, f.size, f.version, f.unsettled = file, size, formatVersion, true
 	f.planCompaction()
 	return f.settle()
 }

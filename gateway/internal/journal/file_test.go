@@ -65,8 +65,8 @@ func TestDamageElsewhereStopsTheStartAndNamesTheFile(t *testing.T) {
 func TestNewerFileIsRefused(t *testing.T) {
 	data, _ := written(t)
 	path := filepath.Join(t.TempDir(), "main.journal")
-	must(t, os.WriteFile(path, bytes.Replace(data, []byte("journal 1"), []byte("journal 2"), 1), 0o600))
-	if _, err := OpenFile(path, &list{}, quiet); err == nil || !strings.Contains(err.Error(), "has format 2") {
+	must(t, os.WriteFile(path, bytes.Replace(data, []byte("journal 2"), []byte("journal 3"), 1), 0o600))
+	if _, err := OpenFile(path, &list{}, quiet); err == nil || !strings.Contains(err.Error(), "has format 3") {
 		t.Fatal(err)
 	}
 }

@@ -29,7 +29,8 @@ func appendFrame(dst, body []byte) []byte {
 
 func frameLength(header []byte) (int, bool) {
 	length := binary.LittleEndian.Uint32(header)
-	return int(length), length <= maxFrameBytes && crc32.Checksum(header[:8], castagnoli) == binary.LittleEndian.Uint32(header[8:])
+	sound := crc32.Checksum(header[:8], castagnoli) == binary.LittleEndian.Uint32(header[8:])
+	return int(length), sound && length <= maxFrameBytes
 }
 
 // cutFrame returns the body of the frame at the start of data, if a whole one is there.

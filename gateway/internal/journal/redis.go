@@ -30,28 +30,26 @@ var errUnsettled = errors.New("the gateways are agreeing on the stream, after Re
 // Peer is a machine of which other gateways have copies.
 type Peer interface {
 	Machine
-	// Interrupted says why the stream cannot be read: for now, or for good if it is ErrUnreadable. It may be called at any time.
+	// Interrupted says, at any time, why the stream cannot be read: for now, or for good if it is ErrUnreadable.
 	Interrupted(cause error)
 	// Resumption returns the first entry of a new epoch. rewound says that Redis was seen to have lost writes.
 	Resumption(rewound bool) []byte
-	// News returns soft state for the others to Hear, or nothing. Both may be called at any time, Hear by several at once. News may be lost.
-	News() []byte
-	Hear(news []byte)
 }
 
-// RedisConfig describes one room's stream.
+// RedisConfig describes one stream.
 type RedisConfig struct {
 	Client redis.UniversalClient // The caller closes it, after the journal.
 	Room   string
+	Part   string // Empty for the room's own journal.
 	Log    *slog.Logger
 }
 
 // Redis is a journal in a Redis Stream that several gateways apply.
 //
-// An entry's id is its epoch and a gapless sequence number, and it names the epoch of the entry before it. So a follower can
-// tell whether an entry continues its own history, and loads the snapshot if not. The scripts refuse appends from the moment
-// that the stream is missing, or on a server with another replication id, until the gateways have agreed on a new epoch.
-// Of histories that differ, the longest wins.
+// An entry's id is its epoch and a gapless sequence number, and it names the epoch of the entry before it. So a
+// follower can tell whether an entry continues its own history, and loads the snapshot if not. The scripts refuse
+// appends from the moment that the stream is missing, or on a server with another replication id, until the gateways
+// have agreed on a new epoch. Of histories that differ, the longest wins.
 type Redis struct {
 	RedisConfig
 	peer      Peer
@@ -85,26 +83,37 @@ func OpenRedis(config RedisConfig, peer Peer) (*Redis, error) {
 }
 
 func newRedis(config RedisConfig, peer Peer) *Redis {
-	r := &Redis{RedisConfig: config, peer: peer, id: rand.Text(), gather: gatherTime, logBytes: minLogBytes, moved: make(chan struct{})}
+	r := &Redis{RedisConfig: config, peer: peer, id: rand.Text(), gather: gatherTime, logBytes: minLogBytes}
+	r.moved = make(chan struct{})
 	for _, name := range []string{"head", "log", "snapshot", "election", "upload:" + r.id, "writer:" + r.id} {
-		r.keys = append(r.keys, "stanchion:{"+config.Room+"}:"+name)
+		r.keys = append(r.keys, r.key(name))
 	}
 	return r
+}
+
+func (r *Redis) key(name string) string {
+	return "stanchion:{" + r.Room + "}:" + strings.TrimPrefix(r.Part+":"+name, ":")
 }
 
 func (r *Redis) open() error {
 	ctx, stop := context.WithCancel(context.Background())
 	r.stop = stop
 	err := r.catchUp(ctx)
-	for tries := 1; tries < startTries && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded)); tries++ {
+	for tries := 1; tries < startTries && timedOut(err); tries++ {
 		err = r.catchUp(ctx)
 	}
 	if err != nil {
 		return errors.Join(fmt.Errorf("cannot read the room %q from Redis: %w", r.Room, err), r.Close())
 	}
 	r.running.Go(func() { r.follow(ctx) })
-	r.running.Go(func() { r.gossip(ctx) })
+	if sharer, shares := r.peer.(Sharer); shares {
+		r.running.Go(func() { r.share(ctx, sharer) })
+	}
 	return nil
+}
+
+func timedOut(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded)
 }
 
 func (r *Redis) checkServer(ctx context.Context) error {
@@ -120,7 +129,7 @@ func (r *Redis) checkServer(ctx context.Context) error {
 		return fmt.Errorf("its maxmemory-policy is %s, so it may drop the line: set it to noeviction", policy)
 	}
 	if err := r.publish(ctx, ""); err != nil {
-		return fmt.Errorf("cannot share presence on the channel %s: %w", r.channel(), err)
+		return fmt.Errorf("cannot share presence on the channel %s: %w", r.key(channel), err)
 	}
 	return nil
 }

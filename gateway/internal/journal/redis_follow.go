@@ -16,7 +16,7 @@ const (
 	headEvery   = 250 * time.Millisecond
 	retryEvery  = 100 * time.Millisecond
 	readEntries = 256
-	// gatherTime is how long an election waits for every gateway to find the new server and say how much it has applied.
+	// gatherTime is how long an election waits for every gateway to find the new server and say what it has applied.
 	gatherTime = 4 * time.Second
 )
 
@@ -50,7 +50,8 @@ func (r *Redis) step(ctx context.Context, logBytes int64) (position, error) {
 	}
 	format, head, snapshotDue := reply[0], position{reply[1], reply[2]}, reply[3] == 1
 	if format > formatVersion {
-		return head, fmt.Errorf("the stream has format %d, and this release reads up to %d: %w", format, formatVersion, ErrUnreadable)
+		const newer = "the stream has format %d, and this release reads up to %d: %w"
+		return head, fmt.Errorf(newer, format, formatVersion, ErrUnreadable)
 	}
 	if head.sequence < r.at.sequence { // It missed an election that it would still win.
 		return head, cmp.Or(r.run(ctx, contestScript, head.epoch).Err(), errUnsettled)
@@ -70,7 +71,8 @@ func (r *Redis) step(ctx context.Context, logBytes int64) (position, error) {
 func (r *Redis) read(ctx context.Context) error {
 	call, cancel := context.WithTimeout(ctx, headEvery+callTimeout)
 	defer cancel()
-	streams, err := r.Client.XRead(call, &redis.XReadArgs{Streams: []string{r.keys[1], r.at.String()}, Count: readEntries, Block: headEvery}).Result()
+	next := &redis.XReadArgs{Streams: []string{r.keys[1], r.at.String()}, Count: readEntries, Block: headEvery}
+	streams, err := r.Client.XRead(call, next).Result()
 	if errors.Is(err, redis.Nil) {
 		return nil
 	}
@@ -100,8 +102,8 @@ func parsePosition(text string) (p position, err error) {
 	return p, err
 }
 
-// elect takes part in agreeing on the next epoch. The gateway that has applied the most starts it: from the stream if that
-// has as much, and otherwise from its own state.
+// elect takes part in agreeing on the next epoch. The gateway that has applied the most starts it: from the stream
+// if that has as much, and otherwise from its own state.
 func (r *Redis) elect(ctx context.Context) error {
 	bid := func() (string, error) {
 		return r.run(ctx, bidScript, r.id, r.at.sequence, r.gather.Milliseconds()).Text()

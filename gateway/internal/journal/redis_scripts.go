@@ -8,8 +8,9 @@ import (
 
 // Every script may be run twice, because the client retries after a timeout.
 //
-// The head is a hash: format; server (the replication id that the stream was agreed on); epoch and sequence of the last entry;
-// snapshot (its position), snapshot_bytes and log_bytes since; and snapshot_lease, a time until which one gateway is making the next.
+// The head is a hash: format, which every write raises to its own; server (the replication id that the stream was
+// agreed on); epoch and sequence of the last entry; snapshot (its position), snapshot_bytes and log_bytes since; and
+// snapshot_lease, a time until which one gateway is making the next.
 var prelude = fmt.Sprintf(`
 local head, log, snapshot, election, upload, writer = unpack(KEYS)
 local format = %d
@@ -17,6 +18,7 @@ local function field(name) return redis.call('HGET', head, name) end
 local function server() return string.match(redis.call('INFO', 'replication'), 'master_replid:(%%x+)') end
 local function whole() return redis.call('EXISTS', head, log, snapshot) == 3 end
 local function settled() return whole() and field('server') == server() end
+local function newer() return tonumber(field('format') or format) > format end
 local function id(epoch, sequence) return string.format('%%d-%%d', epoch, sequence) end
 local function now()
   local time = redis.call('TIME')
@@ -25,7 +27,8 @@ end
 local function install(position, bytes)
   redis.call('RENAME', upload, snapshot)
   redis.call('PERSIST', snapshot)
-  redis.call('HSET', head, 'snapshot', position, 'snapshot_bytes', bytes, 'log_bytes', 0, 'snapshot_lease', 0)
+  redis.call('HSET', head, 'format', format, 'snapshot', position, 'snapshot_bytes', bytes)
+  redis.call('HSET', head, 'log_bytes', 0, 'snapshot_lease', 0)
 end
 local unsettled = redis.error_reply('UNSETTLED stream')
 `, formatVersion)
@@ -34,13 +37,15 @@ var policyScript = redis.NewScript(`return string.match(redis.call('INFO', 'memo
 
 // appendScript takes the writer's epoch, its count of appends and an entry, and returns the entry's sequence number.
 var appendScript = redis.NewScript(prelude + `
-if not settled() or field('epoch') ~= ARGV[1] then return unsettled end
+if newer() or not settled() or field('epoch') ~= ARGV[1] then return unsettled end
 local last = redis.call('HMGET', writer, 'count', 'sequence')
 if last[1] == ARGV[2] then return tonumber(last[2]) end
-if last[1] and tonumber(last[1]) > tonumber(ARGV[2]) then return redis.error_reply('ERR the writer has given this entry up') end
+if last[1] and tonumber(last[1]) > tonumber(ARGV[2]) then
+  return redis.error_reply('ERR the writer has given this entry up')
+end
 local sequence = field('sequence') + 1
 redis.call('XADD', log, id(ARGV[1], sequence), 'after', ARGV[1], 'entry', ARGV[3])
-redis.call('HSET', head, 'sequence', sequence)
+redis.call('HSET', head, 'format', format, 'sequence', sequence)
 redis.call('HINCRBY', head, 'log_bytes', #ARGV[3] + 32)
 redis.call('HSET', writer, 'count', ARGV[2], 'sequence', sequence)
 redis.call('EXPIRE', writer, 3600)
@@ -50,15 +55,15 @@ return sequence
 // headScript takes the least size of log that is worth a snapshot. It returns the format, the last entry's position,
 // and 1 if the caller is to make a snapshot.
 var headScript = redis.NewScript(prelude + `
-local stored = tonumber(field('format') or format)
-if stored > format then return {stored, 0, 0, 0} end
+if newer() then return {tonumber(field('format')), 0, 0, 0} end
 if not settled() then return unsettled end
 local due = 0
-if tonumber(field('log_bytes')) > math.max(ARGV[1], field('snapshot_bytes') / 2) and tonumber(field('snapshot_lease')) < now() then
+local grown = tonumber(field('log_bytes')) > math.max(ARGV[1], field('snapshot_bytes') / 2)
+if grown and tonumber(field('snapshot_lease')) < now() then
   due = 1
   redis.call('HSET', head, 'snapshot_lease', now() + 20000)
 end
-return {stored, tonumber(field('epoch')), tonumber(field('sequence')), due}
+return {format, tonumber(field('epoch')), tonumber(field('sequence')), due}
 `)
 
 // uploadScript takes a piece's index and the piece.
@@ -71,7 +76,8 @@ return redis.call('EXPIRE', upload, 60)
 // snapshotScript takes the upload's epoch, sequence, pieces and bytes. It keeps the entries since the snapshot before,
 // so that a gateway which lags a little need not reload.
 var snapshotScript = redis.NewScript(prelude + `
-if not settled() or field('epoch') ~= ARGV[1] or redis.call('LLEN', upload) ~= tonumber(ARGV[3]) then return 0 end
+if newer() or not settled() or field('epoch') ~= ARGV[1] then return 0 end
+if redis.call('LLEN', upload) ~= tonumber(ARGV[3]) then return 0 end
 local before = field('snapshot')
 if tonumber(string.match(before, '%-(%d+)')) >= tonumber(ARGV[2]) then return 0 end
 install(id(ARGV[1], ARGV[2]), ARGV[4])
@@ -91,7 +97,7 @@ if field('epoch') == ARGV[1] then redis.call('HDEL', head, 'server') end
 return 0
 `)
 
-// bidScript takes a gateway's id, its sequence number, and how long bids are gathered. It says what that gateway is to do.
+// bidScript takes a gateway's id, its sequence number, and how long bids are gathered. It says what that one is to do.
 var bidScript = redis.NewScript(prelude + `
 if settled() then return 'follow' end
 local name, sequence, gather = 'bid ' .. ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -112,10 +118,10 @@ if whole() and tonumber(field('sequence')) >= sequence then return 'adopt' end
 return 'seed'
 `)
 
-// resumeScript starts an epoch. It takes its first entry and, to replace the stream with the upload, that snapshot's epoch,
-// sequence, pieces and bytes. Epochs are times, so that one is not used twice although Redis forgot it.
+// resumeScript starts an epoch. It takes its first entry and, to replace the stream with the upload, that
+// snapshot's epoch, sequence, pieces and bytes. Epochs are times, so none is used twice although Redis forgot it.
 var resumeScript = redis.NewScript(prelude + `
-if settled() then return 0 end
+if newer() or settled() then return 0 end
 local epoch, sequence
 if #ARGV == 1 then
   if not whole() then return 0 end

@@ -247,7 +247,7 @@ func TestUnsuitableRedisIsRefused(t *testing.T) {
 		want   string
 	}{
 		{[]any{"XADD", r.keys[1], position{r.at.epoch, 2}.String(), "after", r.at.epoch, "entry", "unreadable"}, "newer release"},
-		{[]any{"HSET", r.keys[0], "format", 2}, "has format 2"},
+		{[]any{"HSET", r.keys[0], "format", 3}, "has format 3"},
 		{[]any{"ACL", "SETUSER", "default", "resetchannels"}, "cannot share presence"},
 		{[]any{"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"}, "set it to noeviction"},
 	} {

@@ -2,15 +2,13 @@ package operator
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
-	"crypto/subtle"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/control"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 	"github.com/stanchion/stanchion/internal/seal"
 )
@@ -18,7 +16,6 @@ import (
 const (
 	loginLinkTime    = time.Hour
 	consoleTokenTime = 12 * time.Hour
-	spentPrefix      = "login/"
 	nonceBytes       = 16
 )
 
@@ -32,112 +29,91 @@ const (
 	admin
 )
 
-var roleNames = map[role]string{console: "console", admin: "admin"}
+// backend is who holds the adapter token.
+const backend = "backend"
 
-func (o *Operator) authorize(c *call, needs role) error {
-	if scheme, token, _ := strings.Cut(c.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		c.role = o.roleOf(strings.TrimSpace(token))
-	}
-	switch {
-	case c.role >= needs:
-		return nil
-	case c.role == anyone:
-		c.response.Header().Set("WWW-Authenticate", "Bearer")
-		return problem.New(http.StatusUnauthorized, "unauthorized", "Send Authorization: Bearer with this gateway's STANCHION_ADMIN_TOKEN.")
-	}
-	return problem.New(http.StatusForbidden, "forbidden", "This route needs the admin token.")
+var roleNames = map[role]string{adapter: backend, console: "console", admin: "admin"}
+
+var errBadLogin = problem.New(http.StatusUnauthorized, "unauthorized",
+	"This login link has been used or has expired. Get another with: stanchion room login")
+
+// access knows who is calling, and signs operators in to the console.
+type access struct {
+	config                Config
+	loginKeys, bearerKeys seal.Keys
 }
 
-func (o *Operator) roleOf(token string) role {
-	switch {
-	case token == "":
-		return anyone
-	case sameSecret(token, o.config.AdminToken):
-		return admin
-	case sameSecret(token, o.config.AdapterToken):
-		return adapter
+func newAccess(config Config) *access {
+	secrets := []string{config.AdminToken}
+	return &access{config, seal.New("console login", secrets), seal.New("console token", secrets)}
+}
+
+// authorize returns who the caller is, as records and the history name them.
+func (a *access) authorize(w http.ResponseWriter, r *http.Request, needs role) (string, error) {
+	switch has := a.roleOf(httpapi.Bearer(r)); {
+	case has >= needs:
+		return roleNames[has], nil
+	case has == anyone:
+		return "", httpapi.Unauthorized(w, "Send Authorization: Bearer with this gateway's STANCHION_ADMIN_TOKEN.")
 	}
-	if _, ok := o.open(o.bearerKeys, token); ok {
+	return "", problem.New(http.StatusForbidden, "forbidden", "This route needs the admin token.")
+}
+
+func (a *access) roleOf(token string) role {
+	switch _, _, signedIn := a.open(a.bearerKeys, token); {
+	case httpapi.SameSecret(token, a.config.AdminToken):
+		return admin
+	case httpapi.SameSecret(token, a.config.AdapterToken):
+		return adapter
+	case signedIn:
 		return console
 	}
 	return anyone
 }
 
-// sameSecret compares hashes, so that the time taken does not tell the length either.
-func sameSecret(a, b string) bool {
-	hashA, hashB := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
-	return subtle.ConstantTimeCompare(hashA[:], hashB[:]) == 1
-}
-
-// home is the room whose clock and notes serve the whole gateway.
-func (o *Operator) home() *room.Room { return o.config.Desks[0].Room() }
-
-func (o *Operator) issue(keys seal.Keys, lifetime time.Duration) (string, time.Time) {
-	expires := o.home().Now().Add(lifetime).Truncate(time.Second)
+func (a *access) issue(keys seal.Keys, lifetime time.Duration) (string, time.Time) {
+	expires := a.config.Clock().UTC().Add(lifetime).Truncate(time.Second)
 	var payload seal.Payload
 	_, _ = rand.Read(payload[:nonceBytes]) // It never fails.
 	payload.Put48(nonceBytes, uint64(expires.Unix()))
 	return string(keys.Append(nil, payload)), expires
 }
 
-func (o *Operator) open(keys seal.Keys, token string) (seal.Payload, bool) {
+func (a *access) open(keys seal.Keys, token string) (nonce string, expires time.Time, ok bool) {
 	payload, ok := keys.Open([]byte(token))
-	return payload, ok && o.home().Now().Unix() < int64(payload.Get48(nonceBytes))
+	expires = time.Unix(int64(payload.Get48(nonceBytes)), 0)
+	return hex.EncodeToString(payload[:nonceBytes]), expires, ok && a.config.Clock().Before(expires)
 }
 
-// LoginPath returns a path on the admin address that opens the console once, within an hour.
+// LoginLink returns a path on the admin address that opens the console once, and when it stops working.
 // The code is in the fragment, which no proxy logs and no link preview spends.
-func (o *Operator) LoginPath() string {
-	path, _ := o.loginLink()
-	return path
-}
-
-func (o *Operator) loginLink() (string, time.Time) {
-	code, expires := o.issue(o.loginKeys, loginLinkTime)
+func (a *access) LoginLink() (string, time.Time) {
+	code, expires := a.issue(a.loginKeys, loginLinkTime)
 	return "/#login=" + code, expires
 }
 
-func (o *Operator) addLoginLink(*call) (any, error) {
-	path, expires := o.loginLink()
+func (a *access) addLoginLink(*call) (any, error) {
+	path, expires := a.LoginLink()
 	return created{map[string]any{"path": path, "expires_at": expires}}, nil
 }
 
-func (o *Operator) login(c *call) (any, error) {
+func (a *access) login(c *call) (any, error) {
 	var body struct {
 		Code string `json:"code"`
 	}
 	if err := c.read(&body); err != nil {
 		return nil, err
 	}
-	refusal := problem.New(http.StatusUnauthorized, "unauthorized", "This login link has been used or has expired. Get another with: stanchion room login")
-	payload, ok := o.open(o.loginKeys, body.Code)
+	nonce, expires, ok := a.open(a.loginKeys, body.Code)
 	if !ok {
-		return nil, refusal
+		return nil, errBadLogin
 	}
-	if err := o.home().Add(spentKey(int64(payload.Get48(nonceBytes)), payload[:nonceBytes]), nil); errors.Is(err, room.ErrConflict) {
-		return nil, refusal
+	if err := c.rooms.Control.SpendLogins(map[string]time.Time{nonce: expires}); errors.Is(err, control.ErrSpent) {
+		return nil, errBadLogin
 	} else if err != nil {
 		return nil, err
 	}
-	o.forgetExpiredLogins()
-	o.config.Log.Info("console login", "from", c.RemoteAddr)
-	token, expires := o.issue(o.bearerKeys, consoleTokenTime)
+	a.config.Log.Info("console login", "from", c.RemoteAddr)
+	token, expires := a.issue(a.bearerKeys, consoleTokenTime)
 	return map[string]any{"token": token, "expires_at": expires}, nil
 }
-
-// spentKey sorts by expiry.
-func spentKey(expires int64, nonce []byte) string {
-	return fmt.Sprintf("%s%012d/%x", spentPrefix, expires, nonce)
-}
-
-// forgetExpiredLogins allows an hour for a gateway whose clock is behind.
-func (o *Operator) forgetExpiredLogins() {
-	firstKept := spentKey(o.home().Now().Add(-time.Hour).Unix(), nil)
-	for _, spent := range o.home().Notes(spentPrefix) {
-		if spent.Key < firstKept {
-			_ = o.home().Delete(spent.Key) // The next login tries again.
-		}
-	}
-}
-
-func (o *Operator) keys(*call) (any, error) { return o.home().Keys(), nil }

@@ -11,7 +11,8 @@ import (
 func TestTheAdapterTokenOpensOnlyTheAdapterAPI(t *testing.T) {
 	g := newGateway(t)
 	for _, route := range []string{
-		"GET /v1/rooms", "GET " + mainRoom, "PATCH " + mainRoom, "GET /metrics", "POST /v1/login-links",
+		"GET /v1/rooms", "POST /v1/rooms", "DELETE " + mainRoom,
+		"GET " + mainRoom, "PATCH " + mainRoom, "GET /metrics", "POST /v1/login-links",
 		"DELETE " + mainRoom + "/line", "GET " + mainRoom + "/sessions", "DELETE " + mainRoom + "/sessions", "GET " + mainRoom + "/history",
 		"POST " + mainRoom + "/sales", "DELETE " + mainRoom + "/sales/a", "GET " + mainRoom + "/sales/a/draw", "POST " + mainRoom + "/sales/a/void",
 		"GET " + mainRoom + "/staff-links", "DELETE " + mainRoom + "/staff-links/a",
@@ -33,7 +34,7 @@ func TestALoginLinkWorksOnceAcrossGateways(t *testing.T) {
 		t.Helper()
 		return g.send("", status, http.MethodPost, "/v1/login", `{"code":"`+strings.TrimPrefix(path, "/#login=")+`"}`)
 	}
-	path, unused := decode[struct{ Path string }](t, a.admin(http.StatusCreated, http.MethodPost, "/v1/login-links", "")).Path, a.api.LoginPath()
+	path, unused := decode[struct{ Path string }](t, a.admin(http.StatusCreated, http.MethodPost, "/v1/login-links", "")).Path, a.loginPath()
 	a.send(strings.TrimPrefix(path, "/#login="), http.StatusUnauthorized, http.MethodGet, mainRoom, "")
 	token := decode[struct{ Token string }](t, login(b, http.StatusOK, path)).Token
 	login(a, http.StatusUnauthorized, path)
@@ -46,9 +47,9 @@ func TestALoginLinkWorksOnceAcrossGateways(t *testing.T) {
 	a.millis.Add((12 * time.Hour).Milliseconds())
 	a.send(token, http.StatusUnauthorized, http.MethodGet, mainRoom, "")
 	login(a, http.StatusUnauthorized, unused)
-	login(a, http.StatusOK, a.api.LoginPath())
-	if spent := a.room.Notes(spentPrefix); len(spent) != 1 {
-		t.Errorf("%d spent codes are kept", len(spent))
+	login(a, http.StatusOK, a.loginPath())
+	if spent := a.rooms.Control.SpentLogins(); spent != 1 {
+		t.Errorf("%d spent codes are kept", spent)
 	}
 }
 

@@ -1,9 +1,11 @@
 package operator
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,12 +14,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stanchion/stanchion/gateway/internal/desk"
 	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
 	"github.com/stanchion/stanchion/internal/draw/drandtest"
+	"github.com/stanchion/stanchion/internal/setting"
 	"github.com/stanchion/stanchion/internal/testenv/openapi"
 	"github.com/stanchion/stanchion/queue"
+	"github.com/stanchion/stanchion/session"
 )
 
 const (
@@ -27,7 +32,12 @@ const (
 	mainRoom     = "/v1/rooms/main"
 )
 
-// cluster is gateways on one journal and one virtual clock. A gateway that starts late replays the journal, as a restart does.
+var (
+	secrets  = []string{"secret"}
+	passKeys = session.NewPassSigner(secrets).Keys()
+)
+
+// cluster is gateways on the same journals and one virtual clock. One that starts late replays them, as in a restart.
 type cluster struct {
 	t        *testing.T
 	millis   atomic.Int64
@@ -35,20 +45,27 @@ type cluster struct {
 	relayURL string
 	gateways []*gateway
 
-	lock     sync.Mutex
-	entries  [][]byte
-	machines []journal.Machine
-	down     bool
+	lock   sync.Mutex
+	logs   map[string]*sharedLog
+	writes int
+	down   bool
 }
 
-func (c *cluster) Append(entry []byte) error {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if c.down {
+// sharedLog is one of the cluster's journals.
+type sharedLog struct {
+	*cluster
+	entries  [][]byte
+	machines []journal.Machine
+}
+
+func (l *sharedLog) Append(entry []byte) error {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.down {
 		return io.ErrClosedPipe
 	}
-	c.entries = append(c.entries, entry)
-	for _, machine := range c.machines {
+	l.entries, l.writes = append(l.entries, entry), l.writes+1
+	for _, machine := range l.machines {
 		if err := machine.Apply(entry); err != nil {
 			return err
 		}
@@ -56,26 +73,33 @@ func (c *cluster) Append(entry []byte) error {
 	return nil
 }
 
-func (*cluster) Close() error { return nil }
+func (*sharedLog) Close() error { return nil }
 
-func (c *cluster) follow(machine journal.Peer) (room.Journal, error) {
-	for _, entry := range c.entries {
-		must(c.t, machine.Apply(entry))
+func (c *cluster) opener(room, part string) journal.Opener {
+	return func(machine journal.Peer) (journal.Journal, error) {
+		c.lock.Lock()
+		defer c.lock.Unlock()
+		l := cmp.Or(c.logs[room+"/"+part], &sharedLog{cluster: c})
+		c.logs[room+"/"+part], l.machines = l, append(l.machines, machine)
+		for _, entry := range l.entries {
+			if err := machine.Apply(entry); err != nil {
+				return nil, err
+			}
+		}
+		return l, nil
 	}
-	c.machines = append(c.machines, machine)
-	return c, nil
 }
 
 type gateway struct {
 	*cluster
-	room *room.Room
-	desk *desk.Desk
-	api  *Operator
+	rooms *rooms.Registry
+	room  *rooms.Room // The one named main.
+	api   *Operator
 }
 
 // newGateway starts a cluster of one, half an hour ago so that the relay has every round that a test needs.
 func newGateway(t *testing.T) *gateway {
-	c := &cluster{t: t, relay: drandtest.New()}
+	c := &cluster{t: t, relay: drandtest.New(), logs: map[string]*sharedLog{}}
 	c.millis.Store(time.Now().Add(-30 * time.Minute).Truncate(time.Minute).UnixMilli())
 	server := httptest.NewServer(c.relay)
 	t.Cleanup(server.Close)
@@ -84,16 +108,22 @@ func newGateway(t *testing.T) *gateway {
 }
 
 func (c *cluster) another() *gateway {
-	secrets := []string{"secret"}
-	opened, err := room.Open(room.Config{
-		Name: "main", Secrets: secrets, Shared: true, OpenJournal: c.follow, Clock: c.now,
-		Limits: room.Limits{Windows: 2, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 10_000},
-	})
+	quiet := slog.New(slog.DiscardHandler)
+	registry, err := rooms.Open(rooms.Config{
+		Config: sale.Config{Secrets: secrets, InviteKey: inviteKey, DrandURL: c.relayURL, DrandChain: &c.relay.Chain},
+		Opener: c.opener, Shared: true, Clock: c.now, Log: quiet,
+	}, rooms.File{Values: setting.Values{"windows": 2, "capacity": 10_000}})
 	must(c.t, err)
-	d := desk.New(desk.Config{Room: opened, Secrets: secrets, InviteKey: inviteKey, DrandURL: c.relayURL, DrandChain: &c.relay.Chain})
-	g := &gateway{c, opened, d, New(Config{Desks: []*desk.Desk{d}, AdminToken: adminToken, AdapterToken: adapterToken})}
+	g := &gateway{c, registry, registry.Current().Rooms[0], New(Config{
+		Rooms: registry, Keys: passKeys, AdminToken: adminToken, AdapterToken: adapterToken, Clock: c.now, Log: quiet,
+	})}
 	c.gateways = append(c.gateways, g)
 	return g
+}
+
+func (g *gateway) loginPath() string {
+	path, _ := g.api.LoginLink()
+	return path
 }
 
 func (c *cluster) now() time.Time { return time.UnixMilli(c.millis.Load()).UTC() }
@@ -107,8 +137,10 @@ func (c *cluster) pass(wait time.Duration) {
 		var ticks sync.WaitGroup
 		for _, g := range c.gateways {
 			ticks.Go(func() {
-				g.room.Tick()
-				g.desk.Tick(c.t.Context())
+				g.rooms.Follow()
+				for _, r := range g.rooms.Current().Rooms {
+					r.TickAll(c.t.Context())
+				}
 			})
 		}
 		ticks.Wait()
@@ -154,12 +186,12 @@ func (g *gateway) schedule(id string, opensIn time.Duration, more string) string
 
 // tryJoin does what the visitor edge does.
 func (g *gateway) tryJoin(invite, proof string) (queue.Ticket, room.Status, error) {
-	who, err := g.desk.Credentials(invite, proof)
+	who, err := g.room.Sales.Entry.Credentials(invite, proof)
 	if err != nil {
 		return queue.Ticket{}, room.Status{}, err
 	}
-	ticket, status, err := g.room.Join(who, true)
-	return ticket, status, g.desk.Refusal(err)
+	ticket, status, err := g.room.Line.Join(who, true)
+	return ticket, status, g.room.Sales.Entry.Refusal(err)
 }
 
 func (g *gateway) join(invite string) (queue.Ticket, room.Status) {

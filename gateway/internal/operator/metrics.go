@@ -8,29 +8,29 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/stanchion/stanchion/gateway/internal/adaptive"
-	"github.com/stanchion/stanchion/gateway/internal/desk"
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
 )
 
-func (o *Operator) metrics() http.Handler {
+func metrics(config Config) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), roomCollector(o.config.Desks))
-	registry.MustRegister(o.config.Collectors...)
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(append(config.Collectors, roomCollector{config.Rooms})...)
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
 // roomCollector reads the rooms when it is scraped, so that metrics cost a poll nothing.
-type roomCollector []*desk.Desk
+type roomCollector struct{ rooms *rooms.Registry }
 
 // Describe sends nothing, which tells the registry that the set of metrics varies.
 func (roomCollector) Describe(chan<- *prometheus.Desc) {}
 
-func (desks roomCollector) Collect(out chan<- prometheus.Metric) {
-	for _, d := range desks {
-		s := samples{out, d.Room().Name()}
-		s.room(d.Room())
-		s.sale(d)
-		s.origin(d)
+func (c roomCollector) Collect(out chan<- prometheus.Metric) {
+	for _, r := range c.rooms.Current().Rooms {
+		s := samples{out, r.Name()}
+		s.room(r)
+		s.sale(r)
+		s.origin(r.Origin)
 	}
 }
 
@@ -63,9 +63,9 @@ func oneIf(condition bool) float64 {
 	return 0
 }
 
-func (s samples) room(r *room.Room) {
+func (s samples) room(r *rooms.Room) {
 	settings, counts := r.Settings(), r.Counts()
-	for _, mode := range []room.Mode{room.ModeOpen, room.ModePaused, room.ModeClosed, room.ModeBypass} {
+	for _, mode := range state.Modes {
 		s.gauge("mode", "1 for the room's mode.", oneIf(mode == settings.Mode), "mode", string(mode))
 	}
 	s.gauge("journal_up", "1 if the journal took this gateway's last write.", oneIf(r.Ready()))
@@ -85,26 +85,27 @@ func (s samples) room(r *room.Room) {
 	}
 }
 
-func (s samples) sale(d *desk.Desk) {
-	for code, count := range d.Refusals {
-		s.counter("sale_refusals_total", "Joins that this gateway refused by a sale's rules.", float64(count), "code", code)
+func (s samples) sale(r *rooms.Room) {
+	for code, count := range r.Sales.Entry.Refusals {
+		const help = "Joins that this gateway refused by a sale's rules."
+		s.counter("sale_refusals_total", help, float64(count), "code", code)
 	}
-	sale := d.Notices().Sale
+	sale := r.Notice().Sale
 	if sale == nil {
 		return
 	}
 	s.gauge("sale_state", "1 for the state of the current or next sale.", 1, "sale", sale.ID, "state", sale.State)
 	if sale.State == "drawing" {
-		late := d.Room().Now().Add(room.DrawLead).Sub(sale.OpensAt)
-		s.gauge("draw_overdue_seconds", "How late the sale would open if it were drawn now.", max(0, late.Seconds()), "sale", sale.ID)
+		late := max(0, r.Now().Add(state.DrawLead).Sub(sale.OpensAt).Seconds())
+		s.gauge("draw_overdue_seconds", "How late the sale would open if it were drawn now.", late, "sale", sale.ID)
 	}
 }
 
-func (s samples) origin(d *desk.Desk) {
-	reading := d.OriginTotals()
-	totals := reading.Since(adaptive.Reading{})
+func (s samples) origin(w *adaptive.Watcher) {
+	reading := w.Read()
+	totals, spent := reading.Since(adaptive.Reading{}), reading.Spent.Seconds()
 	s.counter("origin_requests_total", "Requests that this gateway forwarded.", float64(totals.Requests))
 	s.counter("origin_errors_total", "Forwarded requests that got a 5xx or no answer.", float64(totals.Errors))
-	s.counter("origin_latency_seconds_total", "Time spent waiting for the origin's response headers.", reading.Spent.Seconds())
-	s.gauge("origin_latency_p90_seconds", "The 90th percentile of that time over 5 seconds.", d.Origin().LatencyMS/1000)
+	s.counter("origin_latency_seconds_total", "Time spent waiting for the origin's response headers.", spent)
+	s.gauge("origin_latency_p90_seconds", "The 90th percentile of that time over 5 seconds.", w.Health().LatencyMS/1000)
 }

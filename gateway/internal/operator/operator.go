@@ -1,167 +1,158 @@
-// Package operator serves the operator and adapter API of docs/openapi/operator.yaml, the metrics, and the console's login.
+// Package operator serves the operator and adapter API of docs/openapi/operator.yaml, the metrics, and the console.
 //
-// Handlers return a value or an error, and one function turns errors into problems. No answer depends on which gateway is asked,
-// except for the origin's health.
+// Handlers return a value or an error, and one function turns errors into problems. No answer depends on which gateway
+// is asked, except for the origin's health and what its config file says.
 package operator
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
-	"slices"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/stanchion/stanchion/gateway/internal/desk"
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
-	"github.com/stanchion/stanchion/internal/seal"
+	"github.com/stanchion/stanchion/internal/setting"
+	"github.com/stanchion/stanchion/session"
+	"github.com/stanchion/stanchion/web"
+	consolepages "github.com/stanchion/stanchion/web/console"
 )
 
 // Config describes the API of one gateway.
 type Config struct {
-	Desks        []*desk.Desk // At least one.
+	Rooms        *rooms.Registry
+	Keys         session.PassKeys
 	AdminToken   string
 	AdapterToken string
-	Console      http.Handler           // Serves, without a token, every path that is not the API's. May be nil.
 	Collectors   []prometheus.Collector // Further metrics.
-	Log          *slog.Logger           // Nil logs nothing.
+	Clock        func() time.Time
+	Log          *slog.Logger
 }
 
 // Operator is the handler of the admin address.
 type Operator struct {
-	config                Config
-	mux                   *http.ServeMux
-	loginKeys, bearerKeys seal.Keys
+	*http.ServeMux
+	*access
+	api httpapi.API
 }
 
 // handler answers with a value to encode, an http.Handler that writes the answer itself, or nil for 204.
 type handler func(*call) (any, error)
-
-// route is the handlers of one path, by method.
-type route map[string]handler
 
 // created is a value to answer with 201.
 type created struct{ value any }
 
 // New returns the API.
 func New(config Config) *Operator {
-	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	o := &Operator{
-		config: config, mux: http.NewServeMux(),
-		loginKeys:  seal.New("console login", []string{config.AdminToken}),
-		bearerKeys: seal.New("console token", []string{config.AdminToken}),
-	}
-	const get, post, put, patch, remove = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete
-	const rooms = "/v1/rooms/{room}"
-	metrics := o.metrics()
+	o := &Operator{ServeMux: http.NewServeMux(), access: newAccess(config), api: httpapi.API{
+		Name: "operator", Explain: explain, Log: config.Log,
+		Fault: problem.New(http.StatusInternalServerError, "internal", "The request failed. The gateway's log says why."),
+	}}
+	const room = "/v1/rooms/{room}"
+	always := func(answer any) handler { return func(*call) (any, error) { return answer, nil } }
 
-	o.handle(anyone, "/v1/login", route{post: o.login})
+	o.handle(anyone, "POST /v1/login", o.login)
 
-	o.handle(adapter, "/v1/keys", route{get: o.keys})
-	o.handle(adapter, "/v1/sessions/{id}", route{get: o.getSession, remove: o.finishSession})
-	o.handle(adapter, "/v1/sessions/{id}/extend", route{post: o.extendSession})
-	o.handle(adapter, rooms+"/board", route{get: getBoard, put: putBoard})
+	o.handle(adapter, "GET /v1/keys", always(config.Keys))
+	o.handle(adapter, "GET /v1/sessions/{id}", getSession)
+	o.handle(adapter, "DELETE /v1/sessions/{id}", finishSession)
+	o.handle(adapter, "POST /v1/sessions/{id}/extend", extendSession)
+	o.handle(adapter, "GET "+room+"/board", getBoard)
+	o.handle(adapter, "PUT "+room+"/board", putBoard)
 
-	o.handle(console, "/v1/rooms", route{get: o.listRooms})
-	o.handle(console, rooms, route{get: getRoom, patch: changeRoom})
-	o.handle(console, rooms+"/line", route{remove: clearLine})
-	o.handle(console, rooms+"/sessions", route{get: listSessions, remove: endSessions})
-	o.handle(console, rooms+"/history", route{get: getHistory})
-	o.handle(console, rooms+"/sales", route{get: listSales, post: scheduleSale})
-	o.handle(console, rooms+"/sales/{sale}", route{get: getSale, remove: cancelSale})
-	o.handle(console, rooms+"/sales/{sale}/draw", route{get: getDraw})
-	o.handle(console, rooms+"/sales/{sale}/void", route{post: voidInvite})
-	o.handle(console, rooms+"/staff-links", route{get: listStaffLinks, post: addStaffLink})
-	o.handle(console, rooms+"/staff-links/{link}", route{remove: revokeStaffLink})
-	o.handle(console, "/metrics", route{get: func(*call) (any, error) { return metrics, nil }})
+	o.handle(console, "GET /v1/rooms", listRooms)
+	o.handle(console, "POST /v1/rooms", makeRoom)
+	o.handle(console, "GET "+room, getRoom)
+	o.handle(console, "PATCH "+room, changeRoom)
+	o.handle(console, "DELETE /v1/rooms/{name}", removeRoom) // It need not be open here.
+	o.handle(console, "DELETE "+room+"/line", clearLine)
+	o.handle(console, "GET "+room+"/sessions", listSessions)
+	o.handle(console, "DELETE "+room+"/sessions", endSessions)
+	o.handle(console, "GET "+room+"/history", getHistory)
+	o.handle(console, "GET "+room+"/sales", listSales)
+	o.handle(console, "POST "+room+"/sales", scheduleSale)
+	o.handle(console, "GET "+room+"/sales/{sale}", getSale)
+	o.handle(console, "DELETE "+room+"/sales/{sale}", cancelSale)
+	o.handle(console, "GET "+room+"/sales/{sale}/draw", getDraw)
+	o.handle(console, "POST "+room+"/sales/{sale}/void", voidInvite)
+	o.handle(console, "GET "+room+"/staff-links", listStaffLinks)
+	o.handle(console, "POST "+room+"/staff-links", addStaffLink)
+	o.handle(console, "DELETE "+room+"/staff-links/{link}", revokeStaffLink)
+	o.handle(console, "GET /metrics", always(metrics(config)))
 
-	o.handle(admin, "/v1/login-links", route{post: o.addLoginLink}) // A console token must not renew itself.
+	o.handle(admin, "POST /v1/login-links", o.addLoginLink) // A console token must not renew itself.
 
-	o.mux.HandleFunc("/v1/", func(w http.ResponseWriter, _ *http.Request) {
-		problem.New(http.StatusNotFound, "not_found", "The operator API has no such route.").Write(w)
-	})
-	if config.Console != nil {
-		o.mux.Handle("/", config.Console)
-	}
+	o.Handle("/v1/", o.api.Serve(o.api.NoRoute(o.ServeMux)))
+	o.Handle("/metrics", o.api.Serve(o.api.NoRoute(o.ServeMux)))
+	o.Handle("/", consolepages.HandlerFunc(func(name string) *web.Pages {
+		if r := config.Rooms.Current().ByName[name]; r != nil {
+			return r.Pages
+		}
+		return nil
+	}))
 	return o
 }
 
-func (o *Operator) ServeHTTP(w http.ResponseWriter, r *http.Request) { o.mux.ServeHTTP(w, r) }
-
-func (o *Operator) handle(needs role, path string, methods route) {
-	o.mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		answer, err := o.dispatch(&call{Request: r, response: w}, needs, methods)
-		if err != nil {
-			o.problemOf(err).Write(w)
-			return
+func (o *Operator) handle(needs role, pattern string, serve handler) {
+	o.Handle(pattern, o.api.Serve(func(w http.ResponseWriter, r *http.Request) (err error) {
+		c := &call{Request: r, response: w, rooms: o.config.Rooms}
+		c.by, err = o.authorize(w, r, needs)
+		if name := r.PathValue("room"); err == nil && name != "" {
+			c.room, err = c.rooms.Find(name)
 		}
-		status := http.StatusOK
+		if err != nil {
+			return err
+		}
+		answer, err := serve(c)
+		if err != nil {
+			return err
+		}
 		switch a := answer.(type) {
 		case nil:
-			w.WriteHeader(http.StatusNoContent)
-			return
+			return httpapi.Answer(w, http.StatusNoContent, nil)
+		case created:
+			return httpapi.Answer(w, http.StatusCreated, a.value)
 		case http.Handler:
 			a.ServeHTTP(w, r)
-			return
-		case created:
-			answer, status = a.value, http.StatusCreated
+			return nil
 		}
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(answer) // It fails only when the client has gone.
-	})
+		return httpapi.Answer(w, http.StatusOK, answer)
+	}))
 }
 
-func (o *Operator) dispatch(c *call, needs role, methods route) (any, error) {
-	if err := o.authorize(c, needs); err != nil {
-		return nil, err
-	}
-	serve := methods[strings.Replace(c.Method, http.MethodHead, http.MethodGet, 1)]
-	if serve == nil {
-		for method := range methods {
-			c.response.Header().Add("Allow", method)
+func explain(err error) *problem.Problem {
+	switch bad, isInvalid := errors.AsType[*setting.Error](err); {
+	case isInvalid:
+		field, rule := bad.Key, bad.Err.Error()
+		top, _, _ := strings.Cut(field, ".")
+		if declared, isSetting := setting.Find(top); isSetting {
+			field = declared.MemberName()
 		}
-		return nil, problem.New(http.StatusMethodNotAllowed, "method_not_allowed", "This route does not take that method.")
+		return invalid(field, rule)
+	case errors.Is(err, state.ErrConflict):
+		cause := strings.TrimPrefix(err.Error(), state.ErrConflict.Error()+": ")
+		return problem.New(http.StatusConflict, "sale_conflict", "Refused: "+cause+".")
+	case errors.Is(err, journal.ErrUnavailable):
+		const detail = "The gateway cannot write to its journal. Its log says why."
+		return problem.New(http.StatusServiceUnavailable, "unavailable", detail)
 	}
-	if name := c.PathValue("room"); name != "" {
-		at := slices.IndexFunc(o.config.Desks, func(d *desk.Desk) bool { return d.Room().Name() == name })
-		if at < 0 {
-			return nil, problem.New(http.StatusNotFound, "no_room", "The gateway has no such room. GET /v1/rooms lists them.")
-		}
-		c.desk = o.config.Desks[at]
-	}
-	return serve(c)
+	return nil
 }
 
-// secondsFields are the limits whose name in the API differs from the room's.
-var secondsFields = []string{"session_max", "session_idle", "keep_place"}
-
-func (o *Operator) problemOf(err error) *problem.Problem {
-	if p, ok := errors.AsType[*problem.Problem](err); ok {
-		return p
-	}
-	if bad, ok := errors.AsType[*room.InvalidError](err); ok {
-		if slices.Contains(secondsFields, bad.Field) {
-			return invalid(bad.Field+"_seconds", bad.Rule)
-		}
-		return invalid(bad.Field, bad.Rule)
-	}
-	switch {
-	case errors.Is(err, room.ErrConflict):
-		return problem.New(http.StatusConflict, "sale_conflict", "Refused: "+strings.TrimPrefix(err.Error(), room.ErrConflict.Error()+": ")+".")
-	case errors.Is(err, room.ErrUnavailable):
-		return problem.New(http.StatusServiceUnavailable, "unavailable", "The room cannot write to its journal. The gateway's log says why.")
-	}
-	o.config.Log.Error("an operator request failed", "error", err)
-	return problem.New(http.StatusInternalServerError, "internal", "The request failed. The gateway's log says why.")
-}
+// readsOn matches a rule that continues the name of its field. Any other is a sentence of its own.
+var readsOn = regexp.MustCompile(`^(must|is|has|needs|takes|names|or else|cannot be) `)
 
 func invalid(field, rule string) *problem.Problem {
-	return problem.New(http.StatusUnprocessableEntity, "invalid", field+" "+rule+".").With("field", field)
+	detail := field + ": " + rule + "."
+	if readsOn.MatchString(rule) {
+		detail = field + " " + rule + "."
+	}
+	return problem.New(http.StatusUnprocessableEntity, "invalid", detail).With("field", field)
 }

@@ -2,166 +2,150 @@ package operator
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"mime"
-	"net/http"
+	"maps"
+	"slices"
 	"strings"
-	"time"
+	"unicode/utf8"
 
 	"github.com/stanchion/stanchion/gateway/internal/adaptive"
-	"github.com/stanchion/stanchion/gateway/internal/desk"
-	"github.com/stanchion/stanchion/gateway/internal/history"
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
+	"github.com/stanchion/stanchion/internal/setting"
 )
 
-type roomAnswer struct {
-	Name          string           `json:"name"`
-	Mode          room.Mode        `json:"mode"`
-	Windows       int              `json:"windows"`
-	Rate          int              `json:"rate"`
-	SessionMax    int              `json:"session_max_seconds"`
-	SessionIdle   int              `json:"session_idle_seconds"`
-	KeepPlace     int              `json:"keep_place_seconds"`
-	Capacity      int              `json:"capacity"`
-	Message       string           `json:"message"`
-	Adaptive      *adaptive.Limits `json:"adaptive"`
-	Sale          string           `json:"sale,omitempty"`
-	Waiting       int              `json:"waiting"`
-	Present       int              `json:"present"`
-	Active        int              `json:"active"`
-	Staff         int              `json:"staff"`
-	JoinedTotal   uint64           `json:"joined_total"`
-	AdmittedTotal uint64           `json:"admitted_total"`
-	Wait          *history.Wait    `json:"wait_seconds"`
-	Origin        adaptive.Health  `json:"origin"`
-}
+const maxMessageRunes = 1000
 
-func describeRoom(d *desk.Desk) roomAnswer {
-	r := d.Room()
-	s, n := r.Settings(), r.Counts()
-	sale, _ := r.Sale()
-	return roomAnswer{
-		Name: r.Name(), Mode: s.Mode, Windows: s.Windows, Rate: s.Rate, Capacity: s.Capacity, Message: s.Message,
-		SessionMax: int(s.SessionMax.Seconds()), SessionIdle: int(s.SessionIdle.Seconds()), KeepPlace: int(s.KeepPlace.Seconds()),
-		Waiting: n.Waiting, Present: n.Present, Active: n.Active, Staff: n.Staff, JoinedTotal: n.JoinedTotal, AdmittedTotal: n.AdmittedTotal,
-		Adaptive: d.Adaptive(), Sale: sale.ID, Wait: history.WaitOf(n.Wait), Origin: d.Origin(),
+func describeRoom(r *rooms.Room) (answer setting.Members) {
+	settings, counts := r.Settings(), r.Counts()
+	add := func(name string, value any) { answer = append(answer, setting.Member{Name: name, Value: value}) }
+	add("name", r.Name())
+	add("mode", settings.Mode)
+	answer = append(answer, setting.ValuesOf(settings.Limits).Members()...)
+	add("message", settings.Message)
+	add("adaptive", r.Origin.Limits())
+	if id := sale.Current(r.Room).ID; id != "" {
+		add("sale", id)
 	}
+	add("waiting", counts.Waiting)
+	add("present", counts.Present)
+	add("active", counts.Active)
+	add("staff", counts.Staff)
+	add("joined_total", counts.JoinedTotal)
+	add("admitted_total", counts.AdmittedTotal)
+	add("wait_seconds", rooms.WaitOf(counts))
+	add("origin", r.Origin.Health())
+	add("source", map[bool]string{false: "file", true: "api"}[r.FromAPI])
+	add("config", append(r.Definition.Values.In(setting.OfRoom).Members(), setting.Member{Name: "page", Value: r.Page()}))
+	return answer
 }
 
-func (o *Operator) listRooms(*call) (any, error) {
-	var rooms []roomAnswer
-	for _, d := range o.config.Desks {
-		rooms = append(rooms, describeRoom(d))
+func listRooms(c *call) (any, error) {
+	var all []setting.Members
+	for _, r := range c.rooms.Current().Rooms {
+		all = append(all, describeRoom(r))
 	}
-	return map[string]any{"rooms": rooms}, nil
+	return map[string]any{"rooms": all}, nil
 }
 
-func getRoom(c *call) (any, error) { return describeRoom(c.desk), nil }
+func getRoom(c *call) (any, error) { return describeRoom(c.room), nil }
 
-type roomChange struct {
-	Mode        *room.Mode      `json:"mode,omitempty"`
-	Windows     *int            `json:"windows,omitempty"`
-	Rate        *int            `json:"rate,omitempty"`
-	SessionMax  *int32          `json:"session_max_seconds,omitempty"` // Any int32 of seconds fits a Duration.
-	SessionIdle *int32          `json:"session_idle_seconds,omitempty"`
-	KeepPlace   *int32          `json:"keep_place_seconds,omitempty"`
-	Capacity    *int            `json:"capacity,omitempty"`
-	Message     *string         `json:"message,omitempty"`
-	Adaptive    json.RawMessage `json:"adaptive,omitempty"` // Raw, because null differs from leaving it out.
-}
-
-func duration(seconds *int32) *time.Duration {
-	if seconds == nil {
-		return nil
-	}
-	return new(time.Duration(*seconds) * time.Second)
-}
-
-// changeRoom checks the whole change before it makes any of it.
-func changeRoom(c *call) (any, error) {
-	var change roomChange
-	if err := c.read(&change); err != nil {
-		return nil, err
-	}
-	limits := c.desk.Adaptive()
-	if change.Adaptive != nil {
-		limits = nil
-		if err := decodeStrictly(change.Adaptive, &limits); err != nil {
-			return nil, fieldProblem("adaptive", err)
+// take moves some members of a request into a struct.
+func take(members rooms.Members, into any, names ...string) error {
+	taken := rooms.Members{}
+	for _, name := range names {
+		if value, given := members[name]; given {
+			taken[name] = value
+			delete(members, name)
 		}
 	}
-	if err := c.desk.CheckAdaptive(limits); err != nil {
+	text, _ := json.Marshal(taken) // It has just been parsed.
+	return bodies.Decode(text, into)
+}
+
+func makeRoom(c *call) (any, error) {
+	var members rooms.Members
+	var named struct {
+		Name string `json:"name"`
+	}
+	err := c.read(&members)
+	if err == nil {
+		err = take(members, &named, "name")
+	}
+	if err == nil {
+		c.room, err = c.rooms.Make(c.by, named.Name, members)
+	}
+	if c.record(err, "make_room", members) != nil {
 		return nil, err
 	}
-	if w := change.Windows; w != nil && change.Adaptive == nil && limits != nil && (*w < limits.Floor || *w > limits.Ceiling) {
-		return nil, invalid("windows", fmt.Sprintf("must be from %d to %d while the windows are adaptive", limits.Floor, limits.Ceiling))
+	return created{describeRoom(c.room)}, nil
+}
+
+func removeRoom(c *call) (any, error) { return nil, c.rooms.Remove(c.by, c.PathValue("name")) }
+
+// roomChange is a request to change a room, sorted by where its parts are kept.
+type roomChange struct {
+	Mode     *state.Mode      `json:"mode"`
+	Message  *string          `json:"message"`
+	Adaptive *adaptive.Limits `json:"adaptive"`
+
+	setsAdaptive bool // Null differs from leaving it out.
+	limits       state.SomeLimits
+	rules        rooms.Members
+}
+
+func readChange(members rooms.Members) (change roomChange, err error) {
+	_, change.setsAdaptive = members["adaptive"]
+	change.rules = maps.Clone(members)
+	if err := take(change.rules, &change, "mode", "message", "adaptive"); err != nil {
+		return change, err
+	}
+	definition, err := rooms.ReadDefinition("", change.rules)
+	change.limits = definition.Values.Limits()
+	for _, declared := range setting.Gateway {
+		if declared.Scope == setting.Limit {
+			delete(change.rules, declared.MemberName())
+		}
 	}
 	if change.Message != nil {
 		change.Message = new(strings.TrimSpace(*change.Message))
 	}
-	err := c.desk.Room().Update(room.Patch{
-		Mode: change.Mode, Windows: change.Windows, Rate: change.Rate, Capacity: change.Capacity, Message: change.Message,
-		SessionMax: duration(change.SessionMax), SessionIdle: duration(change.SessionIdle), KeepPlace: duration(change.KeepPlace),
-	})
-	if err == nil && change.Adaptive != nil {
-		err = c.desk.SetAdaptive(limits)
+	switch {
+	case err != nil:
+		return change, err
+	case change.Mode != nil && !slices.Contains(state.Modes, *change.Mode):
+		return change, invalid("mode", fmt.Sprintf("must be open, paused, closed or bypass, not %q", *change.Mode))
+	case change.Message != nil && utf8.RuneCountInString(*change.Message) > maxMessageRunes:
+		return change, invalid("message", fmt.Sprintf("must have at most %d characters", maxMessageRunes))
 	}
+	return change, change.Adaptive.Check()
+}
+
+// changeRoom checks the whole change before it makes any of it.
+func changeRoom(c *call) (any, error) {
+	var members rooms.Members
+	if err := c.read(&members); err != nil {
+		return nil, err
+	}
+	change, err := readChange(members)
 	if err != nil {
 		return nil, err
 	}
-	c.record("set", change)
-	return describeRoom(c.desk), nil
-}
-
-func clearLine(c *call) (any, error) {
-	waiting := c.desk.Room().Counts().Waiting
-	if err := c.desk.Room().Clear(); errors.Is(err, room.ErrConflict) {
-		return nil, fmt.Errorf("%w: the line holds the entries of a draw; cancel the sale instead", err)
-	} else if err != nil {
-		return nil, err
+	windows, setsWindows := change.limits["windows"]
+	if bounds := c.room.Origin.Limits(); bounds != nil && setsWindows && !change.setsAdaptive &&
+		(int(windows) < bounds.Floor || int(windows) > bounds.Ceiling) {
+		const rule = "must be from %d to %d while the windows are adaptive"
+		return nil, invalid("windows", fmt.Sprintf(rule, bounds.Floor, bounds.Ceiling))
 	}
-	c.record("clear_line", fmt.Sprintf("%d waiting", waiting))
-	return nil, nil
-}
-
-func getBoard(c *call) (any, error) { return c.desk.Notices().Board, nil }
-
-func putBoard(c *call) (any, error) {
-	var board desk.Board
-	if err := c.read(&board); err != nil {
-		return nil, err
-	}
-	changed, err := c.desk.SetBoard(board)
-	if changed && err == nil {
-		c.record("set_board", fmt.Sprintf("%d items", len(board.Items)))
-	}
-	return nil, err
-}
-
-func getHistory(c *call) (any, error) {
-	since, err := c.moment("since")
-	if err != nil {
-		return nil, err
-	}
-	sale, format := c.URL.Query().Get("sale"), c.URL.Query().Get("format")
-	if format != "" && format != "json" && format != "csv" {
-		return nil, invalid("format", "must be json or csv")
-	}
-	name := c.desk.Room().Name()
-	if sale != "" {
-		if _, err := c.desk.Sale(sale); err != nil {
+	if len(change.rules) > 0 {
+		if c.room, err = c.rooms.Change(c.by, c.room.Name(), change.rules); err != nil {
 			return nil, err
 		}
-		name += "-" + sale
 	}
-	past, err := history.Read(c.desk.Room(), sale, since)
-	if err != nil || format != "csv" {
-		return past, err
+	err = c.room.Propose(c.by, &state.Patched{Limits: change.limits, Mode: change.Mode, Message: change.Message})
+	if err == nil && change.setsAdaptive {
+		err = c.room.Origin.SetLimits(c.by, change.Adaptive)
 	}
-	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + ".csv"}))
-		_ = past.WriteCSV(w) // It fails only when the client has gone.
-	}), nil
+	return describeRoom(c.room), c.record(err, "set", members)
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/stanchion/stanchion/gateway/internal/history"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/internal/problem"
 )
 
 func TestAChangeIsInForceAtOnceAndAfterARestart(t *testing.T) {
@@ -56,25 +59,25 @@ func TestAJournalThatIsDownRefusesChangesAndShowsInMetrics(t *testing.T) {
 func TestNoticesChangeAtOnceAndAlikeOnEveryGateway(t *testing.T) {
 	a := newGateway(t)
 	b := a.another()
-	if b.desk.NoticeVersion() != 0 {
+	if b.room.Notice().Version != 0 {
 		t.Error("a room with nothing to say has a notice")
 	}
 	board := `{"items":[{"label":"G1 <b>","remaining":0}]}`
 	putBoard := func() { a.send(adapterToken, http.StatusNoContent, http.MethodPut, mainRoom+"/board", board) }
 	for _, change := range []func(){func() { a.set(`{"message":"Soon"}`) }, putBoard, func() { a.schedule("friday", time.Hour, "") }} {
-		before := b.desk.NoticeVersion()
+		before := b.room.Notice().Version
 		change()
-		if after := b.desk.NoticeVersion(); after == before || after != a.desk.NoticeVersion() {
-			t.Errorf("version %d became %d here and %d there", before, after, a.desk.NoticeVersion())
+		if after := b.room.Notice().Version; after == before || after != a.room.Notice().Version {
+			t.Errorf("version %d became %d here and %d there", before, after, a.room.Notice().Version)
 		}
 	}
-	expect(t, string(b.desk.Notice()), `"message":"Soon"`, `"remaining":0`, `"id":"friday"`)
+	expect(t, string(b.room.Notice().JSON), `"message":"Soon"`, `"remaining":0`, `"id":"friday"`)
 	expect(t, b.get(mainRoom+"/board"), `"sold_out":true`)
-	writes := len(a.entries)
-	if putBoard(); len(a.entries) != writes {
+	writes := a.writes
+	if putBoard(); a.writes != writes {
 		t.Error("an unchanged board was written again")
 	}
-	if allocations := testing.AllocsPerRun(100, func() { b.desk.NoticeVersion() }); allocations != 0 {
+	if allocations := testing.AllocsPerRun(100, func() { b.room.Notice() }); allocations != 0 {
 		t.Errorf("a poll would allocate %v times", allocations)
 	}
 	expect(t, a.admin(http.StatusUnprocessableEntity, http.MethodPut, mainRoom+"/board", `{"items":[{"label":" "}]}`), "items[0].label")
@@ -139,12 +142,12 @@ func TestWindowsFollowTheOriginAsItsCapacityHalvesAndRecovers(t *testing.T) {
 	ticket, status := a.join("")
 	for _, capacity := range []int{40, 20, 40} {
 		for range 200 {
-			for status = a.room.Visit(ticket); status.State == room.Admitted; status = a.room.Visit(ticket) {
+			for status = a.room.Line.Visit(ticket); status.State == room.Admitted; status = a.room.Line.Visit(ticket) {
 				ticket, _ = a.join("")
 			}
 			active := a.room.Counts().Active
 			for request := range active {
-				a.gateways[request%2].desk.ObserveOrigin(20*time.Millisecond*time.Duration(capacity)/time.Duration(max(1, capacity-active)), active > capacity)
+				a.gateways[request%2].room.Origin.Observe(20*time.Millisecond*time.Duration(capacity)/time.Duration(max(1, capacity-active)), active > capacity)
 			}
 			a.pass(time.Second)
 		}
@@ -158,7 +161,7 @@ func TestWindowsFollowTheOriginAsItsCapacityHalvesAndRecovers(t *testing.T) {
 func TestDashboardAndAlertsUseRealMetrics(t *testing.T) {
 	g := newGateway(t)
 	g.set(`{"rate":1,"windows":100}`)
-	g.desk.ObserveOrigin(time.Second, true)
+	g.room.Origin.Observe(time.Second, true)
 	metrics := g.get("/metrics")
 	g.relay.Down.Store(true)
 	g.schedule("friday", 80*time.Second, `,"drand":true`)
@@ -185,7 +188,12 @@ func FuzzBody(f *testing.F) {
 	f.Add(`{"session_max_seconds":[],"":0}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		c := &call{Request: httptest.NewRequest(http.MethodPatch, "/", strings.NewReader(body)), response: httptest.NewRecorder()}
-		if err := c.read(new(roomChange)); err != nil && new(Operator).problemOf(err).Status >= http.StatusInternalServerError {
+		var members rooms.Members
+		err := c.read(&members)
+		if err == nil {
+			_, err = readChange(members)
+		}
+		if _, isProblem := errors.AsType[*problem.Problem](err); err != nil && !isProblem && explain(err) == nil {
 			t.Fatal(err)
 		}
 	})

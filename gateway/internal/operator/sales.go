@@ -1,55 +1,37 @@
 package operator
 
-import (
-	"encoding/json"
+import "github.com/stanchion/stanchion/gateway/internal/sale"
 
-	"github.com/stanchion/stanchion/gateway/internal/desk"
-)
+func listSales(c *call) (any, error) { return map[string]any{"sales": c.room.Sales.List()}, nil }
 
-func listSales(c *call) (any, error) { return map[string]any{"sales": c.desk.Sales()}, nil }
-
-func getSale(c *call) (any, error) { return c.desk.Sale(c.PathValue("sale")) }
+func getSale(c *call) (any, error) { return c.room.Sales.Get(c.PathValue("sale")) }
 
 func scheduleSale(c *call) (any, error) {
-	var plan desk.Plan
+	var plan sale.Plan
 	if err := c.read(&plan); err != nil {
 		return nil, err
 	}
-	if err := c.desk.Schedule(plan); err != nil {
+	c.SetPathValue("sale", plan.ID)
+	if err := c.record(c.room.Sales.Schedule(c.by, plan), "schedule_sale", plan); err != nil {
 		return nil, err
 	}
-	c.SetPathValue("sale", plan.ID)
-	c.record("schedule_sale", plan)
-	sale, err := c.desk.Sale(plan.ID)
-	return created{sale}, err
+	scheduled, err := c.room.Sales.Get(plan.ID)
+	return created{scheduled}, err
 }
 
 func cancelSale(c *call) (any, error) {
-	sale, err := c.desk.Sale(c.PathValue("sale"))
-	if err != nil {
-		return nil, err
-	}
-	if err := c.desk.Room().Cancel(sale.ID); err != nil {
-		return nil, err
-	}
-	c.record("cancel_sale", "was "+sale.State)
-	return nil, nil
+	was, err := c.room.Sales.Cancel(c.by, c.PathValue("sale"))
+	return nil, c.record(err, "cancel_sale", "was "+was.State)
 }
 
-func getDraw(c *call) (any, error) {
-	record, err := c.desk.Draw(c.PathValue("sale"))
-	return json.RawMessage(record), err
-}
+func getDraw(c *call) (any, error) { return c.room.Sales.Draws.Record(c.PathValue("sale")) }
 
 // voidInvite records only the keyed hash, however the person was named.
 func voidInvite(c *call) (any, error) {
-	var who desk.Invitee
+	var who sale.Invitee
 	if err := c.read(&who); err != nil {
 		return nil, err
 	}
-	identity, err := c.desk.Void(c.PathValue("sale"), who)
-	if err == nil {
-		c.record("void_invite", "identity "+identity)
-	}
-	return nil, err
+	identity, err := c.room.Sales.Void(c.by, c.PathValue("sale"), who)
+	return nil, c.record(err, "void_invite", "identity "+identity)
 }

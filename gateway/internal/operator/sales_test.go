@@ -13,8 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stanchion/stanchion/gateway/internal/desk"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
 	"github.com/stanchion/stanchion/internal/draw"
 	"github.com/stanchion/stanchion/internal/invite"
 	"github.com/stanchion/stanchion/internal/problem"
@@ -25,9 +26,11 @@ const friday = mainRoom + "/sales/friday"
 
 func (g *gateway) evidence(ticket queue.Ticket) draw.Evidence {
 	g.t.Helper()
-	receipt, err := g.desk.Receipt(ticket)
+	receipt, err := g.room.Sales.Draws.Receipt(ticket)
 	must(g.t, err)
-	evidence, err := draw.Verify(bytes.NewReader(receipt))
+	text, err := json.Marshal(receipt)
+	must(g.t, err)
+	evidence, err := draw.Verify(bytes.NewReader(text))
 	must(g.t, err)
 	return evidence
 }
@@ -45,13 +48,13 @@ func TestSalesFollowEachOtherWithTheirOwnRulesAndCounts(t *testing.T) {
 	expect(t, g.get(mainRoom), `"windows":3,`)
 
 	g.pass(11 * time.Minute)
-	expect(t, g.room.Poll(member).State, "gone")
+	expect(t, g.room.Line.Poll(member).State, "gone")
 	if _, status := g.join(""); status.State != room.Early {
 		t.Errorf("before the opening: %s", status.State)
 	}
 	expect(t, g.get(mainRoom), `"windows":50,`)
 	var got []string
-	for _, sale := range decode[struct{ Sales []desk.Sale }](t, g.another().get(mainRoom+"/sales")).Sales {
+	for _, sale := range decode[struct{ Sales []sale.Sale }](t, g.another().get(mainRoom+"/sales")).Sales {
 		got = append(got, fmt.Sprint(sale.ID, " ", sale.State, sale.JoinedTotal, sale.Waiting))
 	}
 	expect(t, got, "[members ended2 0 friday entries1 1]")
@@ -127,15 +130,15 @@ func TestAdmissionFollowsThePositionsThatReceiptsProve(t *testing.T) {
 		want[restarted.evidence(ticket).Position()-1] = ticket.Number
 	}
 	latecomer, _ := a.join("")
-	_, err := a.desk.Receipt(latecomer)
+	_, err := a.room.Sales.Draws.Receipt(latecomer)
 	expect(t, err, "no_receipt")
 	tickets, want = append(tickets, latecomer), append(want, latecomer.Number)
 	var admitted []uint64
 	for range 100 {
 		for _, ticket := range tickets {
-			if status := a.room.Visit(ticket); status.State == room.Admitted {
+			if status := a.room.Line.Visit(ticket); status.State == room.Admitted {
 				admitted = append(admitted, ticket.Number)
-				must(t, a.room.End(status.Session.ID, room.ReasonFinished))
+				must(t, a.room.Sessions.End("test", status.Session.ID, state.ReasonFinished))
 			}
 		}
 		a.pass(time.Second)
@@ -151,7 +154,7 @@ func TestAdmissionFollowsThePositionsThatReceiptsProve(t *testing.T) {
 func TestADrawWaitsForItsBeaconAndTakesNoOther(t *testing.T) {
 	g := newGateway(t)
 	g.another()
-	sale := decode[desk.Sale](t, g.schedule("friday", 80*time.Second, `,"drand":true`))
+	scheduled := decode[sale.Sale](t, g.schedule("friday", 80*time.Second, `,"drand":true`))
 	ticket, _ := g.join("")
 	g.pass(25 * time.Second)
 	closed := g.evidence(ticket)
@@ -164,21 +167,21 @@ func TestADrawWaitsForItsBeaconAndTakesNoOther(t *testing.T) {
 	g.relay.Down.Store(false)
 	g.pass(5 * time.Second)
 	expect(t, g.another().get(friday), `"state":"drawing"`)
-	expect(t, g.room.Visit(ticket).State, "early")
+	expect(t, g.room.Line.Visit(ticket).State, "early")
 
 	g.relay.Lying.Store(false)
 	g.pass(2 * time.Second)
 	drawn := g.evidence(ticket)
-	if drawn.Seed == nil || drawn.Commitment.Drand.Number != sale.DrandRound || drawn.Agrees(closed) != nil {
+	if drawn.Seed == nil || drawn.Commitment.Drand.Number != scheduled.DrandRound || drawn.Agrees(closed) != nil {
 		t.Fatalf("after the beacon: %+v", drawn)
 	}
-	if stored, _ := g.room.Sale(); stored.Seed != *drawn.Seed {
+	if sale.Current(g.room.Room).Seed != *drawn.Seed {
 		t.Error("the room shuffled by another seed")
 	}
 	g.pass(33 * time.Second)
-	expect(t, g.room.Visit(ticket).State, "early")
+	expect(t, g.room.Line.Visit(ticket).State, "early")
 	g.pass(2 * time.Second)
-	expect(t, g.room.Visit(ticket).State, "admitted")
+	expect(t, g.room.Line.Visit(ticket).State, "admitted")
 }
 
 func inviteFor(sale, passport string) string {
@@ -193,7 +196,7 @@ func TestOnePersonHasOnePlace(t *testing.T) {
 	if again, _ := b.join(inviteFor("friday", "e1234 5678")); again != first {
 		t.Errorf("two places: %+v and %+v", first, again)
 	}
-	pass, err := a.room.Keys().Verify(a.room.Pass(status.Session), "main", a.now())
+	pass, err := passKeys.Verify(a.room.Sessions.Pass(status.Session), "main", a.now())
 	if err != nil || pass.Identity != invite.Identity(inviteKey, invite.Document, "E12345678") || pass.IdentityKind != invite.Document {
 		t.Errorf("the pass is %+v, %v", pass, err)
 	}
@@ -217,7 +220,7 @@ func TestAVoidEndsTheSessionAndHoldsForThatSaleOnly(t *testing.T) {
 	} {
 		ticket, _ := g.join(inviteFor("friday", passport))
 		g.admin(http.StatusNoContent, http.MethodPost, friday+"/void", who)
-		expect(t, g.room.Poll(ticket).Reason, "void")
+		expect(t, g.room.Line.Poll(ticket).Reason, "void")
 		_, _, err := g.tryJoin(inviteFor("friday", passport), "")
 		expect(t, err, "invite_void")
 	}

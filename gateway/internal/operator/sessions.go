@@ -11,6 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
@@ -30,24 +32,27 @@ type sessionAnswer struct {
 }
 
 func (c *call) describeSession(s room.Session) sessionAnswer {
-	return sessionAnswer{s.ID, c.desk.Room().Name(), s.Opened, s.Expires, s.IdleExpires, s.Staff != "", s.Identity, s.IdentityKind}
+	return sessionAnswer{
+		s.ID, c.room.Name(), s.Opened, s.Expires, s.IdleExpires, s.Staff != "", s.Identity, s.IdentityKind,
+	}
 }
 
-// findSession also sets the call's desk. Before it gives up it catches up, since another gateway may just have opened the session.
-func (o *Operator) findSession(c *call) (room.Session, error) {
+// findSession also sets the call's room. Before it gives up it catches up, since the session may just have opened at
+// another gateway.
+func findSession(c *call) (room.Session, error) {
 	id, err := uuid.Parse(c.PathValue("id"))
 	if err != nil {
 		return room.Session{}, errNoSession
 	}
 	for _, catchUp := range []bool{false, true} {
-		for _, d := range o.config.Desks {
+		for _, r := range c.rooms.Current().Rooms {
 			if catchUp {
-				err = cmp.Or(err, d.Room().Sync())
+				err = cmp.Or(err, r.Sync())
 			}
-			if session, why := d.Room().Session(id); why == "" {
-				c.desk = d
+			if session, why := r.Sessions.Find(id, false); why == "" {
+				c.room = r
 				return session, nil
-			} else if why != room.ReasonLost {
+			} else if why != state.ReasonLost {
 				return room.Session{}, errNoSession.With("reason", why)
 			}
 		}
@@ -57,33 +62,30 @@ func (o *Operator) findSession(c *call) (room.Session, error) {
 
 // sessionError is for a session that ended between being found and being changed.
 func sessionError(err error) error {
-	if errors.Is(err, room.ErrNotFound) {
+	if errors.Is(err, state.ErrNotFound) {
 		return errNoSession
 	}
 	return err
 }
 
-func (o *Operator) getSession(c *call) (any, error) {
-	session, err := o.findSession(c)
+func getSession(c *call) (any, error) {
+	session, err := findSession(c)
 	if err != nil {
 		return nil, err
 	}
 	return c.describeSession(session), nil
 }
 
-func (o *Operator) finishSession(c *call) (any, error) {
-	session, err := o.findSession(c)
+func finishSession(c *call) (any, error) {
+	session, err := findSession(c)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.desk.Room().End(session.ID, room.ReasonFinished); err != nil {
-		return nil, sessionError(err)
-	}
-	c.record("end_session", session.ID.String())
-	return nil, nil
+	err = c.room.Sessions.End(c.by, session.ID, state.ReasonFinished)
+	return nil, c.record(sessionError(err), "end_session", session.ID.String())
 }
 
-func (o *Operator) extendSession(c *call) (any, error) {
+func extendSession(c *call) (any, error) {
 	var body struct {
 		Until time.Time `json:"until"`
 	}
@@ -91,17 +93,14 @@ func (o *Operator) extendSession(c *call) (any, error) {
 		return nil, err
 	}
 	if body.Until.IsZero() {
-		return nil, invalid("until", timeRule)
+		return nil, invalid("until", httpapi.TimeRule)
 	}
-	session, err := o.findSession(c)
+	session, err := findSession(c)
 	if err != nil {
 		return nil, err
 	}
-	if session, err = c.desk.Room().Extend(session.ID, body.Until); err != nil {
-		return nil, sessionError(err)
-	}
-	c.record("extend_session", session.ID.String())
-	return c.describeSession(session), nil
+	session, err = c.room.Sessions.Extend(c.by, session.ID, body.Until)
+	return c.describeSession(session), c.record(sessionError(err), "extend_session", session.ID.String())
 }
 
 func listSessions(c *call) (any, error) {
@@ -110,7 +109,7 @@ func listSessions(c *call) (any, error) {
 	if err := cmp.Or(limitErr, offsetErr); err != nil {
 		return nil, err
 	}
-	all, page := c.desk.Room().Sessions(), []sessionAnswer{}
+	all, page := c.room.Sessions.All(), []sessionAnswer{}
 	for _, session := range all[min(offset, len(all)):min(offset+limit, len(all))] {
 		page = append(page, c.describeSession(session))
 	}
@@ -118,36 +117,7 @@ func listSessions(c *call) (any, error) {
 }
 
 func endSessions(c *call) (any, error) {
-	counts := c.desk.Room().Counts()
-	if err := c.desk.Room().EndAll(); err != nil {
-		return nil, err
-	}
-	c.record("end_all_sessions", fmt.Sprintf("%d ended", counts.Active+counts.Staff))
-	return nil, nil
-}
-
-func listStaffLinks(c *call) (any, error) { return map[string]any{"links": c.desk.StaffLinks()}, nil }
-
-func addStaffLink(c *call) (any, error) {
-	var body struct {
-		Label     string    `json:"label"`
-		ExpiresAt time.Time `json:"expires_at"`
-	}
-	if err := c.read(&body); err != nil {
-		return nil, err
-	}
-	link, err := c.desk.AddStaffLink(body.Label, body.ExpiresAt)
-	if err != nil {
-		return nil, err
-	}
-	c.record("add_staff_link", fmt.Sprintf("%s for %s, until %s", link.ID, link.Label, link.ExpiresAt.Format(time.RFC3339)))
-	return created{link}, nil
-}
-
-func revokeStaffLink(c *call) (any, error) {
-	if err := c.desk.RevokeStaffLink(c.PathValue("link")); err != nil {
-		return nil, err
-	}
-	c.record("revoke_staff_link", c.PathValue("link"))
-	return nil, nil
+	counts := c.room.Counts()
+	err := c.room.Propose(c.by, &state.EndedAll{})
+	return nil, c.record(err, "end_all_sessions", fmt.Sprintf("%d ended", counts.Active+counts.Staff))
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/stanchion/stanchion/gateway/internal/desk"
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/staff"
 )
 
 func TestABackendInspectsExtendsAndFinishesASession(t *testing.T) {
@@ -44,7 +44,7 @@ func TestAnOperatorClearsTheLineAndEndsAllSessions(t *testing.T) {
 	g.admin(http.StatusUnprocessableEntity, http.MethodGet, mainRoom+"/sessions?limit=0", "")
 	g.admin(http.StatusNoContent, http.MethodDelete, mainRoom+"/line", "")
 	expect(t, g.get(mainRoom), `"waiting":0`, `"active":2`)
-	expect(t, g.room.Poll(waiter).State, "gone")
+	expect(t, g.room.Line.Poll(waiter).State, "gone")
 	g.admin(http.StatusNoContent, http.MethodDelete, mainRoom+"/sessions", "")
 	expect(t, g.get(mainRoom+"/sessions?offset=5"), `{"sessions":[],"total":0}`)
 }
@@ -54,9 +54,9 @@ func TestStaffLinksWorkInAnyModeUntilRevokedOrExpired(t *testing.T) {
 	b := a.another()
 	a.set(`{"mode":"closed"}`)
 	add := func(body string) (id, token string) {
-		link := decode[desk.StaffLink](t, a.admin(http.StatusCreated, http.MethodPost, mainRoom+"/staff-links", body))
+		link := decode[staff.Link](t, a.admin(http.StatusCreated, http.MethodPost, mainRoom+"/staff-links", body))
 		token = strings.TrimPrefix(link.Path, "/_stanchion/rooms/main/staff?token=")
-		_, err := b.desk.Staff(token)
+		_, err := b.room.Staff.Open(token)
 		must(t, err)
 		return link.ID.String(), token
 	}
@@ -68,13 +68,13 @@ func TestStaffLinksWorkInAnyModeUntilRevokedOrExpired(t *testing.T) {
 	a.admin(http.StatusNoContent, http.MethodDelete, mainRoom+"/staff-links/"+id, "")
 	a.admin(http.StatusNotFound, http.MethodDelete, mainRoom+"/staff-links/"+id, "")
 	expect(t, b.get(mainRoom), `"staff":1`)
-	last := a.room.Sessions()[0].ID
+	last := a.room.Sessions.All()[0].ID
 	a.pass(15 * time.Second)
-	if _, why := b.room.Session(last); why != room.ReasonEnded {
+	if _, why := b.room.Sessions.Find(last, false); why != state.ReasonEnded {
 		t.Errorf("the session of an expired link is %q", why)
 	}
 	for _, token := range []string{revoked, expired, "", id} {
-		_, err := b.desk.Staff(token)
+		_, err := b.room.Staff.Open(token)
 		expect(t, err, "bad_staff_link")
 	}
 	expect(t, b.get(mainRoom+"/staff-links"), `"links":[]`)

@@ -5,7 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/internal/crowd"
 	"github.com/stanchion/stanchion/queue"
 )
@@ -13,46 +15,50 @@ import (
 // start is any fixed time, so that a seed gives the same run each time.
 var start = time.Date(2030, time.January, 1, 10, 0, 0, 0, time.UTC)
 
-// stage is a room with no journal and no HTTP. Visitors hold their tickets unsigned.
-type stage struct {
+// simulation is a room with no journal and no HTTP. Visitors hold their tickets unsigned.
+type simulation struct {
 	room     *room.Room
 	now      time.Time
 	nextTick time.Duration
 }
 
 // Run sends a crowd through an empty room, for at most limit of virtual time.
-func Run(ctx context.Context, limits room.Limits, config crowd.Config, limit time.Duration) (crowd.Result, error) {
+func Run(ctx context.Context, limits state.Limits, config crowd.Config, limit time.Duration) (crowd.Result, error) {
 	err := config.Validate()
 	if err != nil {
 		return crowd.Result{}, err
 	}
-	s := &stage{now: start}
-	s.room, err = room.Open(room.Config{Secrets: []string{"rehearsal"}, Limits: limits, Clock: func() time.Time { return s.now }})
+	s := &simulation{now: start}
+	s.room, err = room.Open(room.Config{
+		Secrets: []string{"rehearsal"}, Limits: limits, OpenJournal: journal.OpenMemory,
+		Clock: func() time.Time { return s.now },
+	})
 	if err != nil {
 		return crowd.Result{}, err
 	}
 	return crowd.Simulate(ctx, config, s, limit), nil
 }
 
-func (s *stage) Advance(to time.Duration) {
+func (s *simulation) Advance(to time.Duration) {
 	if s.now = start.Add(to); to >= s.nextTick {
 		s.nextTick = to + room.TickEvery
 		s.room.Tick()
 	}
 }
 
-func (s *stage) Ask(held *crowd.Ticket, call crowd.Call) crowd.Answer {
+func (s *simulation) Ask(held *crowd.Ticket, call crowd.Call) crowd.Answer {
 	var status room.Status
-	switch ticket := (queue.Ticket{Line: held.Line, Number: held.Number, Tag: held.Tag, Joined: held.Joined}); call {
+	ticket := queue.Ticket{Line: held.Line, Number: held.Number, Tag: held.Tag, Joined: held.Joined}
+	switch call {
 	case crowd.Join:
-		ticket, status, _ = s.room.Join(room.Joiner{}, true) // A refusal leaves no state, which is Failed.
+		ticket, status, _ = s.room.Line.Join(state.Joiner{}, true) // A refusal leaves no state, which is Failed.
 		*held = crowd.Ticket{Line: ticket.Line, Number: ticket.Number, Tag: ticket.Tag, Joined: ticket.Joined}
 	case crowd.Poll:
-		status = s.room.Poll(ticket)
+		status = s.room.Line.Poll(ticket)
 	case crowd.Status:
-		status = s.room.Peek(ticket)
+		status = s.room.Line.Peek(ticket)
 	case crowd.Leave:
-		if s.room.Leave(ticket) == nil {
+		if s.room.Line.Leave(ticket) == nil {
 			status.State = room.Gone
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/internal/crowd"
 )
 
-var limits = room.Limits{Windows: 100, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 1e6}
+var limits = state.Limits{Windows: 100, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 1e6}
 
 func TestWindowsStayFullAndInOrderWhateverTheCrowd(t *testing.T) {
 	for name, config := range map[string]crowd.Config{

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/queue"
 )
 
@@ -35,7 +36,7 @@ func TestAdmissionFollowsJoiningOrderWithinTheFreeWindows(t *testing.T) {
 			t.Fatalf("%d inside, %+v", len(inside), w.Counts())
 		}
 		for range 1 + random.IntN(len(inside)) {
-			w.must(w.End(inside[0].ID, ReasonFinished))
+			w.must(w.End("test", inside[0].ID, state.ReasonFinished))
 			inside = inside[1:]
 		}
 	}
@@ -73,7 +74,7 @@ func TestGhostsHoldUpNobody(t *testing.T) {
 		w.ghost()
 	}
 	visitor := w.poller()
-	w.must(w.End(first.ID, ReasonFinished))
+	w.must(w.End("test", first.ID, state.ReasonFinished))
 	w.wait(5 * time.Second)
 	w.expect(visitor.Status, Admitted)
 }
@@ -84,11 +85,11 @@ func TestSleepingVisitorKeepsSeniority(t *testing.T) {
 	sleeper, second, third := w.poller(), w.poller(), w.poller()
 	sleeper.asleep = true
 	w.wait(10 * time.Second)
-	w.must(w.End(first.ID, ReasonFinished))
+	w.must(w.End("test", first.ID, state.ReasonFinished))
 	w.wait(2 * time.Second)
 	sleeper.asleep = false
 	w.wait(2 * time.Second)
-	w.must(w.End(w.expect(second.Status, Admitted).Session.ID, ReasonFinished))
+	w.must(w.End("test", w.expect(second.Status, Admitted).Session.ID, state.ReasonFinished))
 	w.wait(2 * time.Second)
 	w.expect(sleeper.Status, Admitted)
 	w.expect(third.Status, Waiting)
@@ -96,11 +97,11 @@ func TestSleepingVisitorKeepsSeniority(t *testing.T) {
 
 func TestReturningVisitorDoesNotTakeAPromisedWindow(t *testing.T) {
 	w := newWorld(t, limits(2))
-	w.setMode(ModePaused)
+	w.setMode(state.ModePaused)
 	sleeper := w.ghost()
 	w.wait(10 * time.Second)
 	passed, junior := w.ghost(), w.ghost()
-	w.setMode(ModeOpen)
+	w.setMode(state.ModeOpen)
 	w.expect(w.Poll(junior), Admitted)
 	w.expect(w.Poll(sleeper), Waiting)
 	w.expect(w.Poll(passed), Admitted)
@@ -113,7 +114,7 @@ func TestHiddenTabKeepsItsPlaceAndHoldsUpNobody(t *testing.T) {
 	_, first := w.inside()
 	hidden, closed, visitor := w.ghost(), w.ghost(), w.poller()
 	w.wait(5 * time.Second)
-	w.must(w.End(first.ID, ReasonFinished))
+	w.must(w.End("test", first.ID, state.ReasonFinished))
 	w.expect(w.Peek(hidden), Called)
 	w.wait(2 * time.Second)
 	w.expect(visitor.Status, Admitted)
@@ -121,7 +122,7 @@ func TestHiddenTabKeepsItsPlaceAndHoldsUpNobody(t *testing.T) {
 		w.wait(time.Minute)
 		w.expect(w.Peek(hidden), Called)
 	}
-	if got := w.expect(w.Poll(closed), Gone); got.Reason != ReasonExpired {
+	if got := w.expect(w.Poll(closed), Gone); got.Reason != state.ReasonExpired {
 		t.Errorf("the closed tab is %s", got.Reason)
 	}
 	w.must(w.Leave(visitor.Ticket))
@@ -130,8 +131,10 @@ func TestHiddenTabKeepsItsPlaceAndHoldsUpNobody(t *testing.T) {
 
 func TestTimePausedOrWithTheJournalDownDoesNotExpirePlaces(t *testing.T) {
 	for name, stop := range map[string]func(w *world, stopped bool){
-		"paused": func(w *world, stopped bool) { w.setMode(map[bool]Mode{true: ModePaused, false: ModeOpen}[stopped]) },
-		"down":   func(w *world, stopped bool) { w.down = stopped; _ = w.Sync() },
+		"paused": func(w *world, stopped bool) {
+			w.setMode(map[bool]state.Mode{true: state.ModePaused, false: state.ModeOpen}[stopped])
+		},
+		"down": func(w *world, stopped bool) { w.down = stopped; _ = w.Sync() },
 	} {
 		l := limits(1)
 		l.KeepPlace = 30 * time.Second
@@ -184,7 +187,7 @@ func TestHammeringVoidsATicketButPageLoadsDoNot(t *testing.T) {
 		w.expect(w.Poll(ticket), Waiting)
 	}
 	w.expect(w.Peek(ticket), Gone)
-	if w.restart(); w.Poll(ticket).Reason != ReasonVoid {
+	if w.restart(); w.Poll(ticket).Reason != state.ReasonVoid {
 		t.Fatal(w.Poll(ticket))
 	}
 }
@@ -193,7 +196,7 @@ func TestNobodyIsAdmittedForFifteenSecondsAfterAStart(t *testing.T) {
 	w := newWorld(t, limits(1))
 	_, first := w.inside()
 	head, back := w.poller(), w.poller()
-	w.must(w.End(first.ID, ReasonFinished))
+	w.must(w.End("test", first.ID, state.ReasonFinished))
 	w.restart()
 	head.asleep = true
 	w.wait(10 * time.Second)
@@ -217,7 +220,7 @@ func TestOutageOfAllVisitorsKeepsTheOrder(t *testing.T) {
 		p.asleep = true
 	}
 	w.wait(30 * time.Second)
-	w.must(w.EndAll())
+	w.do(&state.EndedAll{})
 	w.wait(90 * time.Second)
 	for _, p := range slices.Backward(w.pollers) { // Those at the back return first.
 		p.asleep = false
@@ -236,21 +239,21 @@ func TestOutageOfAllVisitorsKeepsTheOrder(t *testing.T) {
 func TestModes(t *testing.T) {
 	w := newWorld(t, limits(2))
 	_, live := w.inside()
-	w.setMode(ModePaused)
+	w.setMode(state.ModePaused)
 	first, second := w.ghost(), w.ghost()
-	if status := w.expect(w.Poll(first), Waiting); status.Mode != ModePaused || status.Wait.Known {
+	if status := w.expect(w.Poll(first), Waiting); status.Mode != state.ModePaused || status.Wait.Known {
 		t.Errorf("paused: %+v", status)
 	}
-	w.setMode(ModeClosed)
-	if _, _, err := w.Join(Joiner{}, true); !errors.Is(err, ErrClosed) {
+	w.setMode(state.ModeClosed)
+	if _, _, err := w.Join(state.Joiner{}, true); !errors.Is(err, state.ErrClosed) {
 		t.Errorf("closed: %v", err)
 	}
 	w.expect(w.Poll(first), Waiting)
-	w.setMode(ModeBypass)
+	w.setMode(state.ModeBypass)
 	w.expect(w.Poll(second), Admitted)
 	w.expect(w.Poll(first), Admitted)
 	walkIn, passed := w.PassThrough()
-	if _, err := w.Keys().Verify(w.Pass(walkIn), "main", w.clock); !passed || err != nil || w.reason(live) != "" {
+	if _, err := w.signer.Keys().Verify(w.Pass(walkIn), "main", w.clock); !passed || err != nil || w.reason(live) != "" {
 		t.Errorf("bypass: %v, %v, %q", passed, err, w.reason(live))
 	}
 }
@@ -260,7 +263,7 @@ func TestStalledLineSaysSoAndGivesNoWait(t *testing.T) {
 	for range 5 {
 		_, s := w.inside()
 		w.wait(5 * time.Second)
-		w.must(w.End(s.ID, ReasonFinished))
+		w.must(w.End("test", s.ID, state.ReasonFinished))
 	}
 	w.inside()
 	visitor := w.poller()
@@ -275,7 +278,7 @@ func TestStalledLineSaysSoAndGivesNoWait(t *testing.T) {
 func TestPollAndRefusalsNeitherAllocateNorWrite(t *testing.T) {
 	w := newWorld(t, limits(1))
 	spent, ended := w.inside()
-	w.must(w.End(ended.ID, ReasonFinished))
+	w.must(w.End("test", ended.ID, state.ReasonFinished))
 	_, live := w.inside()
 	ticket, writes := w.AppendTicket(nil, w.ghost()), len(w.entries)
 	tokens := [][]byte{w.AppendToken(nil, live), w.AppendToken(nil, ended), ticket}
@@ -283,7 +286,7 @@ func TestPollAndRefusalsNeitherAllocateNorWrite(t *testing.T) {
 		read, _ := w.ReadTicket(ticket)
 		w.expect(w.Poll(read), Waiting)
 		w.expect(w.Poll(spent), Gone)
-		for i, want := range [...]Reason{"", ReasonFinished, ReasonInvalid} {
+		for i, want := range [...]state.Reason{"", state.ReasonFinished, state.ReasonInvalid} {
 			if _, why, _ := w.Use(tokens[i]); why != want {
 				t.Errorf("token %d is %q", i, why)
 			}

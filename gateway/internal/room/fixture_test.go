@@ -8,16 +8,19 @@ import (
 	"time"
 
 	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/queue"
 )
 
-func limits(windows int) Limits {
-	return Limits{Windows: windows, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 1e6}
+func limits(windows int) state.Limits {
+	return state.Limits{Windows: windows, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 1e6}
 }
 
 // world is a room on a virtual clock, with a journal that can be replayed and made to fail.
 type world struct {
 	*Room
+	*Line
+	*Sessions
 	t        testing.TB
 	config   Config
 	clock    time.Time
@@ -36,14 +39,14 @@ type poller struct {
 	due    time.Time
 }
 
-func newWorld(t testing.TB, l Limits) *world {
+func newWorld(t testing.TB, l state.Limits) *world {
 	w := &world{t: t, clock: time.Date(2030, 1, 1, 10, 0, 0, 0, time.UTC)}
 	w.config = Config{Name: "main", Secrets: []string{"secret"}, Limits: l, Clock: func() time.Time { return w.clock }, OpenJournal: w.replay}
 	w.restart()
 	return w
 }
 
-func (w *world) replay(machine journal.Peer) (Journal, error) {
+func (w *world) replay(machine journal.Peer) (journal.Journal, error) {
 	w.machine = machine
 	if w.snapshot != nil {
 		w.must(machine.Restore(bytes.NewReader(w.snapshot)))
@@ -76,6 +79,7 @@ func (w *world) restart() {
 	var err error
 	w.Room, err = Open(w.config)
 	w.must(err)
+	w.Line, w.Sessions = w.Room.Line, w.Room.Sessions
 }
 
 func (w *world) compact() {
@@ -84,12 +88,19 @@ func (w *world) compact() {
 	w.snapshot, w.entries = saved.Bytes(), nil
 }
 
-func (w *world) setMode(mode Mode) { w.must(w.Update(Patch{Mode: &mode})) }
+func (w *world) do(record state.Record) {
+	w.t.Helper()
+	w.must(w.Propose("test", record))
+}
+
+func (w *world) setMode(mode state.Mode) { w.do(&state.Patched{Mode: &mode}) }
+
+func (w *world) setLimits(some state.SomeLimits) { w.do(&state.Patched{Limits: some}) }
 
 // ghost joins as a page does, and is not heard from again unless the test says so.
 func (w *world) ghost() queue.Ticket {
 	w.t.Helper()
-	ticket, _, err := w.Join(Joiner{}, false)
+	ticket, _, err := w.Join(state.Joiner{}, false)
 	w.must(err)
 	return ticket
 }
@@ -115,7 +126,7 @@ func (w *world) expect(status Status, want State) Status {
 	return status
 }
 
-func (w *world) reason(s Session) Reason {
+func (w *world) reason(s Session) state.Reason {
 	_, why, err := w.Inspect(w.AppendToken(nil, s))
 	w.must(err)
 	return why

@@ -1,11 +1,13 @@
 package room
 
 import (
+	"log/slog"
 	"math"
 	"sync/atomic"
 
 	"github.com/google/uuid"
 
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/queue"
 	"github.com/stanchion/stanchion/session"
 )
@@ -24,6 +26,10 @@ const (
 
 // policy is what a room has learned by watching. It is never stored, and no guard reads it. The room's lock guards it.
 type policy struct {
+	state       *state.Room
+	journalDown *atomic.Bool
+	log         *slog.Logger
+
 	lastTick  int64
 	keepCarry int64 // Milliseconds of keep time not yet counted.
 
@@ -43,9 +49,10 @@ type policy struct {
 	past pastSessions
 }
 
-func (p *policy) ended(live *session.Session, why Reason, now int64, windows int) {
+func (p *policy) ended(live *session.Session, why state.Reason) {
+	now, windows := p.state.Now, p.state.Settings.Windows
 	p.past.put(&pastSession{session: live, why: why, at: now})
-	if live.Staff == "" && why != ReasonEnded {
+	if live.Staff == "" && why != state.ReasonEnded {
 		memory := min(max(windows/2, 30), 2000) // About half a turn of the windows, which forgets the opening rush.
 		p.ends++
 		p.meanHold += (float64(now-live.Opened)/1000 - p.meanHold) / float64(min(p.ends, memory))
@@ -55,22 +62,31 @@ func (p *policy) ended(live *session.Session, why Reason, now int64, windows int
 func (p *policy) swept(found queue.Swept, seconds float64) {
 	decay := math.Exp(-seconds / departureMemorySeconds)
 	p.expected = found.Expected
-	p.departed, p.exposure = p.departed*decay+float64(found.Departed), p.exposure*decay+float64(found.Expected)*seconds
+	p.departed = p.departed*decay + float64(found.Departed)
+	p.exposure = p.exposure*decay + float64(found.Expected)*seconds
 }
 
 // admitting reports whether a free window would be given out now.
-func (r *Room) admitting(now int64) bool {
-	s := r.state
-	return !r.commits.down.Load() && (s.Settings.Mode == ModeBypass ||
-		s.Settings.Mode == ModeOpen && s.saleIsOpen() && now >= max(r.policy.heldUntil, s.HeldUntil))
+func (p *policy) admitting(now int64) bool {
+	s := p.state
+	return !p.journalDown.Load() && (s.Settings.Mode == state.ModeBypass ||
+		s.Settings.Mode == state.ModeOpen && s.SaleIsOpen() && now >= max(p.heldUntil, s.HeldUntil))
+}
+
+// moving reports whether the called mark may move now, and so whether absent visitors use up their time.
+func (p *policy) moving(now int64) bool { return p.admitting(now) && now >= p.markStillUntil }
+
+// quiet reports whether a newcomer need not wait.
+func (p *policy) quiet(now int64) bool {
+	return p.moving(now) && p.state.MayPassThrough(now) && p.state.Line.Counts().Present == 0
 }
 
 // pace estimates by Little's law: windows over the mean time at one. It follows a change of limits at once.
-func (r *Room) pace(now int64) queue.Pace {
-	p, settings := &r.policy, &r.state.Settings
+func (p *policy) pace(now int64) queue.Pace {
+	settings := &p.state.Settings
 	var pace queue.Pace
-	if r.admitting(now) {
-		pace.Free = r.state.free(now)
+	if p.admitting(now) {
+		pace.Free = p.state.Free(now)
 	}
 	windows := float64(settings.Windows)
 	pace.Fastest = windows / 60
@@ -92,25 +108,25 @@ func (r *Room) pace(now int64) queue.Pace {
 	return pace
 }
 
-func (r *Room) wait(pace queue.Pace, standing queue.Standing, now int64) (w Wait) {
-	if r.admitting(now) && !r.stalled(now) {
+func (p *policy) wait(pace queue.Pace, standing queue.Standing, now int64) (w Wait) {
+	if p.admitting(now) && !p.stalled(now) {
 		w.Low, w.High, w.Known = pace.Wait(standing)
 	}
 	return w
 }
 
-func (r *Room) stalled(now int64) bool {
-	s, p := r.state, &r.policy
-	if s.Settings.Mode != ModeOpen || !s.saleIsOpen() {
+func (p *policy) stalled(now int64) bool {
+	s := p.state
+	if s.Settings.Mode != state.ModeOpen || !s.SaleIsOpen() {
 		return false
 	}
-	if r.commits.down.Load() || now < s.HeldUntil {
+	if p.journalDown.Load() || now < s.HeldUntil {
 		return true
 	}
 	if now-p.movedAt < stallMillis {
 		return false
 	}
-	pace := r.pace(now)
+	pace := p.pace(now)
 	return pace.Expected == 0 || float64(now-p.movedAt)/1000 > stallGaps/pace.Expected
 }
 
@@ -119,7 +135,7 @@ type pastSessions struct{ recent, older map[uuid.UUID]*pastSession }
 
 type pastSession struct {
 	session *session.Session
-	why     Reason
+	why     state.Reason
 	at      int64
 	graced  atomic.Bool
 }

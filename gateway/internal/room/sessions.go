@@ -7,17 +7,25 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/session"
 )
 
 // graceMillis is how long after timing out a session may still send one form.
 const graceMillis = 30_000
 
+// Sessions is a room as those at its windows use it.
+type Sessions struct {
+	room   *Room
+	tokens session.Tokens
+	signer *session.PassSigner
+	shared session.Session // For all who come without a ticket in bypass mode.
+}
+
 // Session is a live session as it stood when it was looked up.
 type Session struct {
 	ID                            uuid.UUID
 	Opened, Expires, IdleExpires  time.Time
-	LastUse                       time.Time // Zero if never used.
 	Staff, Identity, IdentityKind string
 	// Shared marks the stand-in for all who walk in during bypass mode. It has a pass, but no token and no times.
 	Shared bool
@@ -25,97 +33,90 @@ type Session struct {
 	live *session.Session
 }
 
-func (r *Room) view(live *session.Session, use bool) Session {
-	now := r.now()
-	r.lock.RLock()
-	defer r.lock.RUnlock()
-	return r.viewLocked(live, use, now)
+func (ss *Sessions) view(live *session.Session, use bool) Session {
+	now := ss.room.now()
+	return Read(ss.room, func(s *state.Room) Session { return viewOf(s, live, use, now) })
 }
 
-func (r *Room) viewLocked(live *session.Session, use bool, now int64) Session {
+func viewOf(s *state.Room, live *session.Session, use bool, now int64) Session {
 	if use {
-		r.state.sessions.Use(live, now)
+		s.Sessions.Use(live, now)
 	}
 	deadline, _ := live.Deadline()
 	return Session{
-		ID: live.ID, Opened: timeOf(live.Opened), Expires: timeOf(live.Expires()), IdleExpires: timeOf(deadline),
-		LastUse: timeOf(live.LastUse()), Staff: live.Staff, Identity: live.Identity, IdentityKind: live.IdentityKind, live: live,
+		ID: live.ID, Staff: live.Staff, Identity: live.Identity, IdentityKind: live.IdentityKind, live: live,
+		Opened: state.TimeOf(live.Opened), Expires: state.TimeOf(live.Expires()), IdleExpires: state.TimeOf(deadline),
 	}
 }
 
 // AppendToken adds the token that the visitor holds to dst.
-func (r *Room) AppendToken(dst []byte, s Session) []byte {
-	return r.tokens.Append(dst, s.ID, s.live.Opened)
+func (ss *Sessions) AppendToken(dst []byte, s Session) []byte {
+	return ss.tokens.Append(dst, s.ID, s.live.Opened)
 }
 
 // Pass returns the session's pass for the backend. It is cached, and has at least half a minute left.
-func (r *Room) Pass(s Session) string { return s.live.Pass(r.signer, r.config.Name, r.config.Clock()) }
+func (ss *Sessions) Pass(s Session) string {
+	return s.live.Pass(ss.signer, ss.room.config.Name, ss.room.config.Clock())
+}
 
-// Use checks a session token and counts the request as use. The reason is empty for a live session, and ReasonInvalid for
-// a token that this room never signed. The only error is ErrUnavailable: the token is newer than this gateway's state.
-// It allocates nothing, and a forged or spent token costs no I/O.
-func (r *Room) Use(token []byte) (Session, Reason, error) { return r.check(token, true) }
+// Use checks a session token and counts the request as use. The reason is empty for a live session, and ReasonInvalid
+// for a token that this room never signed. The only error is journal.ErrUnavailable: the token is newer than this
+// gateway's state. It allocates nothing, and a forged or spent token costs no I/O.
+func (ss *Sessions) Use(token []byte) (Session, state.Reason, error) { return ss.check(token, true) }
 
 // Inspect is Use, except that it does not count as use.
-func (r *Room) Inspect(token []byte) (Session, Reason, error) { return r.check(token, false) }
+func (ss *Sessions) Inspect(token []byte) (Session, state.Reason, error) {
+	return ss.check(token, false)
+}
 
-func (r *Room) check(token []byte, use bool) (Session, Reason, error) {
-	id, opened, ok := r.tokens.Read(token)
+func (ss *Sessions) check(token []byte, use bool) (Session, state.Reason, error) {
+	id, opened, ok := ss.tokens.Read(token)
 	if !ok {
-		return Session{}, ReasonInvalid, nil
+		return Session{}, state.ReasonInvalid, nil
 	}
-	s, why := r.find(id, use)
-	if why != ReasonLost {
+	s, why := ss.Find(id, use)
+	if why != state.ReasonLost {
 		return s, why, nil
 	}
-	if err := r.catchUp(opened, func() bool { return true }); err != nil {
+	if err := ss.room.catchUp(opened); err != nil {
 		return Session{}, "", err
 	}
-	if s, why = r.find(id, use); why == ReasonLost {
-		why = ReasonExpired // It ended too long ago to remember.
+	if s, why = ss.Find(id, use); why == state.ReasonLost {
+		why = state.ReasonExpired // It ended too long ago to remember.
 	}
 	return s, why, nil
 }
 
-func (r *Room) find(id uuid.UUID, use bool) (Session, Reason) {
-	now := r.now()
+// Find looks a session up by id. The reason is empty if it is live, and ReasonLost if this gateway does not know it.
+// One whose time is up stops working at once. Going quiet is left to the tick, since another gateway may have seen a use.
+func (ss *Sessions) Find(id uuid.UUID, use bool) (Session, state.Reason) {
+	r, now := ss.room, ss.room.now()
 	r.lock.RLock()
 	defer r.lock.RUnlock()
-	live := r.state.sessions.Get(id)
-	if live == nil {
-		if past := r.policy.past.get(id); past != nil {
-			return Session{}, past.why
-		}
-		return Session{}, ReasonLost
+	if live := r.state.Sessions.Get(id); live != nil && now < live.Expires() {
+		return viewOf(r.state, live, use, now), ""
+	} else if live != nil {
+		return Session{}, state.ReasonExpired
 	}
-	if why := r.overdue(live, now); why != "" {
-		return Session{}, why
+	if past := r.policy.past.get(id); past != nil {
+		return Session{}, past.why
 	}
-	return r.viewLocked(live, use, now), ""
-}
-
-// overdue returns why a session's time is up, so that it stops working at once and not at the next tick.
-// Going quiet is left to the tick, since another gateway may have seen a use.
-func (r *Room) overdue(live *session.Session, now int64) Reason {
-	if now >= live.Expires() {
-		return ReasonExpired
-	}
-	return ""
+	return Session{}, state.ReasonLost
 }
 
 // Grace returns, once, a session that timed out moments ago, so that a form which was being filled in is not lost.
-func (r *Room) Grace(token []byte) (Session, bool) {
-	id, _, ok := r.tokens.Read(token)
+func (ss *Sessions) Grace(token []byte) (Session, bool) {
+	id, _, ok := ss.tokens.Read(token)
 	if !ok {
 		return Session{}, false
 	}
-	now := r.now()
+	r, now := ss.room, ss.room.now()
 	r.lock.RLock()
-	live := r.state.sessions.Get(id)
-	unswept := live != nil && r.overdue(live, now) != ""
+	live := r.state.Sessions.Get(id)
+	unswept := live != nil && now >= live.Expires()
 	r.lock.RUnlock()
 	if unswept {
-		r.propose(record{kind: kindEnded, id: id, data: []byte(ReasonExpired)})
+		_ = ss.End("", id, state.ReasonExpired) // If it fails, there is no past session below.
 	}
 	r.lock.RLock()
 	defer r.lock.RUnlock()
@@ -123,96 +124,74 @@ func (r *Room) Grace(token []byte) (Session, bool) {
 	if past == nil || now-past.at > graceMillis || !slices.Contains(timeouts[:], past.why) {
 		return Session{}, false
 	}
-	placeWaitsAgain := past.why == ReasonUnused && past.session.Place != session.Place{} // It would have a second turn.
+	placeWaitsAgain := past.why == state.ReasonUnused && past.session.Place != session.Place{}
 	if placeWaitsAgain || past.graced.Swap(true) {
 		return Session{}, false
 	}
-	return r.viewLocked(past.session, false, now), true
+	return viewOf(r.state, past.session, false, now), true
 }
 
 // Quiet reports whether PassThrough could succeed now. It changes nothing.
-func (r *Room) Quiet() bool {
-	now := r.now()
-	r.lock.RLock()
-	defer r.lock.RUnlock()
-	return r.state.Settings.Mode == ModeBypass || r.quiet(now)
+func (ss *Sessions) Quiet() bool {
+	r, now := ss.room, ss.room.now()
+	return Read(r, func(s *state.Room) bool { return s.Settings.Mode == state.ModeBypass || r.policy.quiet(now) })
 }
 
-func (r *Room) quiet(now int64) bool {
-	return r.admitting(now) && now >= r.policy.markStillUntil && r.state.mayPassThrough(now) && r.state.line.Counts().Present == 0
-}
-
-// PassThrough opens a session for a visitor with no ticket, if the room is quiet. In bypass mode it returns the Shared session.
-func (r *Room) PassThrough() (Session, bool) {
-	now := r.now()
+// PassThrough opens a session for a visitor with no ticket, if the room is quiet.
+// In bypass mode it returns the Shared session.
+func (ss *Sessions) PassThrough() (Session, bool) {
+	r, now := ss.room, ss.room.now()
 	r.lock.RLock()
-	s := r.state
-	bypass := s.Settings.Mode == ModeBypass
-	quiet := r.quiet(now)
-	var records []record
-	if quiet && !bypass && !s.hasRoomForUnproven() {
-		records = r.uses(now) // Some may have been used since the last tick.
+	bypass, quiet := r.state.Settings.Mode == state.ModeBypass, r.policy.quiet(now)
+	var records []state.Record
+	if quiet && !bypass && !r.state.HasRoomForUnproven() {
+		records = uses(r.state, now) // Some may have been used since the last tick.
 		quiet = len(records) > 0
 	}
 	r.lock.RUnlock()
 	if bypass {
-		return Session{ID: r.walkIn.ID, Shared: true, live: &r.walkIn}, true
+		return Session{ID: ss.shared.ID, Shared: true, live: &ss.shared}, true
 	}
 	if !quiet {
 		return Session{}, false
 	}
-	results := r.write(append(records, record{kind: kindWalkedIn, id: uuid.New()})...)
-	if opened := results[len(results)-1]; opened.err == nil {
-		return r.view(opened.session, false), true
-	}
-	return Session{}, false
+	results := r.writer.write("", append(records, &state.WalkedIn{Session: uuid.New()})...)
+	s, err := ss.outcome(results[len(results)-1], false)
+	return s, err == nil
 }
 
-// OpenStaff opens a session in any mode, for the staff link with the given id. It holds no window.
-func (r *Room) OpenStaff(link string) (Session, error) {
-	if link == "" {
-		return Session{}, &InvalidError{"link", "must not be empty"}
-	}
-	opened := r.propose(record{kind: kindWalkedIn, id: uuid.New(), data: []byte(link)})
-	if opened.err != nil {
-		return Session{}, opened.err
-	}
-	return r.view(opened.session, true), nil
+// OpenStaff opens a session in any mode, for a staff link. It holds no window.
+func (ss *Sessions) OpenStaff(link uuid.UUID) (Session, error) {
+	return ss.outcome(ss.room.writer.propose("", &state.WalkedIn{Session: uuid.New(), StaffLink: link.String()}), true)
 }
 
-// Session looks a session up by id, without counting as use. The reason is empty if it is live, and ReasonLost if this
-// gateway does not know it.
-func (r *Room) Session(id uuid.UUID) (Session, Reason) { return r.find(id, false) }
+// Extend keeps a session, used or not, until the given time, but at most 30 minutes past session_max.
+func (ss *Sessions) Extend(by string, id uuid.UUID, until time.Time) (Session, error) {
+	return ss.outcome(ss.room.writer.propose(by, &state.Extended{Session: id, Until: until.UnixMilli()}), false)
+}
 
-// Sessions returns the live sessions, oldest first.
-func (r *Room) Sessions() (all []Session) {
-	r.lock.RLock()
-	for live := range r.state.sessions.All() {
-		all = append(all, r.viewLocked(live, false, 0))
+func (ss *Sessions) outcome(result state.Result, use bool) (Session, error) {
+	if result.Err != nil {
+		return Session{}, result.Err
 	}
-	r.lock.RUnlock()
-	slices.SortFunc(all, func(a, b Session) int { return cmp.Or(a.Opened.Compare(b.Opened), slices.Compare(a.ID[:], b.ID[:])) })
+	return ss.view(result.Session, use), nil
+}
+
+// End ends a session, or gives state.ErrNotFound.
+func (ss *Sessions) End(by string, id uuid.UUID, why state.Reason) error {
+	return ss.room.Propose(by, &state.Ended{Session: id, Why: why})
+}
+
+// All returns the live sessions, oldest first.
+func (ss *Sessions) All() []Session {
+	all := Read(ss.room, func(s *state.Room) (all []Session) {
+		for live := range s.Sessions.All() {
+			all = append(all, viewOf(s, live, false, 0))
+		}
+		return all
+	})
+	slices.SortFunc(all, func(a, b Session) int {
+		return cmp.Or(a.Opened.Compare(b.Opened), slices.Compare(a.ID[:], b.ID[:]))
+	})
 	return all
-}
-
-// End ends a session as ReasonFinished, ReasonLeft or ReasonEnded, or gives ErrNotFound.
-func (r *Room) End(id uuid.UUID, why Reason) error {
-	if id == uuid.Nil {
-		return ErrNotFound
-	}
-	return r.propose(record{kind: kindEnded, id: id, data: []byte(why)}).err
-}
-
-// EndAll ends every session, staff included.
-func (r *Room) EndAll() error {
-	return r.propose(record{kind: kindEnded, data: []byte(ReasonEnded)}).err
-}
-
-// Extend keeps a session, used or not, until the given time, but at most 30 minutes past session_max. It never shortens one.
-func (r *Room) Extend(id uuid.UUID, until time.Time) (Session, error) {
-	extended := r.propose(record{kind: kindExtended, id: id, value: until.UnixMilli()})
-	if extended.err != nil {
-		return Session{}, extended.err
-	}
-	return r.view(extended.session, false), nil
 }

@@ -8,12 +8,15 @@ import (
 	"time"
 
 	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/queue"
 )
 
 // follower is a second gateway on a world's journal. It applies the others' entries only when it is told to, or writes.
 type follower struct {
 	*Room
+	*Line
+	*Sessions
 	w       *world
 	machine journal.Peer
 	applied int
@@ -22,13 +25,15 @@ type follower struct {
 func (w *world) follower(secrets ...string) (*follower, error) {
 	f, config := &follower{w: w}, w.config
 	config.Shared, config.Secrets = true, secrets
-	config.OpenJournal = func(machine journal.Peer) (Journal, error) {
+	config.OpenJournal = func(machine journal.Peer) (journal.Journal, error) {
 		f.machine = machine
 		f.follow()
 		return f, nil
 	}
 	var err error
-	f.Room, err = Open(config)
+	if f.Room, err = Open(config); err == nil {
+		f.Line, f.Sessions = f.Room.Line, f.Room.Sessions
+	}
 	return f, err
 }
 
@@ -90,10 +95,10 @@ func TestSeniorPollingAtAnotherGatewayIsNotPassed(t *testing.T) {
 	for range 10 {
 		w.wait(time.Second)
 		f.follow()
-		f.machine.Hear(w.machine.News())
+		machine{f.Room}.Hear(machine{w.Room}.News())
 		f.Tick()
 	}
-	w.must(f.End(live.ID, ReasonFinished))
+	w.must(f.End("test", live.ID, state.ReasonFinished))
 	w.expect(f.Poll(junior), Waiting)
 	senior.asleep = true
 	for range 6 {
@@ -112,7 +117,7 @@ func TestAfterARewindNoPlaceServesTwoAndAdmissionHolds(t *testing.T) {
 	w.restart()
 	w.must(w.Append(w.machine.Resumption(true)))
 	heir := w.poller()
-	if heir.Number != lost.Number || w.Poll(lost).Reason != ReasonLost || w.Poll(lostToo).Reason != ReasonLost {
+	if heir.Number != lost.Number || w.Poll(lost).Reason != state.ReasonLost || w.Poll(lostToo).Reason != state.ReasonLost {
 		t.Fatalf("%+v, %+v", w.Poll(lost), w.Poll(lostToo))
 	}
 	w.wait(59 * time.Second)
@@ -139,17 +144,17 @@ func BenchmarkHearingPolls(b *testing.B) {
 	const places, polls = 20_000_000, 20_000_000 / 300 / 10
 	w, random := newWorld(b, limits(1)), rand.New(rand.NewPCG(1, 2))
 	for range places {
-		w.state.line.Join(random.Uint32(), places)
+		w.state.Line.Join(random.Uint32(), places)
 	}
 	var messages [200][]byte
 	for i := range messages {
 		for range polls {
-			w.state.line.Touch(random.Uint64N(places), w.now(), queue.Contact{NextPoll: 30_000})
+			w.state.Line.Touch(random.Uint64N(places), w.now(), queue.Contact{NextPoll: 30_000})
 		}
-		messages[i] = w.machine.News()
+		messages[i] = machine{w.Room}.News()
 	}
 	for i := 0; b.Loop(); i++ {
-		w.machine.Hear(messages[i%len(messages)])
+		machine{w.Room}.Hear(messages[i%len(messages)])
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/polls, "ns/poll")
 	b.ReportMetric(float64(len(messages[0]))/polls, "bytes/poll")

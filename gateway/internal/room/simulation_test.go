@@ -1,13 +1,13 @@
 package room
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
 
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/queue"
 )
 
@@ -31,7 +31,7 @@ type person struct {
 func TestRandomRoomKeepsItsInvariants(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			l := Limits{Windows: 6, Rate: 60, SessionMax: time.Minute, SessionIdle: 20 * time.Second, KeepPlace: 45 * time.Second, Capacity: 250}
+			l := state.Limits{Windows: 6, Rate: 60, SessionMax: time.Minute, SessionIdle: 20 * time.Second, KeepPlace: 45 * time.Second, Capacity: 250}
 			s := &simulation{world: newWorld(t, l), random: rand.New(rand.NewPCG(seed, 0))}
 			for step := range 6000 {
 				switch step {
@@ -45,13 +45,12 @@ func TestRandomRoomKeepsItsInvariants(t *testing.T) {
 				s.meddle()
 				s.step()
 			}
-			ten, none := 10, 0
-			s.must(s.Update(Patch{Windows: &ten, Rate: &none}))
-			s.setMode(ModeOpen)
+			s.setLimits(state.SomeLimits{"windows": 10, "rate": 0})
+			s.setMode(state.ModeOpen)
 			for limit := s.clock.Add(time.Hour); s.Counts().Waiting+s.Counts().Active > 0 && s.clock.Before(limit); {
 				s.step()
 			}
-			if c := s.Counts(); c.Waiting+c.Present+c.Active+s.state.line.Live() != 0 || c.JoinedTotal != uint64(len(s.people)) || c.AdmittedTotal < 100 {
+			if c := s.Counts(); c.Waiting+c.Present+c.Active+s.state.Line.Live() != 0 || c.JoinedTotal != uint64(len(s.people)) || c.AdmittedTotal < 100 {
 				t.Fatalf("at the end: %+v", c)
 			}
 		})
@@ -59,7 +58,7 @@ func TestRandomRoomKeepsItsInvariants(t *testing.T) {
 }
 
 func (s *simulation) arrive() {
-	if ticket, status, err := s.Join(Joiner{}, false); err == nil {
+	if ticket, status, err := s.Join(state.Joiner{}, false); err == nil {
 		s.people = append(s.people, &person{Ticket: ticket, due: s.clock.Add(time.Second), ahead: status.Ahead, faithful: s.random.IntN(2) == 0})
 	}
 }
@@ -77,9 +76,9 @@ func (s *simulation) meddle() {
 		}
 	case n < 45:
 		windows, rate := 1+s.random.IntN(12), 30*s.random.IntN(4)
-		s.must(s.Update(Patch{Windows: &windows, Rate: &rate}))
+		s.setLimits(state.SomeLimits{"windows": int64(windows), "rate": int64(rate)})
 	case n < 48:
-		s.setMode([]Mode{ModeOpen, ModeOpen, ModeOpen, ModePaused, ModeClosed}[s.random.IntN(5)])
+		s.setMode([]state.Mode{state.ModeOpen, state.ModeOpen, state.ModeOpen, state.ModePaused, state.ModeClosed}[s.random.IntN(5)])
 	}
 }
 
@@ -93,8 +92,8 @@ func (s *simulation) step() {
 		if s.clock.After(s.outage) && !s.clock.Before(p.due) {
 			s.act(p)
 		}
-		standing, found := s.state.line.Find(p.Ticket)
-		if hasSession := s.state.sessions.At(placeOf(p.Ticket)) != nil; !found || hasSession != (standing.State == queue.Admitted) {
+		standing, found := s.state.Line.Find(p.Ticket)
+		if hasSession := s.state.Sessions.At(state.PlaceOf(p.Ticket)) != nil; !found || hasSession != (standing.State == queue.Admitted) {
 			s.t.Fatalf("number %d is %+v, and has a session: %v", p.Number, standing, hasSession)
 		}
 		switch standing.State {
@@ -126,7 +125,7 @@ func (s *simulation) act(p *person) {
 	p.due = s.clock.Add(time.Duration(max(1000, status.PollAfterMillis)) * time.Millisecond)
 	switch n := s.random.IntN(100); {
 	case status.State == Admitted && n < 25:
-		s.must(s.End(status.Session.ID, ReasonFinished))
+		s.must(s.End("test", status.Session.ID, state.ReasonFinished))
 	case p.faithful:
 	case n < 2:
 		s.must(s.Leave(p.Ticket))
@@ -140,15 +139,18 @@ func (s *simulation) act(p *person) {
 // busyWorld has a little of everything that is stored.
 func busyWorld(t testing.TB) *world {
 	w := newWorld(t, limits(2))
-	w.must(w.Schedule(Plan{ID: "a", EntriesOpen: w.clock, EntriesClose: w.clock.Add(time.Second), Opens: w.clock.Add(36 * time.Second), Ends: w.clock.Add(time.Hour), Draws: true}))
-	_, _, err := w.Join(Joiner{Identity: "someone", Key: "key", KeyExpires: w.clock.Add(time.Hour)}, true)
+	w.do(&state.Scheduled{Plan: state.Plan{
+		ID: "a", Draws: true, EntriesOpen: w.clock, EntriesClose: w.clock.Add(time.Second),
+		Opens: w.clock.Add(36 * time.Second), Ends: w.clock.Add(time.Hour),
+	}})
+	_, _, err := w.Join(state.Joiner{Identity: "someone", Key: "key", KeyExpires: w.clock.Add(time.Hour)}, true)
 	w.must(err)
 	w.poller()
 	w.wait(time.Second)
-	sale, _ := w.Sale()
-	w.must(w.Draw(sale, [32]byte{1}))
+	w.do(&state.Drawn{Line: w.state.LineID, Seed: [32]byte{1}})
 	w.wait(40 * time.Second)
-	w.must(w.Put("note", []byte("value")))
+	w.do(&state.BoardSet{Board: state.Board{Items: []state.BoardItem{{Label: "G1", Remaining: new(0)}}}})
+	w.do(&state.LinkAdded{StaffLink: state.StaffLink{Label: "Box office", ExpiresAt: w.clock.Add(time.Hour)}})
 	return w
 }
 
@@ -163,7 +165,7 @@ func FuzzEntry(f *testing.F) {
 		}
 		before := w.Counts()
 		w.compact()
-		if s, err := loadState(bufio.NewReader(bytes.NewReader(w.snapshot)), &policy{}); err != nil || s.line.Counts().Waiting != before.Waiting {
+		if s, err := state.Load(bytes.NewReader(w.snapshot)); err != nil || s.Line.Counts().Waiting != before.Waiting {
 			t.Fatalf("the state does not survive a snapshot: %v", err)
 		}
 	})

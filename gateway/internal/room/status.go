@@ -3,6 +3,7 @@ package room
 import (
 	"time"
 
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/queue"
 )
 
@@ -18,24 +19,6 @@ const (
 	Gone     State = "gone"
 )
 
-// Reason is why a place or a session is gone, by its name in the API. The values are stored.
-type Reason string
-
-// The first five apply to places and sessions, the rest to sessions only.
-const (
-	ReasonVoid     Reason = "void"
-	ReasonLeft     Reason = "left"
-	ReasonExpired  Reason = "expired"
-	ReasonFinished Reason = "finished"
-	ReasonLost     Reason = "lost"
-	ReasonIdle     Reason = "idle"
-	ReasonUnused   Reason = "unused" // Its place, if it had one, waits again.
-	ReasonEnded    Reason = "ended"  // By the operator, or by the opening of a sale.
-	ReasonInvalid  Reason = "invalid"
-)
-
-var placeReasons = [...]Reason{queue.Void: ReasonVoid, queue.Left: ReasonLeft, queue.Expired: ReasonExpired, queue.Finished: ReasonFinished}
-
 // Wait is a range of seconds.
 type Wait struct {
 	Known     bool
@@ -45,9 +28,9 @@ type Wait struct {
 // Status is what a visitor is told.
 type Status struct {
 	State   State
-	Mode    Mode
-	Reason  Reason  // If Gone.
-	Session Session // If Admitted.
+	Mode    state.Mode
+	Reason  state.Reason // If Gone.
+	Session Session      // If Admitted.
 
 	// If Early, Waiting or Called:
 	Ahead           int
@@ -69,15 +52,13 @@ type Counts struct {
 
 // Counts returns the room's totals.
 func (r *Room) Counts() Counts {
-	now := r.now()
-	r.lock.RLock()
-	defer r.lock.RUnlock()
-	s := r.state
-	line, sessions := s.line.Counts(), s.sessions.Counts()
-	counts := Counts{
-		Waiting: line.Waiting, Present: line.Present, Active: sessions.Active, Staff: sessions.Staff,
-		JoinedTotal: s.JoinedTotal, AdmittedTotal: s.AdmittedTotal, Stalled: r.stalled(now),
-	}
-	counts.Wait = r.wait(r.pace(now), queue.Standing{Expected: max(line.Present, r.policy.expected)}, now)
-	return counts
+	now, p := r.now(), &r.policy
+	return Read(r, func(s *state.Room) Counts {
+		line, sessions := s.Line.Counts(), s.Sessions.Counts()
+		return Counts{
+			Waiting: line.Waiting, Present: line.Present, Active: sessions.Active, Staff: sessions.Staff,
+			JoinedTotal: s.JoinedTotal, AdmittedTotal: s.AdmittedTotal, Stalled: p.stalled(now),
+			Wait: p.wait(p.pace(now), queue.Standing{Expected: max(line.Present, p.expected)}, now),
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"regexp"
 	"strings"
 )
@@ -60,4 +61,16 @@ func (h Hosts) closeness(name []byte) int {
 		}
 	}
 	return closest
+}
+
+// ParseOrigin returns a web origin as a browser sends it.
+func ParseOrigin(text string) (string, error) {
+	u, err := url.Parse(strings.ToLower(strings.TrimSpace(text)))
+	if err != nil || u.Scheme == "" || u.Hostname() == "" || strings.Contains(u.Host, "*") ||
+		strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.User != nil {
+		return "", fmt.Errorf("%q is not a web origin: write a scheme and a host, such as https://app.example.com, "+
+			"with no path or wildcard", text)
+	}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(u.Host, defaultPort), nil
 }

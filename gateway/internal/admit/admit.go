@@ -1,0 +1,140 @@
+// Package admit decides whether a request may reach the site, for the proxy and forward-auth alike.
+//
+// It works on plain values, with no HTTP library. Deciding may open a session or take a place. Refusing a forged token
+// allocates nothing and does no I/O.
+package admit
+
+import (
+	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/route"
+)
+
+// Verdict is what becomes of a request.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass      Verdict = "pass"      // It goes to the site.
+	Wait      Verdict = "wait"      // The visitor is shown the line.
+	Refuse    Verdict = "refuse"    // The client is told why not.
+	Preflight Verdict = "preflight" // The gateway consents for the site, so that the page can read what follows.
+)
+
+// Why is the reason for a verdict.
+type Why string
+
+// The reasons, by verdict.
+const (
+	HasSession Why = "has a session"
+	RoomQuiet  Why = "the room is quiet"
+	InGrace    Why = "a form that is only just late"
+	Exempt     Why = "exempt"
+
+	HasPlace Why = "has a place"
+	NoPlace  Why = "cannot have a place" // Err says why.
+
+	UnknownHost Why = "no room has the host"
+	TwoRooms    Why = "the path leads to two rooms"
+	NoOrigin    Why = "the room has no origin"
+	BypassBusy  Why = "too many are bypassing"
+	NoSession   Why = "has no session"
+	LateForm    Why = "a form without a session"
+	Failed      Why = "the room cannot tell" // Err says why.
+
+	Partner Why = "from one of cors_origins"
+)
+
+// Decision is a verdict, and where the visitor stands. Only UnknownHost and TwoRooms come without a Room.
+type Decision struct {
+	Verdict Verdict
+	Why     Why
+	Visitor
+	Err error
+	// Counted says that the request has been added to Room.Bypassed. The caller takes it off when the origin is done.
+	Counted bool
+}
+
+// Decide judges a request that is meant for the site.
+func Decide(r *Request) (d Decision) {
+	d.Verdict, d.Why = d.judge(r)
+	return d
+}
+
+func (d *Decision) judge(r *Request) (Verdict, Why) {
+	index, match := r.match()
+	switch match {
+	case route.UnknownHost:
+		return Refuse, UnknownHost
+	case route.TwoRooms:
+		return Refuse, TwoRooms
+	case route.Exempt, route.Guarded:
+	}
+	d.Recognise(r, r.Rooms.Rooms[index])
+	switch {
+	case match == route.Guarded && r.IsPreflight() && r.FromPartner(d.Room):
+		return Preflight, Partner
+	case r.Via == Proxy && d.Room.Forwarder == nil:
+		return Refuse, NoOrigin
+	// Any other preflight is the origin's to answer. Many run a page whatever the method, so it must be a real one.
+	case match == route.Exempt || r.IsPreflight() && r.isBare():
+		return d.judgeExempt(r)
+	}
+	return d.judgeGuarded(r)
+}
+
+// match finds the request's room. The origin is told both hosts. A trusted proxy may pass on an X-Forwarded-Host that
+// the visitor wrote, so that one decides only where Host names no room.
+func (r *Request) match() (int, route.Verdict) {
+	index, match := r.Rooms.Table.Match(&r.Request)
+	if match == route.UnknownHost {
+		r.Host = r.PublicHost()
+		return r.Rooms.Table.Match(&r.Request)
+	}
+	return index, match
+}
+
+func (d *Decision) judgeExempt(r *Request) (Verdict, Why) {
+	_ = d.FindSession(Visiting) // Without its session the request passes all the same.
+	if d.State == room.Admitted || r.Via != Proxy || d.Room.Settings().Mode == state.ModeBypass {
+		return Pass, Exempt
+	}
+	if d.Room.Bypassed.Add(1) > int64(d.Room.MaxBypassed) {
+		d.Room.Bypassed.Add(-1)
+		return Refuse, BypassBusy
+	}
+	d.Counted = true
+	return Pass, Exempt
+}
+
+func (d *Decision) judgeGuarded(r *Request) (Verdict, Why) {
+	if r.navigates() { // Only a page that is shown gets in touch with a place.
+		d.Err = d.Locate(Visiting)
+	} else {
+		d.Err = d.FindSession(Visiting)
+	}
+	newcomer := d.Err == nil && d.State == room.Gone
+	switch {
+	case d.State == room.Admitted:
+		return Pass, HasSession
+	case newcomer && d.PassThrough(r):
+		return Pass, RoomQuiet
+	case newcomer && r.SendsForm() && d.useGrace():
+		return Pass, InGrace
+	case r.Via == AuthCheck, d.Err == nil && d.Forged():
+		return Refuse, NoSession
+	case r.navigates():
+		if newcomer {
+			d.Err = d.JoinForPage(r)
+		}
+		if d.Err != nil {
+			return Wait, NoPlace
+		}
+		return Wait, HasPlace
+	case d.Err != nil:
+		return Refuse, Failed
+	case r.WantsPage() && !r.Is("HEAD"):
+		return Refuse, LateForm
+	}
+	return Refuse, NoSession
+}

@@ -1,0 +1,232 @@
+package admit
+
+import (
+	"log/slog"
+	"net/netip"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
+	"github.com/stanchion/stanchion/internal/setting"
+)
+
+// site has the room "main" with one window, and two more rooms that guard a path each.
+type site struct {
+	t     testing.TB
+	now   time.Time
+	down  bool
+	rooms *rooms.Set
+	main  *rooms.Room
+	words *strings.Replacer // For TICKET and SESSION in a request.
+}
+
+type failing struct {
+	journal.Memory
+	down *bool
+}
+
+func (f failing) Append(entry []byte) error {
+	if *f.down {
+		return journal.ErrUnavailable
+	}
+	return f.Apply(entry)
+}
+
+func newSite(t testing.TB) *site {
+	s := &site{t: t, now: time.Unix(1_800_000_000, 0), words: strings.NewReplacer()}
+	registry, err := rooms.Open(rooms.Config{
+		Config: sale.Config{Secrets: []string{"secret"}}, Clock: func() time.Time { return s.now },
+		Log: slog.New(slog.DiscardHandler),
+		Opener: func(_, _ string) journal.Opener {
+			return func(machine journal.Peer) (journal.Journal, error) {
+				return failing{journal.Memory{Machine: machine}, &s.down}, nil
+			}
+		},
+	}, rooms.File{
+		Values: setting.Values{
+			"windows": 1, "hosts": []string{"shop.example"}, "origin": "http://127.0.0.1:1", "max_bypassed": 1,
+			"bypass": []string{"/static/", "GET /feed"}, "cors_origins": []string{"https://app.example"},
+		},
+		Rooms: []rooms.Definition{
+			{Name: "main"},
+			{Name: "tickets", Values: setting.Values{"paths": []string{"/tickets"}}},
+			{Name: "auth", Values: setting.Values{"paths": []string{"/auth"}, "origin": ""}},
+		},
+	})
+	s.must(err)
+	s.rooms, s.main = registry.Current(), registry.Current().Rooms[0]
+	return s
+}
+
+func (s *site) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// decide takes a method, a target and header lines, with " | " between them.
+func (s *site) decide(via Via, text string) Decision {
+	line, headers, _ := strings.Cut(s.words.Replace(text), " | ")
+	method, target, _ := strings.Cut(line, " ")
+	r := Request{Rooms: s.rooms, Via: via}
+	r.Method, r.Host, r.Peer = []byte(method), []byte("shop.example"), netip.MustParseAddr("192.0.2.1")
+	if rest, absolute := strings.CutPrefix(target, "http://"); absolute {
+		r.Host = []byte(strings.Split(rest, "/")[0])
+	}
+	r.Read([]byte(target), []byte(strings.ReplaceAll(headers, " | ", "\r\n")))
+	return Decide(&r)
+}
+
+// The states that a site can be in.
+
+func quiet(*site) {}
+
+// full gives the window to SESSION, and a place to TICKET.
+func full(s *site) {
+	first, _, _ := s.main.Line.Join(state.Joiner{}, true)
+	session := s.main.Line.Visit(first).Session
+	ticket, _, err := s.main.Line.Join(state.Joiner{}, true)
+	s.must(err)
+	s.words = strings.NewReplacer(
+		"TICKET", string(s.main.Line.AppendTicket(nil, ticket)),
+		"SESSION", string(s.main.Sessions.AppendToken(nil, session)))
+}
+
+func inMode(mode state.Mode) func(*site) {
+	return func(s *site) {
+		full(s)
+		s.must(s.main.Propose("test", &state.Patched{Mode: &mode}))
+	}
+}
+
+func turnHasCome(s *site) {
+	full(s)
+	s.must(s.main.Propose("test", &state.EndedAll{}))
+}
+
+func justTimedOut(s *site) {
+	inMode(state.ModePaused)(s)
+	s.now = s.now.Add(30*time.Minute + time.Second)
+}
+
+func journalDown(s *site) {
+	full(s)
+	s.down = true
+}
+
+// lagging has not applied the opening of SESSION, and cannot catch up.
+func lagging(s *site) {
+	other := newSite(s.t)
+	other.now = s.now.Add(time.Second)
+	full(other)
+	s.words, s.down = other.words, true
+}
+
+func bypassFull(s *site) { s.main.Bypassed.Add(1) }
+
+const (
+	page      = " | Sec-Fetch-Mode: navigate"
+	session   = " | Cookie: stanchion_session_main=SESSION"
+	ticket    = " | Cookie: stanchion_ticket_main=TICKET"
+	form      = " | Content-Type: application/x-www-form-urlencoded"
+	preflight = " | Access-Control-Request-Method: POST | Origin: "
+)
+
+func TestTheProxyAndForwardAuthDecideAlike(t *testing.T) {
+	for _, c := range []struct {
+		state   func(*site)
+		request string
+		verdict Verdict
+		why     Why
+		joins   uint64
+	}{
+		{quiet, "GET /" + page, Pass, RoomQuiet, 0},
+		{quiet, "POST /api", Pass, RoomQuiet, 0},
+		{quiet, "GET http://other.example/", Refuse, UnknownHost, 0},
+		{quiet, "GET /tickets/../auth", Refuse, TwoRooms, 0},
+
+		{full, "GET /" + page, Wait, HasPlace, 1},
+		{full, "GET / | Accept: text/html", Wait, HasPlace, 1},
+		{full, "GET /" + page + ticket, Wait, HasPlace, 0},
+		{full, "GET /" + page + " | Cookie: stanchion_ticket_main=junk", Wait, HasPlace, 1},
+		{full, "GET /" + page + " | Stanchion-Ticket: junk", Refuse, NoSession, 0},
+		{full, "GET /" + page + " | Sec-Purpose: prefetch", Refuse, NoSession, 0},
+		{full, "GET / | Accept: text/html | Sec-Fetch-Mode: cors", Refuse, NoSession, 0},
+		{full, "HEAD /" + page, Refuse, NoSession, 0},
+		{full, "GET /api" + ticket, Refuse, NoSession, 0},
+		{full, "POST /buy" + page + form, Refuse, LateForm, 0},
+		{full, "GET /" + page + session, Pass, HasSession, 0},
+		{full, "POST /api | Stanchion-Session: SESSION", Pass, HasSession, 0},
+		{full, "GET /tickets" + page + session, Pass, RoomQuiet, 0},
+
+		{full, "GET /static/a.css", Pass, Exempt, 0},
+		{full, "GET /static/../checkout", Refuse, NoSession, 0},
+		{full, "GET /static/a.css | X-Original-URL: /checkout", Refuse, NoSession, 0},
+		{full, "GET /feed", Pass, Exempt, 0},
+		{full, "GET /feed | X_HTTP_Method_Override: POST", Refuse, NoSession, 0},
+		{full, "OPTIONS /api" + preflight + "https://app.example", Preflight, Partner, 0},
+		{full, "OPTIONS /api" + preflight + "https://other.example", Pass, Exempt, 0},
+		{full, "OPTIONS /api" + preflight + "https://other.example | Authorization: a", Refuse, NoSession, 0},
+
+		{turnHasCome, "GET /" + page + ticket, Pass, HasSession, 0},
+		{turnHasCome, "GET /api" + ticket, Refuse, NoSession, 0},
+		{justTimedOut, "POST /buy" + form + session, Pass, InGrace, 0},
+		{justTimedOut, "GET /api" + session, Refuse, NoSession, 0},
+		{inMode(state.ModeClosed), "GET /" + page, Wait, NoPlace, 0},
+		{inMode(state.ModeClosed), "GET /" + page + session, Pass, HasSession, 0},
+		{inMode(state.ModeBypass), "GET /" + page, Pass, RoomQuiet, 0},
+		{journalDown, "GET /" + page, Wait, NoPlace, 0},
+		{journalDown, "GET /api" + session, Pass, HasSession, 0},
+		{lagging, "GET /api" + session, Refuse, Failed, 0},
+		{lagging, "GET /static/a.css" + session, Pass, Exempt, 0},
+	} {
+		for _, via := range []Via{Proxy, ForwardAuth} {
+			s := newSite(t)
+			c.state(s)
+			before := s.main.Counts().JoinedTotal
+			got := s.decide(via, c.request)
+			if joins := s.main.Counts().JoinedTotal - before; got.Verdict != c.verdict || got.Why != c.why || joins != c.joins {
+				t.Errorf("%s, via %d: %s (%s) with %d joins, want %s (%s) with %d",
+					c.request, via, got.Verdict, got.Why, joins, c.verdict, c.why, c.joins)
+			}
+		}
+	}
+}
+
+func TestWhatDependsOnWhoAsks(t *testing.T) {
+	for _, c := range []struct {
+		state   func(*site)
+		request string
+		want    [3]Why // By Via.
+	}{
+		{quiet, "GET /auth", [3]Why{NoOrigin, RoomQuiet, RoomQuiet}},
+		{bypassFull, "GET /static/a.css", [3]Why{BypassBusy, Exempt, Exempt}},
+		{full, "GET /" + page, [3]Why{HasPlace, HasPlace, NoSession}},
+	} {
+		for via, want := range c.want {
+			s := newSite(t)
+			c.state(s)
+			if got := s.decide(Via(via), c.request); got.Why != want || got.NewTicket != (want == HasPlace) {
+				t.Errorf("%s, via %d: %s with a new ticket %v, want %s", c.request, via, got.Why, got.NewTicket, want)
+			}
+		}
+	}
+}
+
+func FuzzCookies(f *testing.F) {
+	f.Add("a=b; c")
+	f.Add(`stanchion_ticket_main=old;stanchion_tab_main.=;;="x=y"; stanchion_tab_main.1=2`)
+	room := newSite(f).main
+	f.Fuzz(func(t *testing.T, others string) {
+		var v Visitor
+		v.Recognise(&Request{Cookies: []byte(others + "; stanchion_ticket_main=newest; stanchion_ticket_main2=other")}, room)
+		if string(v.Ticket) != "newest" {
+			t.Fatalf("after %q the ticket is %q", others, v.Ticket)
+		}
+	})
+}

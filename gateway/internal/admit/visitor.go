@@ -1,0 +1,186 @@
+package admit
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+)
+
+// Why a visitor gets no place, beside the refusals of the room and of its sale.
+var (
+	ErrJoinLimit = errors.New("too many have joined from the address")
+	ErrGone      = errors.New("the invite's place has been given up or used")
+)
+
+// Touch is how a visitor gets in touch. See the methods of room.Line.
+type Touch int
+
+// The ways.
+const (
+	Peeking Touch = iota
+	Polling
+	Visiting
+)
+
+// Visitor is what a client has shown to one room, and where it stands: by its session if that is live, and otherwise
+// by its ticket.
+//
+// Tabs that are opened together all arrive without a cookie, so each takes a place, and the last answer's ticket cookie
+// wins. Each answer therefore also sets a short-lived tab cookie with a name of its own. The browser's next request
+// shows them all, which proves that the other places are the same visitor's, and they are given up.
+type Visitor struct {
+	Room *rooms.Room
+	room.Status
+
+	Ticket, Token []byte
+	UsesCookies   bool
+	HasSpares     bool // A tab cookie holds another ticket.
+	NewTicket     bool // The visitor does not hold Ticket yet.
+	HoldsToken    bool // The visitor already holds the token of Status.Session.
+}
+
+// Recognise reads a request's tokens. Of cookies with one name it takes the last, which is the newest if a change of
+// cookie_domain has left two.
+func (v *Visitor) Recognise(r *Request, in *rooms.Room) {
+	v.Room, v.State, v.Ticket, v.Token = in, room.Gone, r.Ticket, r.Token
+	if v.UsesCookies = len(r.Ticket) == 0 && len(r.Token) == 0; !v.UsesCookies {
+		return
+	}
+	var tab []byte
+	for rest := r.Cookies; len(rest) > 0; {
+		var name, value []byte
+		switch name, value, rest = NextCookie(rest); {
+		case string(name) == in.Cookies.Ticket:
+			v.Ticket = value
+		case string(name) == in.Cookies.Session:
+			v.Token = value
+		case v.IsTabCookie(name):
+			v.HasSpares, tab = v.HasSpares || tab != nil, value
+		}
+	}
+	v.HasSpares = v.HasSpares || tab != nil && !bytes.Equal(tab, v.Ticket)
+}
+
+// IsTabCookie reports whether a cookie holds the ticket that one tab took.
+func (v *Visitor) IsTabCookie(name []byte) bool {
+	prefix := v.Room.Cookies.TabPrefix
+	return len(name) > len(prefix) && string(name[:len(prefix)]) == prefix
+}
+
+// NextCookie takes the first cookie off a list.
+func NextCookie(list []byte) (name, value, rest []byte) {
+	pair, rest, _ := bytes.Cut(list, []byte(";"))
+	name, value, _ = bytes.Cut(bytes.TrimSpace(pair), []byte("="))
+	return name, value, rest
+}
+
+// Forged reports whether an app sent a token that is not this room's. A browser is forgiven, as it cannot drop one.
+func (v *Visitor) Forged() bool {
+	return !v.UsesCookies && v.State == room.Gone && v.Reason == state.ReasonInvalid
+}
+
+// Locate finds where the visitor stands. One with no token of this room is Gone, as ReasonInvalid.
+func (v *Visitor) Locate(how Touch) error {
+	v.Reason = state.ReasonInvalid
+	if err := v.FindSession(how); err != nil || v.HoldsToken {
+		return err
+	}
+	switch ticket, signed := v.Room.Line.ReadTicket(v.Ticket); {
+	case !signed:
+	case how == Peeking:
+		v.Status = v.Room.Line.Peek(ticket)
+	case how == Polling:
+		v.Status = v.Room.Line.Poll(ticket)
+	default:
+		v.Status = v.Room.Line.Visit(ticket)
+	}
+	return nil
+}
+
+// FindSession is Locate without a look at the visitor's place.
+func (v *Visitor) FindSession(how Touch) (err error) {
+	switch {
+	case len(v.Token) == 0:
+		return nil
+	case how == Peeking:
+		v.Session, v.Reason, err = v.Room.Sessions.Inspect(v.Token)
+	default:
+		v.Session, v.Reason, err = v.Room.Sessions.Use(v.Token)
+	}
+	if err == nil && v.Reason == "" {
+		v.State, v.Mode, v.HoldsToken = room.Admitted, v.Room.Settings().Mode, true
+	}
+	return err
+}
+
+// Join takes a place, and a window if one is due.
+func (v *Visitor) Join(r *Request) error { return v.join(r, true) }
+
+// JoinForPage takes a place for a page, which will poll with cookies.
+func (v *Visitor) JoinForPage(r *Request) error {
+	v.UsesCookies = true
+	return v.join(r, false)
+}
+
+func (v *Visitor) join(r *Request, admit bool) error {
+	invite, _ := r.Query("stanchion_invite")
+	who, err := v.Room.Sales.Entry.Credentials(cmp.Or(string(r.invite), invite), string(r.proof))
+	if err != nil {
+		return err
+	}
+	client := r.Client()
+	if !v.Room.Joins.Take(client, v.Room.JoinLimit, time.Now) {
+		return ErrJoinLimit
+	}
+	ticket, status, err := v.Room.Line.Join(who, admit)
+	if v.Status = status; err != nil {
+		v.Room.Joins.Refund(client)
+		return v.Room.Sales.Entry.Refusal(err)
+	} else if v.State == room.Gone {
+		return ErrGone
+	}
+	v.Ticket, v.NewTicket = v.Room.Line.AppendTicket(nil, ticket), true
+	return nil
+}
+
+// PassThrough opens a session for a visitor who need not wait.
+func (v *Visitor) PassThrough(r *Request) (opened bool) {
+	if !v.Room.Sessions.Quiet() {
+		return false
+	}
+	client, limited := r.Client(), v.Room.Settings().Mode != state.ModeBypass
+	if limited && !v.Room.Joins.Take(client, v.Room.JoinLimit, time.Now) {
+		return false
+	}
+	if v.Session, opened = v.Room.Sessions.PassThrough(); opened {
+		v.State = room.Admitted
+	} else if limited {
+		v.Room.Joins.Refund(client)
+	}
+	return opened
+}
+
+func (v *Visitor) useGrace() bool {
+	if v.Session, v.HoldsToken = v.Room.Sessions.Grace(v.Token); v.HoldsToken {
+		v.State = room.Admitted
+	}
+	return v.HoldsToken
+}
+
+// Leave gives up the visitor's session and place. It reports whether they showed either.
+func (v *Visitor) Leave() (known bool, err error) {
+	ticket, signed := v.Room.Line.ReadTicket(v.Ticket)
+	session, why, err := v.Room.Sessions.Inspect(v.Token)
+	if err == nil && why == "" {
+		err = state.Ignore(v.Room.Sessions.End("", session.ID, state.ReasonLeft), state.ErrNotFound)
+	}
+	if err == nil && signed {
+		err = v.Room.Line.Leave(ticket)
+	}
+	return signed || why != state.ReasonInvalid, err
+}

@@ -1,0 +1,129 @@
+package edge
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/stanchion/stanchion/gateway/internal/admit"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+const retrySeconds = "5"
+
+var (
+	errFull        = problem.New(503, "queue_full", "The line is full. Try again later.")
+	errClosed      = problem.New(503, "closed", "The line is closed.")
+	errUnavailable = problem.New(503, "unavailable",
+		"The waiting room cannot record anything just now. Places are kept: try again shortly.")
+	errJoinLimit = problem.New(429, "join_limit",
+		"Too many visitors have joined from your address. Try again in a minute.")
+	errGone = problem.New(410, "ticket_gone", "This ticket no longer holds a place. Join again.")
+
+	badTicket = refuse(401, "bad_ticket",
+		"The request has no ticket of this room. Join first, and send the cookie or Stanchion-Ticket.")
+	badReturn     = refuse(400, "bad_return", "The return URL must be a path, or a URL on one of the room's hosts.")
+	badAuth       = refuse(400, "bad_request", "Forward-auth needs the visitor's path in X-Forwarded-Uri.")
+	twoRooms      = refuse(400, "ambiguous_path", "The path can be read as two different pages. Remove its dot segments.")
+	foreignOrigin = refuse(403, "foreign_origin", "This page's origin is not among the room's cors_origins.")
+	notFound      = refuse(404, "not_found", "The waiting room has no such route.")
+	noRoom        = refuse(404, "no_room", "The gateway has no room of that name.")
+	unknownHost   = refuse(404, "no_room", "This host is not among the hosts of any room.")
+	noOrigin      = refuse(404, "no_origin", "The room has no origin (see --origin), so it only answers forward-auth.")
+	wrongMethod   = refuse(405, "method_not_allowed", "This route takes another method: see Allow.")
+	notReady      = refuse(503, "unavailable", "The gateway is draining, or has stopped following the line.")
+	bypassBusy    = refuse(503, "busy", "Too many requests are bypassing the line. Try again shortly.")
+
+	// ticketGone is by the room's reason. A session's reasons are folded into those of a place.
+	ticketGone = map[state.Reason]refusal{
+		state.ReasonVoid:     gone(state.ReasonVoid),
+		state.ReasonLeft:     gone(state.ReasonLeft),
+		state.ReasonLost:     gone(state.ReasonLost),
+		state.ReasonExpired:  gone(state.ReasonExpired),
+		state.ReasonIdle:     gone(state.ReasonExpired),
+		state.ReasonUnused:   gone(state.ReasonExpired),
+		state.ReasonFinished: gone(state.ReasonFinished),
+		state.ReasonEnded:    gone(state.ReasonFinished),
+		state.ReasonInvalid:  badTicket,
+	}
+)
+
+// refusal is a problem encoded ahead of time, so that a flood of them costs no more than polls.
+type refusal struct {
+	status int
+	body   []byte
+}
+
+func encode(p *problem.Problem) refusal {
+	body, _ := p.MarshalJSON() // Its members are text and numbers.
+	return refusal{p.Status, body}
+}
+
+func refuse(status int, code, detail string) refusal {
+	return encode(problem.New(status, code, detail))
+}
+
+func gone(why state.Reason) refusal { return encode(errGone.With("reason", why)) }
+
+func (f refusal) send(r *request) {
+	r.ctx.SetStatusCode(f.status)
+	r.ctx.SetContentType(problem.ContentType)
+	r.ctx.SetBody(f.body)
+	noStore(r)
+	if f.status == fasthttp.StatusTooManyRequests || f.status == fasthttp.StatusServiceUnavailable {
+		r.ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retrySeconds)
+	}
+}
+
+// waitingRoom is the problem waiting_room by why the last session ended, cut wherever the room's name goes.
+var waitingRoom = func() map[state.Reason][][]byte {
+	const name = "ROOM"
+	p := problem.New(429, "waiting_room", "This site has a waiting room. Join its line, then send the request again.").
+		With("room", name).With("join_url", roomsPrefix+name+"/join").With("wait_url", roomsPrefix+name+"/wait")
+	pieces := map[state.Reason][][]byte{"": bytes.Split(encode(p).body, []byte(name))}
+	for why := range ticketGone {
+		pieces[why] = bytes.Split(encode(p.With("reason", why)).body, []byte(name))
+	}
+	return pieces
+}()
+
+func sendWaitingRoom(r *request, in *rooms.Room, why state.Reason) {
+	pieces := waitingRoom[why]
+	refusal{fasthttp.StatusTooManyRequests, pieces[0]}.send(r)
+	for _, piece := range pieces[1:] {
+		r.ctx.Response.AppendBodyString(in.Name())
+		r.ctx.Response.AppendBody(piece)
+	}
+}
+
+// tooManyRequests is the status of a page that stands in for the site's.
+func tooManyRequests(r *request) {
+	r.ctx.SetStatusCode(fasthttp.StatusTooManyRequests)
+	r.ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retrySeconds)
+}
+
+// problemOf is the one place where errors become statuses.
+func problemOf(err error) *problem.Problem {
+	switch p, isProblem := errors.AsType[*problem.Problem](err); {
+	case isProblem:
+		return p
+	case errors.Is(err, state.ErrFull):
+		return errFull
+	case errors.Is(err, state.ErrClosed):
+		return errClosed
+	case errors.Is(err, admit.ErrJoinLimit):
+		return errJoinLimit
+	}
+	return errUnavailable
+}
+
+func fail(r *request, err error) {
+	p := problemOf(err)
+	encode(p).send(r)
+	if p == errJoinLimit {
+		r.ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "60")
+	}
+}

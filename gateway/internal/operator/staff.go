@@ -1,0 +1,25 @@
+package operator
+
+import (
+	"fmt"
+	"time"
+)
+
+func listStaffLinks(c *call) (any, error) { return map[string]any{"links": c.room.Staff.List()}, nil }
+
+func addStaffLink(c *call) (any, error) {
+	var body struct {
+		Label     string    `json:"label"`
+		ExpiresAt time.Time `json:"expires_at"`
+	}
+	if err := c.read(&body); err != nil {
+		return nil, err
+	}
+	link, err := c.room.Staff.Add(c.by, body.Label, body.ExpiresAt)
+	detail := fmt.Sprintf("%s for %s, until %s", link.ID, link.Label, link.ExpiresAt.Format(time.RFC3339))
+	return created{link}, c.record(err, "add_staff_link", detail)
+}
+
+func revokeStaffLink(c *call) (any, error) {
+	return nil, c.record(c.room.Staff.Revoke(c.by, c.PathValue("link")), "revoke_staff_link", c.PathValue("link"))
+}

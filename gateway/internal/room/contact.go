@@ -1,0 +1,128 @@
+package room
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/queue"
+)
+
+const (
+	// firstPollMillis is short, so that someone who joins and never polls soon stops counting as present.
+	firstPollMillis = 1000
+	// countdownMillis is the longest interval before a sale opens, less its jitter.
+	countdownMillis = 26_000
+)
+
+// approach is a way of getting in touch with a place.
+type approach struct {
+	present bool // It shows presence, and...
+	admits  bool // ...takes a window if one is due.
+	counted bool
+	joining bool
+}
+
+var placeReasons = [...]state.Reason{
+	queue.Void: state.ReasonVoid, queue.Left: state.ReasonLeft,
+	queue.Expired: state.ReasonExpired, queue.Finished: state.ReasonFinished,
+}
+
+func (l *Line) contact(t queue.Ticket, how approach) (status Status) {
+	records := l.assess(&status, t, how)
+	if records == nil {
+		return status
+	}
+	switch result := l.room.writer.propose("", records...); {
+	case result.Err != nil:
+		return status
+	case result.Session == nil:
+		return Status{State: Gone, Mode: status.Mode, Reason: state.ReasonVoid}
+	default:
+		used := !how.counted && !how.joining
+		return Status{State: Admitted, Mode: status.Mode, Session: l.room.Sessions.view(result.Session, used)}
+	}
+}
+
+// assess fills in status, and returns what the contact calls for: nothing, a claim, or the end of a hammered place.
+func (l *Line) assess(status *Status, t queue.Ticket, how approach) []state.Record {
+	r, now := l.room, l.room.now()
+	r.lock.RLock()
+	defer r.lock.RUnlock()
+	s, p := r.state, &r.policy
+	status.Mode = s.Settings.Mode
+	standing, found := s.Line.Find(t)
+	if t.Line != s.LineID || !found || standing.State != queue.Waiting {
+		l.notWaiting(status, t, standing, found, how.present, now)
+		return nil
+	}
+	pace, bypass := p.pace(now), s.Settings.Mode == state.ModeBypass
+	if how.present && p.silentSince > t.Joined && !bypass {
+		p.returned.Store(true)
+		pace.Free = 0 // The next tick starts a hold.
+	}
+	status.State, status.Ahead, status.Stalled = Waiting, standing.Ahead, p.stalled(now)
+	status.Wait = p.wait(pace, standing, now)
+	if sale := s.Sale; sale != nil {
+		status.Receipt = !sale.DrawnAt.IsZero() && t.Line == sale.Line && t.Number < uint64(sale.Entries)
+	}
+	jitter := uint16((t.Number + uint64(now)) * 0x9e3779b97f4a7c15 >> 48)
+	ready := pace
+	ready.Free = s.Vacant(now) // While admission is held, those who will be first stay close.
+	status.PollAfterMillis = ready.Interval(standing, now-t.Joined, jitter)
+	if !s.SaleIsOpen() && !bypass {
+		countDown(status, s, t, now, jitter)
+	}
+	if how.joining {
+		status.PollAfterMillis = firstPollMillis
+	}
+	contact := queue.Contact{Joining: how.joining, Counted: how.counted}
+	if how.present {
+		contact.NextPoll = status.PollAfterMillis
+	}
+	switch {
+	case s.Line.Touch(standing.Rank, now, contact):
+		return []state.Record{&state.Dropped{Place: state.PlaceOf(t), To: queue.Void}}
+	case how.admits && standing.Turn < pace.Free:
+		claim := &state.Claimed{Place: state.PlaceOf(t), Session: uuid.New()}
+		if now < p.markStillUntil || bypass {
+			return []state.Record{claim}
+		}
+		return []state.Record{claim, &state.Called{Line: t.Line, Mark: standing.Rank + 1}}
+	case !how.present && standing.Turn <= pace.Free && p.admitting(now):
+		status.State = Called
+	}
+	return nil
+}
+
+// countDown is for a sale that is not yet open. Until it is, nobody needs to poll faster than to stay present.
+func countDown(status *Status, s *state.Room, t queue.Ticket, now int64, jitter uint16) {
+	status.State, status.OpensAt = Early, s.Sale.Admits
+	untilOpen := s.Sale.Admits.UnixMilli() - now
+	if s.Sale.Draws && s.Sale.Phase != state.PhaseDrawn {
+		status.Undrawn, status.Ahead, status.PollAfterMillis = true, s.Line.Counts().Waiting, 0
+		untilOpen = countdownMillis
+	}
+	if untilOpen < countdownMillis {
+		jitter /= 4
+	}
+	pause := min(untilOpen, countdownMillis, (now-t.Joined)*4) + int64(jitter)/17
+	status.PollAfterMillis = max(status.PollAfterMillis, pause, firstPollMillis)
+}
+
+func (l *Line) notWaiting(status *Status, t queue.Ticket, standing queue.Standing, found, use bool, now int64) {
+	s := l.room.state
+	status.State = Gone
+	switch live := s.Sessions.At(state.PlaceOf(t)); {
+	case live != nil && now < live.Expires():
+		status.State, status.Session = Admitted, viewOf(s, live, use, now)
+	case s.Now < t.Joined || s.Now == t.Joined && unapplied(s, t): // This gateway lags.
+		status.State, status.PollAfterMillis = Waiting, firstPollMillis
+		status.Ahead = s.Line.Counts().Waiting + int(t.Number-min(t.Number, s.Line.Counts().Joined))
+	case live != nil || t.Line < s.LineID:
+		status.Reason = state.ReasonExpired
+	case t.Line > s.LineID || !found:
+		status.Reason = state.ReasonLost
+	default:
+		status.Reason = placeReasons[standing.State]
+	}
+}

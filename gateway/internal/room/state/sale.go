@@ -1,0 +1,228 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stanchion/stanchion/queue"
+	"github.com/stanchion/stanchion/session"
+)
+
+// maxSales bounds the sales that a room keeps. The oldest that are over make room.
+const maxSales = 1000
+
+func init() {
+	register(128, &Scheduled{})
+	register(129, &Cancelled{})
+	register(130, &Voided{})
+}
+
+// Plan is a sale as it is scheduled. From EntriesOpen to Ends the room has a line of its own for it, and no place
+// carries into or out of that line.
+type Plan struct {
+	ID           string    `json:"id"`
+	Name         string    `json:"name"`
+	EntriesOpen  time.Time `json:"entries_open"`
+	EntriesClose time.Time `json:"entries_close"` // With Draws only. Later joiners queue behind the draw.
+	Opens        time.Time `json:"opens"`
+	Ends         time.Time `json:"ends"`
+
+	Draws         bool       `json:"draws"` // Admission is held until the entries have been shuffled.
+	Commitment    Commitment `json:"commitment"`
+	NeedsIdentity bool       `json:"needs_identity"`
+	WorkBits      int        `json:"work_bits"`
+	SetsMode      bool       `json:"sets_mode"` // A closed room opens with the entries, and closes at the end.
+	Limits        SomeLimits `json:"limits"`    // They are set once, so that the operator can change them afterwards.
+}
+
+// Phase is how far a sale has come.
+type Phase string
+
+// The phases, in order. Only a sale that draws is ever sealed or drawn.
+const (
+	PhaseScheduled Phase = "scheduled"
+	PhaseEntering  Phase = "entering"
+	PhaseSealed    Phase = "sealed" // Entries are closed, and the room waits for the draw.
+	PhaseDrawn     Phase = "drawn"
+	PhaseOpen      Phase = "open"
+	PhaseEnded     Phase = "ended"
+	PhaseCancelled Phase = "cancelled"
+)
+
+// Sale is a plan and its progress.
+type Sale struct {
+	Plan
+	Draw
+	Phase     Phase     `json:"phase"`
+	Line      uint32    `json:"line"`   // Its tickets' Line, once entries have opened.
+	Admits    time.Time `json:"admits"` // Opens, or DrawLead after a late draw.
+	LimitsSet bool      `json:"limits_set"`
+	Joined    uint64    `json:"joined"`
+	Admitted  uint64    `json:"admitted"`
+}
+
+// Over reports whether the sale has ended or was cancelled.
+func (sale Sale) Over() bool { return sale.Phase == PhaseEnded || sale.Phase == PhaseCancelled }
+
+// FindSale returns a sale, or nil.
+func (s *Room) FindSale(id string) *Sale {
+	if i := slices.IndexFunc(s.Sales, func(sale Sale) bool { return sale.ID == id }); i >= 0 {
+		return &s.Sales[i]
+	}
+	return nil
+}
+
+// SaleIsOpen reports that no sale holds admission.
+func (s *Room) SaleIsOpen() bool { return s.Sale == nil || s.Sale.Phase == PhaseOpen }
+
+// Scheduled adds a sale.
+type Scheduled struct{ Plan }
+
+func (r *Scheduled) apply(s *Room) Result {
+	for _, other := range s.Sales {
+		// A sale cancelled before it had a line had no entrants, so its id and its invites may be used again.
+		if other.ID == r.ID && (other.Phase != PhaseCancelled || other.Line != 0) {
+			return conflict("there is already a sale %q", r.ID)
+		}
+		if !other.Over() && r.EntriesOpen.Before(other.Ends) && other.EntriesOpen.Before(r.Ends) {
+			return conflict("it would overlap the sale %q, and a room has one line at a time", other.ID)
+		}
+	}
+	s.Sales = slices.DeleteFunc(s.Sales, func(other Sale) bool { return other.ID == r.ID })
+	if len(s.Sales) >= maxSales {
+		oldest := slices.IndexFunc(s.Sales, Sale.Over)
+		if oldest < 0 {
+			return conflict("%d sales are already scheduled", maxSales)
+		}
+		s.Sales = slices.Delete(s.Sales, oldest, oldest+1)
+	}
+	s.Sales = append(s.Sales, Sale{Plan: r.Plan, Phase: PhaseScheduled, Admits: r.Opens})
+	slices.SortStableFunc(s.Sales, func(a, b Sale) int { return a.EntriesOpen.Compare(b.EntriesOpen) })
+	s.advanceSales()
+	return Result{}
+}
+
+func conflict(format string, values ...any) Result {
+	return Result{Err: fmt.Errorf("%w: %s", ErrConflict, fmt.Sprintf(format, values...))}
+}
+
+// Cancelled calls a sale off, and drops its line if it has one.
+type Cancelled struct {
+	Sale string `json:"sale"`
+}
+
+func (r *Cancelled) apply(s *Room) Result {
+	sale := s.FindSale(r.Sale)
+	switch {
+	case sale == nil:
+		return Result{Err: ErrNotFound}
+	case sale.Over():
+		return conflict("the sale is over")
+	case sale.Phase != PhaseScheduled:
+		s.endLine(sale)
+	}
+	sale.Phase = PhaseCancelled
+	s.advanceSales()
+	return Result{}
+}
+
+// Voided refuses an identity in one sale, and ends its place and session if that sale has the line.
+type Voided struct {
+	Sale     string `json:"sale"`
+	Identity string `json:"identity"`
+}
+
+func voidKey(sale, identity string) string { return sale + "\n" + identity }
+
+func (r *Voided) apply(s *Room) Result {
+	s.Voided[voidKey(r.Sale, r.Identity)] = true
+	if s.Sale == nil || s.Sale.ID != r.Sale {
+		return Result{}
+	}
+	s.endEach(ReasonVoid, func(live *session.Session) bool { return live.Identity == r.Identity })
+	if held, has := s.HeldBy(r.Identity); has {
+		s.Line.Set(s.Line.Rank(held.Number), queue.Void)
+	}
+	return Result{}
+}
+
+// advanceSales takes every step that the journal's time has reached. Sales do not overlap, so they step in order.
+func (s *Room) advanceSales() {
+	s.Sale, s.NextStep, s.Changed = nil, 0, true
+	for i := range s.Sales {
+		sale := &s.Sales[i]
+		for !sale.Over() && sale.nextStep().UnixMilli() <= s.Now {
+			s.step(sale)
+		}
+		if sale.Over() {
+			continue
+		}
+		if sale.Phase != PhaseScheduled {
+			s.Sale = sale
+		}
+		if at := sale.nextStep().UnixMilli(); s.NextStep == 0 || at < s.NextStep {
+			s.NextStep = at
+		}
+	}
+}
+
+func (sale *Sale) nextStep() time.Time {
+	switch {
+	case sale.Phase == PhaseScheduled:
+		return sale.EntriesOpen
+	case sale.Phase == PhaseEntering && sale.Draws:
+		return sale.EntriesClose
+	case (sale.Phase == PhaseEntering || sale.Phase == PhaseDrawn) && sale.Admits.Before(sale.Ends):
+		return sale.Admits
+	}
+	return sale.Ends
+}
+
+func (s *Room) step(sale *Sale) {
+	switch {
+	case sale.Phase == PhaseScheduled:
+		s.openEntries(sale)
+	case sale.nextStep().Equal(sale.Ends):
+		s.endLine(sale)
+		sale.Phase = PhaseEnded
+	case sale.Phase == PhaseEntering && sale.Draws:
+		sale.Phase, sale.Entries = PhaseSealed, int(s.Line.Counts().Joined)
+	default:
+		sale.Phase = PhaseOpen
+		// Nobody starts the sale already inside, except staff and those still paying.
+		s.endEach(ReasonEnded, func(live *session.Session) bool {
+			return live.Staff == "" && live.Extended <= s.Now && live.Place.Line != s.LineID
+		})
+	}
+}
+
+func (s *Room) openEntries(sale *Sale) {
+	line := new(queue.Line)
+	if sale.Draws {
+		line = queue.NewDrawnLine()
+	}
+	s.newLine(line)
+	sale.Phase, sale.Line = PhaseEntering, s.LineID
+	if sale.SetsMode && s.Settings.Mode == ModeClosed {
+		s.Settings.Mode = ModeOpen
+	}
+	if s.Upgraded {
+		s.setSaleLimits(sale)
+	}
+}
+
+func (s *Room) setSaleLimits(sale *Sale) {
+	if !sale.LimitsSet && len(sale.Limits) > 0 {
+		sale.LimitsSet = true
+		s.setLimits(sale.Limits)
+	}
+}
+
+func (s *Room) endLine(sale *Sale) {
+	s.newLine(new(queue.Line))
+	clear(s.Served)
+	if sale.SetsMode {
+		s.Settings.Mode = ModeClosed
+	}
+}

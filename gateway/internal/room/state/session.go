@@ -1,0 +1,230 @@
+package state
+
+import (
+	"math"
+
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/queue"
+	"github.com/stanchion/stanchion/session"
+)
+
+const (
+	// maxExtensionMillis is how far past session_max a backend can keep a session.
+	maxExtensionMillis = 30 * 60_000
+	maxStaff           = 10_000
+)
+
+func init() {
+	register(64, &Claimed{})
+	register(65, &WalkedIn{})
+	register(66, &Touched{})
+	register(67, &Extended{})
+	register(68, &Ended{})
+	register(69, &EndedAll{})
+}
+
+// Reason is why a place or a session is gone, by its name in the API. The values are stored.
+type Reason string
+
+// The first five apply to places and sessions, the rest to sessions only.
+const (
+	ReasonVoid     Reason = "void"
+	ReasonLeft     Reason = "left"
+	ReasonExpired  Reason = "expired"
+	ReasonFinished Reason = "finished"
+	ReasonLost     Reason = "lost"
+	ReasonIdle     Reason = "idle"
+	ReasonUnused   Reason = "unused" // Its place, if it had one, waits again.
+	ReasonEnded    Reason = "ended"  // By the operator, or by the opening of a sale.
+	ReasonInvalid  Reason = "invalid"
+)
+
+// Free returns how many sessions could open at a time no earlier than the journal's.
+func (s *Room) Free(now int64) int {
+	switch {
+	case s.Settings.Mode == ModeBypass:
+		return math.MaxInt32
+	case s.Settings.Mode != ModeOpen || !s.SaleIsOpen() || now < s.HeldUntil:
+		return 0
+	}
+	return s.Vacant(now)
+}
+
+// Vacant returns how many sessions the limits allow, whatever the mode.
+func (s *Room) Vacant(now int64) int {
+	return max(0, min(s.Settings.Windows-s.Sessions.Counts().Active, s.Rate.Left(s.Settings.Rate, now)))
+}
+
+// MayPassThrough reports whether a window is free for a visitor who has shown nothing.
+func (s *Room) MayPassThrough(now int64) bool {
+	return s.Free(now) > 0 && (s.Sale == nil || !s.Sale.NeedsIdentity && s.Sale.WorkBits == 0)
+}
+
+// HasRoomForUnproven keeps half of the windows from clients that are given a session and never show it.
+func (s *Room) HasRoomForUnproven() bool {
+	return s.Sessions.Counts().Unproven < max(1, s.Settings.Windows/2)
+}
+
+// Claimed opens a session for a waiting place, or returns the one that the place has.
+type Claimed struct {
+	Place   session.Place
+	Session uuid.UUID
+}
+
+func (r *Claimed) code(c *codec) {
+	c.place(&r.Place)
+	c.id(&r.Session)
+}
+
+func (r *Claimed) apply(s *Room) Result {
+	if live := s.Sessions.At(r.Place); live != nil {
+		return Result{Session: live}
+	}
+	rank, waiting := s.Waiting(r.Place)
+	if !waiting || s.Free(s.Now) == 0 || s.Sessions.Get(r.Session) != nil {
+		return Result{Err: ErrConflict}
+	}
+	if s.Settings.Mode != ModeBypass {
+		s.Line.Promise(rank)
+	}
+	s.Line.Set(rank, queue.Admitted)
+	terms := session.Terms{ID: r.Session, Place: r.Place, Identity: s.identities[r.Place.Number]}
+	if h := s.Holders[terms.Identity]; h != nil {
+		terms.IdentityKind = h.Kind
+	}
+	return s.open(terms)
+}
+
+// WalkedIn opens a session that has no place: for a staff link, or in a quiet room.
+type WalkedIn struct {
+	Session   uuid.UUID
+	StaffLink string
+}
+
+func (r *WalkedIn) code(c *codec) {
+	c.id(&r.Session)
+	text(c, &r.StaffLink)
+}
+
+func (r *WalkedIn) apply(s *Room) Result {
+	allowed := s.MayPassThrough(s.Now) && s.HasRoomForUnproven()
+	if r.StaffLink != "" {
+		allowed = s.Sessions.Counts().Staff < maxStaff
+	}
+	if !allowed || s.Sessions.Get(r.Session) != nil {
+		return Result{Err: ErrFull}
+	}
+	return s.open(session.Terms{ID: r.Session, Staff: r.StaffLink})
+}
+
+func (s *Room) open(terms session.Terms) Result {
+	terms.Opened, terms.Limit = s.Now, s.Now+s.Settings.SessionMax.Milliseconds()
+	terms.IdleMillis = s.Settings.SessionIdle.Milliseconds()
+	if terms.Staff == "" {
+		if s.Settings.Mode != ModeBypass {
+			s.Rate.Spend(1, s.Settings.Rate, s.Now)
+		}
+		s.AdmittedTotal++
+		if s.Sale != nil {
+			s.Sale.Admitted++
+		}
+	}
+	return Result{Session: s.Sessions.Open(terms)}
+}
+
+// Touched puts a session's use on record.
+type Touched struct {
+	Session uuid.UUID
+	At      int64
+}
+
+func (r *Touched) code(c *codec) {
+	c.id(&r.Session)
+	number(c, &r.At)
+}
+
+func (r *Touched) apply(s *Room) Result {
+	if live := s.Sessions.Get(r.Session); live != nil {
+		s.Sessions.Touch(live, min(r.At, s.Now))
+	}
+	return Result{}
+}
+
+// Extended keeps a session until a time, used or not. It never shortens one.
+type Extended struct {
+	Session uuid.UUID `json:"session"`
+	Until   int64     `json:"until"`
+}
+
+func (r *Extended) apply(s *Room) Result {
+	live := s.Sessions.Get(r.Session)
+	if live == nil {
+		return Result{Err: ErrNotFound}
+	}
+	s.Sessions.Touch(live, s.Now)
+	live.Extended = max(live.Extended, min(r.Until, live.Limit+maxExtensionMillis))
+	return Result{Session: live}
+}
+
+// Ended ends a session. A timeout is refused if the session was used or extended after it was proposed.
+type Ended struct {
+	Session uuid.UUID
+	Why     Reason
+	LastUse int64 // As the proposer knew it, if the session went quiet.
+}
+
+func (r *Ended) code(c *codec) {
+	c.id(&r.Session)
+	text(c, &r.Why)
+	number(c, &r.LastUse)
+}
+
+func (r *Ended) apply(s *Room) Result {
+	live := s.Sessions.Get(r.Session)
+	if live == nil {
+		return Result{Err: ErrNotFound}
+	}
+	quiet := r.Why == ReasonIdle || r.Why == ReasonUnused
+	if quiet && live.Touched > r.LastUse || (quiet || r.Why == ReasonExpired) && live.Extended > s.Now {
+		return Result{Err: ErrConflict}
+	}
+	s.end(live, r.Why)
+	return Result{}
+}
+
+// EndedAll ends every session, staff included.
+type EndedAll struct{}
+
+func (*EndedAll) apply(s *Room) Result {
+	s.endEach(ReasonEnded, func(*session.Session) bool { return true })
+	return Result{}
+}
+
+func (s *Room) endEach(why Reason, chosen func(*session.Session) bool) {
+	for live := range s.Sessions.All() {
+		if chosen(live) {
+			s.end(live, why)
+		}
+	}
+}
+
+// placeAfter is what becomes of a place when its session ends. For any other reason it expires.
+var placeAfter = map[Reason]queue.State{
+	ReasonUnused: queue.Waiting, ReasonLeft: queue.Left, ReasonVoid: queue.Void, ReasonFinished: queue.Finished,
+}
+
+func (s *Room) end(live *session.Session, why Reason) {
+	s.Sessions.End(live)
+	s.OnEnd(live, why)
+	if why == ReasonFinished && live.Identity != "" && s.Sale != nil && live.Place.Line >= s.Sale.Line {
+		s.Served[live.Identity] = true
+	}
+	if live.Place.Line == s.LineID {
+		to, named := placeAfter[why]
+		if !named {
+			to = queue.Expired
+		}
+		s.Line.Set(s.Line.Rank(live.Place.Number), to)
+	}
+}

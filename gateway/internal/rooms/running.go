@@ -1,0 +1,136 @@
+package rooms
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/adaptive"
+	"github.com/stanchion/stanchion/gateway/internal/history"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
+	"github.com/stanchion/stanchion/gateway/internal/notice"
+	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
+	"github.com/stanchion/stanchion/gateway/internal/staff"
+)
+
+const tickEvery = 250 * time.Millisecond
+
+// Running is the parts of a room that go on while its rules are replaced.
+type Running struct {
+	*room.Room
+	Sales   *sale.Sales
+	Staff   *staff.Links
+	Origin  *adaptive.Watcher
+	History *history.Log
+	Notice  func() *notice.Notice
+	Log     *slog.Logger
+
+	Joins    JoinCounts
+	Bypassed atomic.Int64 // Requests without a session that are at the origin.
+	WarnedAt atomic.Int64 // The second in which a failure of the origin was last logged.
+
+	minute     adaptive.Period
+	minuteSale string
+	timers     timers
+}
+
+// openRunning opens the room's two journals side by side, because each may have to wait for an election.
+func openRunning(config Config, rules *Rules) (*Running, error) {
+	name := rules.Definition.Name
+	r := &Running{Log: config.Log.With("room", name)}
+	var opening sync.WaitGroup
+	var roomErr, historyErr error
+	opening.Go(func() { r.History, historyErr = history.Open(config.Opener(name, "history")) })
+	r.Room, roomErr = room.Open(room.Config{
+		Name: name, Secrets: config.Secrets, Limits: rules.Limits(), Shared: config.Shared,
+		OpenJournal: config.Opener(name, ""), Clock: config.Clock, Log: r.Log,
+	})
+	switch opening.Wait(); {
+	case roomErr != nil && historyErr != nil:
+		return nil, roomErr
+	case roomErr != nil:
+		return nil, errors.Join(roomErr, r.History.Close())
+	case historyErr != nil:
+		return nil, errors.Join(historyErr, r.Room.Close())
+	}
+	r.Sales = sale.New(config.Config, r.Room, r.Record, r.Log)
+	r.Staff = staff.New(r.Room, config.Secrets, r.Log)
+	r.Origin = adaptive.NewWatcher(r.Room, r.Log)
+	r.Notice = notice.Of(r.Room)
+	r.minute.Start = r.Now()
+
+	r.timers.add(room.TickEvery, func(context.Context) { r.Room.Tick() })
+	r.timers.add(tickEvery, func(ctx context.Context) { r.report(r.Sales.Draws.Tick(ctx)) })
+	r.timers.add(tickEvery, func(context.Context) { r.report(r.Origin.Tick()) })
+	r.timers.add(adaptive.Interval, func(context.Context) { r.report(r.Staff.EndStale()) })
+	r.timers.add(tickEvery, func(context.Context) {
+		r.Sales.Tick()
+		r.report(r.History.Add(r.endMinute()...))
+	})
+	return r, nil
+}
+
+// TickAll does each piece of timed work once, for a registry that is on a virtual clock and has not been started.
+func (r *Running) TickAll(ctx context.Context) { r.timers.once(ctx) }
+
+// report leaves out a journal that is down, which the room has logged.
+func (r *Running) report(err error) {
+	if err != nil && !errors.Is(err, journal.ErrUnavailable) && !errors.Is(err, context.Canceled) {
+		r.Log.Error("a timed step failed and will be tried again", "error", err)
+	}
+}
+
+func (r *Running) close() error {
+	r.timers.stop()
+	r.report(r.History.Add())
+	return errors.Join(r.Room.Close(), r.History.Close())
+}
+
+// Record logs a change that has been made, and adds it to the history.
+// Unless it says otherwise, it was made now and belongs to the sale in progress.
+func (r *Running) Record(c history.Change) {
+	c.ID, c.At, c.Sale = cmp.Or(c.ID, rand.Text()[:8]), cmp.Or(c.At, r.Now()), cmp.Or(c.Sale, sale.Current(r.Room).ID)
+	r.Log.Info("changed", "action", c.Action, "detail", c.Detail, "by", c.By, "sale", c.Sale)
+	if err := r.History.Add(history.History{Changes: []history.Change{c}}); err != nil {
+		r.Log.Error("the change is in force, but not yet in the history", "action", c.Action, "error", err)
+	}
+}
+
+// endMinute returns the row of a minute that has just ended, unless it was idle.
+func (r *Running) endMinute() []history.History {
+	now := r.Now()
+	end := now.Truncate(time.Minute)
+	if !end.After(r.minute.Start) {
+		r.minuteSale = cmp.Or(sale.Current(r.Room).ID, r.minuteSale)
+		return nil
+	}
+	settings, counts, last, reading := r.Settings(), r.Counts(), r.History.LastMinute(), r.Origin.Read()
+	row := history.Minute{
+		At: end, Sale: r.minuteSale, Mode: string(settings.Mode), Windows: settings.Windows,
+		Waiting: counts.Waiting, Present: counts.Present, Active: counts.Active, Wait: WaitOf(counts),
+		Joined:      counts.JoinedTotal - min(last.JoinedTotal, counts.JoinedTotal), // The room's journal may be new.
+		Admitted:    counts.AdmittedTotal - min(last.AdmittedTotal, counts.AdmittedTotal),
+		JoinedTotal: counts.JoinedTotal, AdmittedTotal: counts.AdmittedTotal,
+		Origin: history.Origin(reading.Since(r.minute.Reading)),
+	}
+	r.minute, r.minuteSale = adaptive.Period{Start: now, Reading: reading}, ""
+	idle := row.Sale == "" && row.Waiting+row.Active == 0 && row.Joined+row.Admitted+row.Origin.Requests == 0
+	if idle || !end.After(last.At) {
+		return nil
+	}
+	return []history.History{{Minutes: []history.Minute{row}}}
+}
+
+// WaitOf returns a newcomer's wait, or nil if it is not known.
+func WaitOf(counts room.Counts) *history.Wait {
+	if !counts.Wait.Known {
+		return nil
+	}
+	return &history.Wait{Low: counts.Wait.Low, High: counts.Wait.High}
+}

@@ -1,0 +1,88 @@
+package sale
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/gateway/internal/sale/work"
+	"github.com/stanchion/stanchion/internal/invite"
+	"github.com/stanchion/stanchion/internal/setting"
+)
+
+const (
+	defaultEntriesLead = 30 * time.Minute
+	lastYear           = 9000
+)
+
+// Plan is an operator's request for a sale.
+type Plan struct {
+	ID            string    `json:"id"`
+	Name          string    `json:"name,omitempty"`
+	EntriesOpenAt time.Time `json:"entries_open_at,omitzero"`
+	OpensAt       time.Time `json:"opens_at"`
+	EndsAt        time.Time `json:"ends_at"`
+	Draw          *bool     `json:"draw,omitempty"` // Nil is true.
+	Drand         bool      `json:"drand,omitempty"`
+	InviteOnly    bool      `json:"invite_only,omitempty"`
+	WorkBits      int       `json:"work_bits,omitempty"`
+	SetsMode      bool      `json:"sets_mode,omitempty"`
+	Windows       *int      `json:"windows,omitempty"`
+	Rate          *int      `json:"rate,omitempty"`
+}
+
+func (p Plan) draws() bool { return p.Draw == nil || *p.Draw }
+
+func (p Plan) check() error {
+	switch {
+	case invite.CheckSale(p.ID) != nil:
+		return setting.Errorf("id", "must be 1 to 40 lower-case letters, digits and hyphens, such as members-presale")
+	case p.OpensAt.IsZero() || p.OpensAt.Year() > lastYear:
+		return setting.Errorf("opens_at", "must be a time such as 2030-03-01T10:00:00+08:00")
+	case p.EntriesOpenAt.After(p.OpensAt):
+		return setting.Errorf("entries_open_at", "must be a time no later than the opening")
+	case p.WorkBits < 0 || p.WorkBits > work.MaxBits:
+		return setting.Errorf("work_bits", "must be from 0 to %d", work.MaxBits)
+	case p.Drand && !p.draws():
+		return setting.Errorf("drand", "needs a draw")
+	}
+	return cmp.Or(setting.CheckLabel("name", cmp.Or(p.Name, p.ID)), setting.ValuesOf(p).Check())
+}
+
+// Schedule stores a sale, together with the commitment to its draw. A start in the past is taken as now.
+func (ss *Sales) Schedule(by string, p Plan) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	now := ss.room.Now()
+	notPast := func(t time.Time) time.Time {
+		if t.Before(now) {
+			return now
+		}
+		return t.UTC()
+	}
+	plan := state.Plan{
+		ID: p.ID, Name: cmp.Or(p.Name, p.ID), Opens: notPast(p.OpensAt), Ends: p.EndsAt.UTC(),
+		EntriesOpen: notPast(cmp.Or(p.EntriesOpenAt, p.OpensAt.Add(-defaultEntriesLead))),
+		Draws:       p.draws(), NeedsIdentity: p.InviteOnly, WorkBits: p.WorkBits, SetsMode: p.SetsMode,
+		Limits: setting.ValuesOf(p).Limits(),
+	}
+	if plan.Draws {
+		if err := ss.Draws.commit(&plan, p.Drand); err != nil {
+			return err
+		}
+	}
+	if !plan.Ends.After(plan.Opens) || plan.Ends.Year() > lastYear {
+		return setting.Errorf("ends_at", "must be in the future, and after the opening")
+	}
+	return ss.room.Propose(by, &state.Scheduled{Plan: plan})
+}
+
+// Cancel calls a sale off, and drops its line if it has one. It returns the sale as it was.
+func (ss *Sales) Cancel(by, id string) (Sale, error) {
+	sale, err := ss.Get(id)
+	if err != nil {
+		return Sale{}, err
+	}
+	return sale, ss.room.Propose(by, &state.Cancelled{Sale: id})
+}

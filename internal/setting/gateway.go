@@ -1,0 +1,104 @@
+package setting
+
+import "time"
+
+// Scope says what a setting belongs to, and how it can change.
+type Scope int
+
+// The scopes.
+const (
+	AtStart  Scope = iota // The gateway reads it once.
+	AtReload              // The gateway reads it again at a reload.
+	OfRoom                // Each room has its own. It changes at a reload, or through the API if the API made the room.
+	Limit                 // Each room has its own, which is in its journal and can always be changed through the API.
+)
+
+// Declaration is all that is known of a setting.
+type Declaration struct {
+	Key         string
+	Scope       Scope
+	Default     any // It also gives the type.
+	Min, Max    any // For a number or a duration. Nil is no bound.
+	Help        string
+	Placeholder string // The word that stands for the value in the help. FILE means a file of the gateway's machine.
+}
+
+const week = 7 * 24 * time.Hour
+
+var noList []string
+
+// Gateway is every setting of the gateway that is not a table.
+var Gateway = []Declaration{
+	{Key: "listen", Default: "127.0.0.1:8080", Help: "Address for visitors."},
+	{Key: "admin_listen", Default: "127.0.0.1:8081", Help: "Address for the console, the operator API and metrics."},
+	{Key: "data", Default: "./data", Help: "Folder for journals and generated secrets."},
+	{Key: "redis", Default: "", Placeholder: "URL", Help: "Share one line among gateways through this Redis."},
+
+	{Key: "hosts", Scope: OfRoom, Default: noList, Placeholder: "HOST",
+		Help: "Names such as shop.example.com or *.example.com. None is every host."},
+	{Key: "paths", Scope: OfRoom, Default: noList, Placeholder: "RULE",
+		Help: "What the room guards, such as '/tickets' or 'POST /api/orders'. None is every path."},
+	{Key: "origin", Scope: OfRoom, Default: "", Placeholder: "URL",
+		Help: "The site to guard, such as http://127.0.0.1:3000. Without one, the gateway only answers forward-auth."},
+	{Key: "origin_name", Scope: OfRoom, Default: "", Placeholder: "HOST",
+		Help: "The name in an https origin's certificate, if it is not the host in --origin."},
+	{Key: "origin_ca", Scope: OfRoom, Default: "", Placeholder: "FILE",
+		Help: "PEM certificates to trust for an https origin, in place of the system's."},
+	{Key: "join_limit", Scope: OfRoom, Default: 0, Min: 0,
+		Help: "New places a minute for each address, or 0 for no limit."},
+	{Key: "bypass", Scope: OfRoom, Default: noList, Placeholder: "RULE",
+		Help: "Requests that never wait, such as '/static/', '*.css' or 'POST /callback 203.0.113.0/24'."},
+	{Key: "max_bypassed", Scope: OfRoom, Default: 1000, Min: 1,
+		Help: "Requests without a session that may be at the site at once."},
+	{Key: "cookie_domain", Scope: OfRoom, Default: "", Placeholder: "DOMAIN",
+		Help: "Share the room's cookies with every host below this domain."},
+	{Key: "cors_origins", Scope: OfRoom, Default: noList, Placeholder: "URL",
+		Help: "Pages that may call the visitor API, such as https://app.example.com."},
+
+	{Key: "windows", Scope: Limit, Default: 100, Min: 1, Max: 1_000_000, Help: "Visitors at the site at once."},
+	{Key: "rate", Scope: Limit, Default: 0, Min: 0, Max: 10_000_000, Help: "Admissions a minute, or 0 for no limit."},
+	{Key: "session_max", Scope: Limit, Default: 30 * time.Minute, Min: time.Second, Max: week,
+		Help: "Longest session."},
+	{Key: "session_idle", Scope: Limit, Default: 5 * time.Minute, Min: time.Second, Max: week,
+		Help: "A session ends after this long unused."},
+	{Key: "keep_place", Scope: Limit, Default: 30 * time.Minute, Min: time.Second, Max: week,
+		Help: "How long an absent visitor keeps their place."},
+	{Key: "capacity", Scope: Limit, Default: 100_000_000, Min: 1, Max: 1_000_000_000, Help: "Places in the line."},
+
+	{Key: "drand_url", Default: "", Placeholder: "URL", Help: "The drand relay for draws that name a beacon round."},
+	{Key: "drand_chain", Default: "", Placeholder: "FILE",
+		Help: "For a drand chain other than quicknet, a file with what its relay serves as /info."},
+
+	{Key: "tls_cert", Default: "", Placeholder: "FILE", Help: "PEM certificate chain. It is reloaded when it changes."},
+	{Key: "tls_key", Default: "", Placeholder: "FILE", Help: "PEM private key."},
+	{Key: "trusted_proxies", Scope: AtReload, Default: noList, Placeholder: "RANGE",
+		Help: "Addresses or ranges whose X-Forwarded-* headers count."},
+	{Key: "max_connections", Default: 1_000_000, Min: 1,
+		Help: "Visitors' connections at once, if the open-file limit allows."},
+	{Key: "max_forwarded", Default: 10_000, Min: 1,
+		Help: "Connections to each room's origin at once, WebSockets included."},
+	{Key: "max_body_bytes", Default: int64(1 << 30), Min: 1, Help: "Largest request body."},
+	{Key: "header_timeout", Default: 10 * time.Second, Min: time.Millisecond,
+		Help: "Time that a visitor has to send a request's headers."},
+	{Key: "stall_timeout", Default: time.Minute, Min: time.Millisecond,
+		Help: "Longest pause in an upload or a download."},
+	{Key: "origin_timeout", Default: time.Minute, Min: time.Millisecond,
+		Help: "Time that the site has to start answering."},
+	{Key: "drain_delay", Default: time.Second, Min: time.Duration(0),
+		Help: "After a signal, keep serving this long with readiness off."},
+	{Key: "drain_timeout", Default: 25 * time.Second, Min: time.Duration(0),
+		Help: "Then wait this long for requests in flight."},
+}
+
+// Find returns the declaration of a key.
+func Find(key string) (Declaration, bool) {
+	for _, declared := range Gateway {
+		if declared.Key == key {
+			return declared, true
+		}
+	}
+	return Declaration{}, false
+}
+
+// NamesFile reports whether the value is a path on the gateway's machine, which only that machine's owner may choose.
+func (d Declaration) NamesFile() bool { return d.Placeholder == "FILE" }
