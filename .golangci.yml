@@ -12,6 +12,7 @@ linters:
     - godox
     - ineffassign
     - intrange
+    - lll
     - nolintlint
     - reassign
     - revive
@@ -20,6 +21,9 @@ linters:
     - unused
     - usestdlibvars
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -115,7 +115,8 @@ func (c Config) Check() (filled []Room, err error) {
 func (c Config) file() rooms.File {
 	file := rooms.File{Values: setting.ValuesOf(c), Page: c.Page}
 	for _, room := range c.Rooms {
-		file.Rooms = append(file.Rooms, rooms.Definition{Name: room.Name, Values: setting.ValuesOf(room), Page: room.Page})
+		definition := rooms.Definition{Name: room.Name, Values: setting.ValuesOf(room), Page: room.Page}
+		file.Rooms = append(file.Rooms, definition)
 	}
 	return file
 }

@@ -86,7 +86,9 @@ func (g *Gateway) open(files parsed) error {
 		}
 		g.closers = append(g.closers, journals.Redis.Close)
 	}
-	sales := sale.Config{Secrets: keys.signing, InviteKey: keys.invite, DrandURL: c.DrandURL, DrandChain: files.drandChain}
+	sales := sale.Config{
+		Secrets: keys.signing, InviteKey: keys.invite, DrandURL: c.DrandURL, DrandChain: files.drandChain,
+	}
 	shared := rooms.Config{Config: sales, Opener: journals.Opener, Shared: c.Redis != "", Clock: time.Now, Log: c.Log}
 	if g.rooms, err = rooms.Open(shared, c.file()); err != nil {
 		return err

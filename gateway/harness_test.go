@@ -28,7 +28,8 @@ const (
 
 func TestMain(m *testing.M) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "STANCHION_") && !strings.HasPrefix(name, "STANCHION_TEST_") {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "STANCHION_") && !strings.HasPrefix(name, "STANCHION_TEST_") {
 			_ = os.Unsetenv(name)
 		}
 	}
@@ -106,7 +107,8 @@ func (s *site) fill() *visitor {
 
 func (s *site) admin(method, path, body string) *answer {
 	s.t.Helper()
-	return s.app().send(method, s.gateway.AdminURL()+path, body, "Authorization: Bearer "+adminToken, "Content-Type: application/json").expect(200)
+	headers := []string{"Authorization: Bearer " + adminToken, "Content-Type: application/json"}
+	return s.app().send(method, s.gateway.AdminURL()+path, body, headers...).expect(200)
 }
 
 func (s *site) expectCount(name string, want int) {
@@ -123,7 +125,8 @@ type visitor struct {
 func (s *site) app() *visitor {
 	transport := &http.Transport{}
 	s.t.Cleanup(transport.CloseIdleConnections)
-	return &visitor{s, &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &visitor{s, &http.Client{Transport: transport, CheckRedirect: stay}}
 }
 
 func (s *site) browser() *visitor {
@@ -166,7 +169,8 @@ func (v *visitor) send(method, target, body string, headers ...string) *answer {
 	}
 	defer response.Body.Close()
 	path := request.URL.Path
-	if strings.HasPrefix(path, "/_stanchion/") && !strings.Contains(path, "/assets/") && method != "OPTIONS" && response.StatusCode != http.StatusMethodNotAllowed {
+	isAPI := strings.HasPrefix(path, "/_stanchion/") && !strings.Contains(path, "/assets/")
+	if isAPI && method != "OPTIONS" && response.StatusCode != http.StatusMethodNotAllowed {
 		openapi.Load(t, "visitor").Check(t, response)
 	}
 	text, err := io.ReadAll(response.Body)

@@ -18,7 +18,8 @@ func TestABrowserWaitsAndReturnsToItsURL(t *testing.T) {
 	const target = "/e?a=1&b=%2F"
 	s := newSite(t, nil)
 	holder, second := s.fill(), s.browser()
-	second.get(target, navigate).expect(429).shows("waiting").hasHeader("Cache-Control", "no-store").hasHeader("Retry-After", "5")
+	second.get(target, navigate).expect(429).shows("waiting").
+		hasHeader("Cache-Control", "no-store").hasHeader("Retry-After", "5")
 	second.post(api+"poll").expect(200).has("state", "waiting").has("ahead", 0).has("mode", "open")
 	holder.post(api + "leave").expect(204)
 	second.get(api+"status").has("state", "called")
@@ -26,7 +27,8 @@ func TestABrowserWaitsAndReturnsToItsURL(t *testing.T) {
 	if got := second.get(target, navigate).seen(); got.Target != target || got.Header.Get("Stanchion-Pass") == "" {
 		t.Errorf("the origin saw %+v", got)
 	}
-	holder.get("/api").expect(429).has("code", "waiting_room").has("reason", "left").has("join_url", api+"join").has("wait_url", api+"wait")
+	holder.get("/api").expect(429).has("code", "waiting_room").has("reason", "left").
+		has("join_url", api+"join").has("wait_url", api+"wait")
 }
 
 func TestAnAppWorksWithHeadersAlone(t *testing.T) {
@@ -38,11 +40,13 @@ func TestAnAppWorksWithHeadersAlone(t *testing.T) {
 	app.post(api+"join", ticket).has("ticket", strings.TrimPrefix(ticket, "Stanchion-Ticket: "))
 	s.expectCount("joined_total", 2)
 	app.post(api+"leave", "Stanchion-Ticket: "+first.field("ticket")).expect(204)
-	app.post(api+"poll", "Stanchion-Ticket: "+first.field("ticket")).expect(410).has("code", "ticket_gone").has("reason", "left")
+	app.post(api+"poll", "Stanchion-Ticket: "+first.field("ticket")).expect(410).
+		has("code", "ticket_gone").has("reason", "left")
 	admitted := app.post(api+"poll", ticket).has("state", "admitted")
 	app.post(api+"poll", ticket).has("session_id", admitted.field("session_id"))
 	got := app.get("/", "Stanchion-Session: "+admitted.field("session"), "stanchion-pass: mine", ticket).seen().Header
-	if passes := got.Values("Stanchion-Pass"); len(passes) != 1 || passes[0] == "mine" || got.Get("Stanchion-Session")+got.Get("Stanchion-Ticket") != "" {
+	passes := got.Values("Stanchion-Pass")
+	if len(passes) != 1 || passes[0] == "mine" || got.Get("Stanchion-Session")+got.Get("Stanchion-Ticket") != "" {
 		t.Errorf("the origin saw %v", got)
 	}
 }
@@ -67,7 +71,8 @@ func TestBadTokensTouchNeitherOriginNorDisk(t *testing.T) {
 	before := journal()
 	for _, kind := range []string{"ticket", "session"} {
 		good := spent.field(kind)
-		for _, bad := range []string{"x", good[:len(good)-1], good + "A", good[:9] + string(good[9]^1) + good[10:], foreign.field(kind)} {
+		altered := good[:9] + string(good[9]^1) + good[10:]
+		for _, bad := range []string{"x", good[:len(good)-1], good + "A", altered, foreign.field(kind)} {
 			app.post(api+"poll", "Stanchion-"+kind+": "+bad).expect(401).has("code", "bad_ticket")
 			app.post(api+"leave", "Cookie: stanchion_"+kind+"_main="+bad).expect(401)
 			app.get("/", "Stanchion-"+kind+": "+bad).expect(429)
@@ -177,7 +182,8 @@ func TestALateFormGetsOneGraceAndThenAMessage(t *testing.T) {
 	s.admin("PATCH", "/v1/rooms/main", `{"mode":"paused"}`)
 	testenv.Eventually(t, "the session times out", func() bool { return late.get("/").status == 429 })
 	form := []string{navigate, "Content-Type: application/x-www-form-urlencoded", "Referer: " + s.url + "/basket"}
-	if got := late.send("POST", "/pay", "seat=12A", form...).seen(); got.Method != http.MethodPost || got.Body != "seat=12A" || got.Header.Get("Stanchion-Pass") == "" {
+	got := late.send("POST", "/pay", "seat=12A", form...).seen()
+	if got.Method != http.MethodPost || got.Body != "seat=12A" || got.Header.Get("Stanchion-Pass") == "" {
 		t.Errorf("the origin saw %+v", got)
 	}
 	page := late.send("POST", "/pay", "seat=12A", form...).expect(429).shows("late_form")
@@ -190,7 +196,9 @@ func TestALateFormGetsOneGraceAndThenAMessage(t *testing.T) {
 func TestTheOriginCanFinishASession(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
-	s.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Stanchion-Command", "finish") })
+	s.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Stanchion-Command", "finish")
+	})
 	holder, next := s.fill(), s.browser()
 	next.post(api+"join").has("state", "waiting")
 	holder.get("/custom/done").expect(200).hasHeader("Stanchion-Command", "")

@@ -23,14 +23,18 @@ type proxy struct {
 var proxies = []proxy{
 	{"nginx", "nginx/stanchion.conf", http.StatusServiceUnavailable, nginxArguments},
 	{"caddy", "caddy/Caddyfile", http.StatusBadGateway, func(t *testing.T, dir, config, _ string) []string {
-		return []string{"run", "--config", write(t, dir, "Caddyfile", "{\nadmin off\nauto_https off\ndefault_bind 127.0.0.1\n}\n"+config)}
+		const global = "{\nadmin off\nauto_https off\ndefault_bind 127.0.0.1\n}\n"
+		return []string{"run", "--config", write(t, dir, "Caddyfile", global+config)}
 	}},
-	{"traefik", "traefik/stanchion.yaml", http.StatusInternalServerError, func(t *testing.T, dir, config, address string) []string {
-		return []string{
-			"--global.checkNewVersion=false", "--global.sendAnonymousUsage=false", "--entryPoints.web.address=" + address,
-			"--providers.file.filename=" + write(t, dir, "stanchion.yaml", config),
-		}
-	}},
+	{"traefik", "traefik/stanchion.yaml", http.StatusInternalServerError, traefikArguments},
+}
+
+func traefikArguments(t *testing.T, dir, config, address string) []string {
+	return []string{
+		"--global.checkNewVersion=false", "--global.sendAnonymousUsage=false",
+		"--entryPoints.web.address=" + address,
+		"--providers.file.filename=" + write(t, dir, "stanchion.yaml", config),
+	}
 }
 
 func nginxArguments(t *testing.T, dir, config, _ string) []string {
@@ -38,7 +42,8 @@ func nginxArguments(t *testing.T, dir, config, _ string) []string {
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		fmt.Fprintf(&folders, "%s_temp_path %s;\n", kind, kind)
 	}
-	whole := "daemon off; master_process off; pid nginx.pid; events {}\nhttp { access_log off;\n" + folders.String() + config + "}\n"
+	const global = "daemon off; master_process off; pid nginx.pid; events {}\n"
+	whole := global + "http { access_log off;\n" + folders.String() + config + "}\n"
 	return []string{"-p", dir, "-e", "stderr", "-c", write(t, dir, "nginx.conf", whole)}
 }
 
@@ -93,18 +98,22 @@ func TestForwardAuthWithRealProxies(t *testing.T) {
 			if holder.cookie("cart") != "1" {
 				t.Error("the site's own cookie was lost")
 			}
-			if got := holder.send("POST", target, "a=b", "Stanchion-Pass: mine").seen(); got.Body != "a=b" || !strings.HasPrefix(got.Header.Get("Stanchion-Pass"), "ey") {
+			got := holder.send("POST", target, "a=b", "Stanchion-Pass: mine").seen()
+			if got.Body != "a=b" || !strings.HasPrefix(got.Header.Get("Stanchion-Pass"), "ey") {
 				t.Errorf("the origin saw %+v", got)
 			}
 			session := "Stanchion-Session: " + holder.cookie("stanchion_session_main")
-			if got := s.app().get("/", session, "Stanchion-Ticket: mine").seen().Header; got.Get("Stanchion-Session")+got.Get("Stanchion-Ticket") != "" {
-				t.Errorf("the origin saw %v", got)
+			seen := s.app().get("/", session, "Stanchion-Ticket: mine").seen().Header
+			if seen.Get("Stanchion-Session")+seen.Get("Stanchion-Ticket") != "" {
+				t.Errorf("the origin saw %v", seen)
 			}
-			if pass := second.get("/static/a.js", "Stanchion-Pass: mine").seen().Header.Get("Stanchion-Pass"); pass != "" {
+			pass := second.get("/static/a.js", "Stanchion-Pass: mine").seen().Header.Get("Stanchion-Pass")
+			if pass != "" {
 				t.Errorf("a bypassed request had the pass %q", pass)
 			}
 			second.get("/static/../e").expect(429)
-			second.get("/e", "X-Forwarded-Uri: /static/a", "X-Forwarded-For: 203.0.113.9").expect(429).has("code", "waiting_room")
+			second.get("/e", "X-Forwarded-Uri: /static/a", "X-Forwarded-For: 203.0.113.9").
+				expect(429).has("code", "waiting_room")
 			second.send("POST", "/e", "a=b", navigate).expect(429).shows("late_form")
 			s.expectCount("joined_total", 0)
 
@@ -112,8 +121,9 @@ func TestForwardAuthWithRealProxies(t *testing.T) {
 			second.post(api+"poll").has("state", "waiting")
 			s.expectCount("joined_total", 1)
 			holder.post(api + "leave").expect(204)
-			if got := second.get(target, navigate).seen(); got.Target != target || second.cookie("stanchion_session_main") == "" {
-				t.Errorf("the origin saw %+v, and the session cookie is %q", got, second.cookie("stanchion_session_main"))
+			got = second.get(target, navigate).seen()
+			if cookie := second.cookie("stanchion_session_main"); got.Target != target || cookie == "" {
+				t.Errorf("the origin saw %+v, and the session cookie is %q", got, cookie)
 			}
 			s.stop()
 			second.get(target).expect(p.whileDown)
@@ -128,7 +138,8 @@ func TestNginxCanLetEveryoneInWhileTheGatewayIsDown(t *testing.T) {
 	s := newSite(t, forwardAuthOnly)
 	s.behind(proxies[0], config+"location @stanchion_down {"+open+"}}")
 	s.stop()
-	if got := s.app().send("POST", "/pay", "a=b", "Stanchion-Pass: mine").seen(); got.Body != "a=b" || got.Header.Get("Stanchion-Pass") != "" {
+	got := s.app().send("POST", "/pay", "a=b", "Stanchion-Pass: mine").seen()
+	if got.Body != "a=b" || got.Header.Get("Stanchion-Pass") != "" {
 		t.Errorf("the origin saw %+v", got)
 	}
 }
@@ -136,7 +147,8 @@ func TestNginxCanLetEveryoneInWhileTheGatewayIsDown(t *testing.T) {
 func TestNginxSecondStepRedirectsAVisitorWhoWasAdmittedMeanwhile(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, forwardAuthOnly)
-	s.app().get("/_stanchion/auth?step=page", "X-Forwarded-Uri: //e?b=%2F").expect(307).hasHeader("Location", s.url+"//e?b=%2F")
+	s.app().get("/_stanchion/auth?step=page", "X-Forwarded-Uri: //e?b=%2F").
+		expect(307).hasHeader("Location", s.url+"//e?b=%2F")
 	s.app().get("/_stanchion/auth").expect(400)
 }
 
@@ -145,7 +157,8 @@ func TestVisitorsShareNothingOfOursBehindACache(t *testing.T) {
 	s := newSite(t, func(c *gateway.Config) { c.Windows, c.Bypass = 4, []string{"/static/"} })
 	s.behind(proxies[0], `proxy_cache_path cache keys_zone=eager:1m;
 		server { listen 127.0.0.1:8000; location / {
-			proxy_pass http://127.0.0.1:8080; proxy_cache eager; proxy_cache_valid any 1m; proxy_ignore_headers Set-Cookie Vary;
+			proxy_pass http://127.0.0.1:8080; proxy_cache eager; proxy_cache_valid any 1m;
+			proxy_ignore_headers Set-Cookie Vary;
 			add_header X-Cache $upstream_cache_status always;
 		} }`)
 	s.app().get("/static/a")

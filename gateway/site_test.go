@@ -42,19 +42,22 @@ func (s *site) rawStatus(head string) int {
 func TestOnlyPlainPathsBypassTheLine(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func(c *gateway.Config) {
-		c.Rooms, c.Bypass = []gateway.Room{{Name: "main", Paths: []string{"/checkout", "=/"}}}, []string{"/static/", "*.css"}
+		c.Rooms = []gateway.Room{{Name: "main", Paths: []string{"/checkout", "=/"}}}
+		c.Bypass = []string{"/static/", "*.css"}
 	})
 	holder := s.fill()
 	for target, want := range map[string]int{
 		"/static/app.js": 200, "/checkout/a.css": 200, "/about": 200,
-		"/checkout": 429, "/static/../checkout": 429, "//checkout": 429, "/%63heckout": 429, "/Checkout": 429, "/checkout?a.css": 429,
+		"/checkout": 429, "/static/../checkout": 429, "//checkout": 429, "/%63heckout": 429, "/Checkout": 429,
+		"/checkout?a.css":              429,
 		"http://shop.example/checkout": 429, "http://shop.example?/static/": 429, "/_stanchion/../checkout": 404,
 	} {
 		if got := s.rawStatus("GET " + target + " HTTP/1.1"); got != want {
 			t.Errorf("%s: got %d, want %d", target, got, want)
 		}
 	}
-	if s.app().get("/about").seen().Header.Get("Stanchion-Pass") != "" || holder.get("/about").seen().Header.Get("Stanchion-Pass") == "" {
+	passOf := func(v *visitor) string { return v.get("/about").seen().Header.Get("Stanchion-Pass") }
+	if passOf(s.app()) != "" || passOf(holder) == "" {
 		t.Error("a bypassed request should carry a pass exactly when it has a session")
 	}
 }
@@ -65,15 +68,20 @@ func TestARequestDisguisedAsAnExemptOneWaits(t *testing.T) {
 	s.fill()
 	app := s.app()
 	preflight := func(body string, more ...string) *answer {
-		return app.send("OPTIONS", "/checkout", body, append(more, "Origin: https://partner.example", "Access-Control-Request-Method: POST")...)
+		headers := append(more, "Origin: https://partner.example", "Access-Control-Request-Method: POST")
+		return app.send("OPTIONS", "/checkout", body, headers...)
 	}
 	preflight("").seen()
 	preflight("seat=12A").expect(429)
-	for _, header := range []string{"Cookie: cart=1", "Authorization: Basic YTpi", "X-HTTP-Method-Override: POST", "X-Original-URL: /pay"} {
+	for _, header := range []string{
+		"Cookie: cart=1", "Authorization: Basic YTpi", "X-HTTP-Method-Override: POST", "X-Original-URL: /pay",
+	} {
 		preflight("", header).expect(429)
 	}
 	app.get("/basket").seen()
-	for _, header := range []string{"X-HTTP-Method-Override: POST", "X_HTTP_METHOD_OVERRIDE: POST", "x_rewrite-url: /checkout"} {
+	for _, header := range []string{
+		"X-HTTP-Method-Override: POST", "X_HTTP_METHOD_OVERRIDE: POST", "x_rewrite-url: /checkout",
+	} {
 		app.get("/basket", header).expect(429)
 	}
 }
@@ -94,13 +102,18 @@ func TestBypassedRequestsAreBounded(t *testing.T) {
 	s.app().get("/static/a").expect(503).has("code", "busy")
 	holder.get("/static/a").expect(200)
 	close(release)
-	testenv.Eventually(t, "the stream has given its slot back", func() bool { return s.app().get("/static/a").status == 200 })
+	testenv.Eventually(t, "the stream has given its slot back", func() bool {
+		return s.app().get("/static/a").status == 200
+	})
 }
 
 func TestRoomsAreSeparate(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func(c *gateway.Config) {
-		c.Rooms = []gateway.Room{{Name: "main", Hosts: []string{"a.example"}}, {Name: "b", Hosts: []string{"b.example"}}}
+		c.Rooms = []gateway.Room{
+			{Name: "main", Hosts: []string{"a.example"}},
+			{Name: "b", Hosts: []string{"b.example"}},
+		}
 	})
 	app := s.app()
 	session := "Stanchion-Session: " + app.get("/", "Host: a.example").expect(200).header.Get("Stanchion-Session")
@@ -122,13 +135,16 @@ func TestASinglePageAppOnAnotherHost(t *testing.T) {
 	app := s.app()
 	shared := func(a *answer) *answer {
 		t.Helper()
-		return a.hasHeader("Access-Control-Allow-Origin", "https://app.example.com").hasHeader("Access-Control-Allow-Credentials", "true")
+		return a.hasHeader("Access-Control-Allow-Origin", "https://app.example.com").
+			hasHeader("Access-Control-Allow-Credentials", "true")
 	}
 	for _, target := range []string{"/orders", api + "poll"} {
-		shared(app.send("OPTIONS", target, "", host, page, "Access-Control-Request-Method: POST", "Access-Control-Request-Headers: stanchion-session")).
+		asks := "Access-Control-Request-Headers: stanchion-session"
+		shared(app.send("OPTIONS", target, "", host, page, "Access-Control-Request-Method: POST", asks)).
 			expect(204).hasHeader("Access-Control-Allow-Headers", "stanchion-session")
 	}
-	app.send("OPTIONS", "/orders", "", host, "Origin: https://partner.example", "Access-Control-Request-Method: POST").seen()
+	app.send("OPTIONS", "/orders", "", host, "Origin: https://partner.example", "Access-Control-Request-Method: POST").
+		seen()
 	s.expectCount("admitted_total", 0)
 
 	opened := app.get("/orders", host, page).expect(200).hasHeader("Access-Control-Expose-Headers", "Stanchion-Session")
@@ -142,23 +158,29 @@ func TestASinglePageAppOnAnotherHost(t *testing.T) {
 		t.Errorf("the cookie is %v", ticket)
 	}
 	shared(app.post(api+"leave", host, page, "Stanchion-Session: "+opened.header.Get("Stanchion-Session"))).expect(204)
-	app.get(wait, host, navigate, "Cookie: "+ticket.Name+"="+ticket.Value).expect(303).hasHeader("Location", "https://app.example.com/e?a=1&b=%2F#top")
+	app.get(wait, host, navigate, "Cookie: "+ticket.Name+"="+ticket.Value).
+		expect(303).hasHeader("Location", "https://app.example.com/e?a=1&b=%2F#top")
 }
 
 func TestNoRedirectLeavesTheRoomsHosts(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func(c *gateway.Config) { c.CORSOrigins = []string{"https://app.example"} })
 	holder := s.fill()
-	holder.get(api+"wait?return=https://app.example/e", navigate).expect(303).hasHeader("Location", "https://app.example/e")
+	holder.get(api+"wait?return=https://app.example/e", navigate).
+		expect(303).hasHeader("Location", "https://app.example/e")
 	for _, bad := range []string{
 		"https://app.example.evil.example/", "https://app.example@evil.example/",
-		"https://evil.example/", "//evil.example", `/\evil.example`, "/\t/evil.example", "javascript:alert(1)", "https:evil.example",
-		"http://127.0.0.1@evil.example/", `http://evil.example\@127.0.0.1/`, "http://127.0.0.1.evil.example/", "/a\r\nSet-Cookie: a=b", " //evil.example",
+		"https://evil.example/", "//evil.example", `/\evil.example`, "/\t/evil.example", "javascript:alert(1)",
+		"https:evil.example",
+		"http://127.0.0.1@evil.example/", `http://evil.example\@127.0.0.1/`, "http://127.0.0.1.evil.example/",
+		"/a\r\nSet-Cookie: a=b", " //evil.example",
 	} {
 		holder.get(api+"wait?return="+url.QueryEscape(bad), navigate).expect(400).has("code", "bad_return")
 	}
-	holder.get(api+"wait?return="+url.QueryEscape("/e?a=1&b=%2F"), navigate).expect(303).hasHeader("Location", "/e?a=1&b=%2F")
-	if page := s.browser().get("//evil.example/", navigate).expect(429); strings.Contains(page.body, `"//evil.example`) {
+	holder.get(api+"wait?return="+url.QueryEscape("/e?a=1&b=%2F"), navigate).
+		expect(303).hasHeader("Location", "/e?a=1&b=%2F")
+	page := s.browser().get("//evil.example/", navigate).expect(429)
+	if strings.Contains(page.body, `"//evil.example`) {
 		t.Error("the page links to another host")
 	}
 }
@@ -171,7 +193,8 @@ func TestAnAnswerWithOurCookieIsPrivate(t *testing.T) {
 	if first.cookie("cart") != "1" || first.cookie("stanchion_session_main") != opened.header.Get("Stanchion-Session") {
 		t.Errorf("the cookies are %v", opened.cookies)
 	}
-	first.get("/").hasHeader("Cache-Control", "public, max-age=60").hasHeader("Set-Cookie", "cart=1").hasHeader("Stanchion-Session", "")
+	first.get("/").hasHeader("Cache-Control", "public, max-age=60").hasHeader("Set-Cookie", "cart=1").
+		hasHeader("Stanchion-Session", "")
 }
 
 func TestForwardingHeadersCountOnlyFromTrustedProxies(t *testing.T) {
@@ -200,7 +223,8 @@ func TestLargeHeadersPassAndLargeBodiesAreRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, func(c *gateway.Config) { c.MaxBodyBytes = 100 << 10 })
 	holder, jar := s.fill(), "jar="+strings.Repeat("x", 31<<10)
-	if got := holder.get("/", "Cookie: "+jar).seen().Header.Get("Cookie"); !strings.HasPrefix(got, jar) || strings.Contains(got, "stanchion") {
+	got := holder.get("/", "Cookie: "+jar).seen().Header.Get("Cookie")
+	if !strings.HasPrefix(got, jar) || strings.Contains(got, "stanchion") {
 		t.Errorf("the origin saw %d bytes of cookies", len(got))
 	}
 	holder.post(api+"poll", "Cookie: "+jar).has("state", "admitted")
@@ -216,11 +240,14 @@ func TestAWebSocketClosesWithItsSession(t *testing.T) {
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		socket, stream, _ := http.NewResponseController(w).Hijack()
 		defer socket.Close()
-		_, _ = io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+		const answer = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+		_, _ = io.WriteString(socket, answer)
 		_, _ = io.Copy(socket, stream)
 	})
 	holder := s.fill()
-	response, reader, socket := s.raw("GET /custom/ws HTTP/1.1\nConnection: Upgrade\nUpgrade: websocket\nStanchion-Session: " + holder.cookie("stanchion_session_main"))
+	session := holder.cookie("stanchion_session_main")
+	const head = "GET /custom/ws HTTP/1.1\nConnection: Upgrade\nUpgrade: websocket\nStanchion-Session: "
+	response, reader, socket := s.raw(head + session)
 	defer response.Body.Close()
 	_, _ = io.WriteString(socket, "ping\n")
 	if line, err := reader.ReadString('\n'); line != "ping\n" {

@@ -42,15 +42,20 @@ func issue(t *testing.T, certFile, keyFile string) *tls.Config {
 
 func TestAnHTTPSOriginWithAPrivateCertificateForAnotherName(t *testing.T) {
 	t.Parallel()
-	origin := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Name", r.TLS.ServerName) }))
+	origin := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Name", r.TLS.ServerName)
+	}))
 	origin.Config.ErrorLog = log.New(io.Discard, "", 0)
 	origin.StartTLS()
 	defer origin.Close()
-	authority := write(t, t.TempDir(), "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: origin.Certificate().Raw})))
+	block := &pem.Block{Type: "CERTIFICATE", Bytes: origin.Certificate().Raw}
+	authority := write(t, t.TempDir(), "ca.pem", string(pem.EncodeToMemory(block)))
 	s := newSite(t, func(c *gateway.Config) {
 		c.Origin, c.OriginCA, c.OriginName = origin.URL, authority, "example.com"
 		c.Rooms = []gateway.Room{
-			{Name: "main"}, {Name: "name", Paths: []string{"/name"}, OriginName: new("other.example")}, {Name: "ca", Paths: []string{"/ca"}, OriginCA: new("")},
+			{Name: "main"},
+			{Name: "name", Paths: []string{"/name"}, OriginName: new("other.example")},
+			{Name: "ca", Paths: []string{"/ca"}, OriginCA: new("")},
 		}
 	})
 	s.app().get("/").expect(200).hasHeader("Name", "example.com")
@@ -69,7 +74,8 @@ func TestTLSAndANewCertificateWithoutARestart(t *testing.T) {
 		t.Errorf("the cookie is %v", joined.cookies[0])
 	}
 	body := strings.Repeat("b", 50<<10)
-	if got := browser.send("POST", "/", body).seen(); got.Body != body || got.Header.Get("X-Forwarded-Proto") != "https" {
+	got := browser.send("POST", "/", body).seen()
+	if got.Body != body || got.Header.Get("X-Forwarded-Proto") != "https" {
 		t.Errorf("the origin saw %v", got.Header)
 	}
 	renewed := issue(t, certFile, keyFile)

@@ -21,7 +21,8 @@ const (
 type counts [sets]int32
 
 // chunk is a run of places, at 10.6 bytes each. It holds no pointer, so the collector never scans it.
-// A poll in a long line is paid for in cache misses, so it reads little: the first 64 bytes, one group's members and one cell.
+// A poll in a long line is paid for in cache misses, so it reads little: the first 64 bytes, one group's members and
+// one cell.
 type chunk struct {
 	lock    sync.Mutex // Guards the soft state: everything but places and the live set.
 	hasNews bool
@@ -83,7 +84,8 @@ func (c *chunk) before(n int) counts {
 	return counts{int32(a), int32(b), int32(e)}
 }
 
-// grow adds a chunk at the tail. When the index is full it first drops the freed chunks at the head, as a ring would wrap.
+// grow adds a chunk at the tail. When the index is full it first drops the freed chunks at the head, as a ring would
+// wrap.
 func (l *Line) grow() {
 	if len(l.chunks) == len(l.index) {
 		for len(l.chunks) > 0 && l.chunks[0] == nil {

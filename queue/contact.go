@@ -31,7 +31,9 @@ type contact struct {
 
 func (c *chunk) contact(i int) contact {
 	d, n := c.cells[i].deadline, c.cells[i].contact.get()
-	return contact{until: d % beatCycle, calls: d / beatCycle, burst: uint16(n % beatCycle), repeat: n>>11&1 == 1, seen: n >> 12}
+	return contact{
+		until: d % beatCycle, calls: d / beatCycle, burst: uint16(n % beatCycle), repeat: n>>11&1 == 1, seen: n >> 12,
+	}
 }
 
 func (c *chunk) store(i int, k contact) {
@@ -57,7 +59,8 @@ func beatsBetween(from, to uint16) uint16 { return (to - from) % beatCycle }
 
 func passed(deadline, now uint16) bool { return beatsBetween(now, deadline)-1 >= horizonBeats }
 
-// count adds a call, and reports whether it is one too many. The ten seconds run from the first call after the last ten.
+// count adds a call, and reports whether it is one too many.
+// The ten seconds run from the first call after the last ten.
 func (k *contact) count(now uint16) bool {
 	if k.calls == 0 || beatsBetween(k.burst, now) >= hammerBeats {
 		k.burst, k.calls = now, 0

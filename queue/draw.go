@@ -5,7 +5,8 @@ package queue
 func NewDrawnLine() *Line { return &Line{keepsAll: true} }
 
 // Draw reorders the first len(ranks) places of a drawn line: number n gets ranks[n]. Later places stay behind them.
-// It must be given a permutation, once, before any place is called. The line keeps the slice, and forgets who is present.
+// It must be given a permutation, once, before any place is called.
+// The line keeps the slice, and forgets who is present.
 func (l *Line) Draw(ranks []uint32) {
 	entries := make([]halves, len(ranks))
 	for number := range entries {

@@ -5,7 +5,8 @@ import (
 	"sync/atomic"
 )
 
-// index is a Fenwick tree over the chunks' counts. It makes "how many are ahead of me" a dozen loads in a line of any length.
+// index is a Fenwick tree over the chunks' counts.
+// It makes "how many are ahead of me" a dozen loads in a line of any length.
 type index [][sets]atomic.Int32
 
 func (x index) add(slot int, change counts) {

@@ -4,8 +4,8 @@
 // A place has a number, which is its identity, and a rank, which is its turn. They differ only after a draw.
 // Numbers are never reused, so an old ticket cannot match a new place.
 //
-// A line has durable state (places, their states, the called mark) and soft state (presence). Join, Set, Expire, Call, Draw,
-// Promise and Sweep need the line to themselves. All other methods may run at the same time as each other.
+// A line has durable state (places, their states, the called mark) and soft state (presence). Join, Set, Expire, Call,
+// Draw, Promise and Sweep need the line to themselves. All other methods may run at the same time as each other.
 package queue
 
 // State is where a place stands. The values are stored.
@@ -28,7 +28,7 @@ const (
 
 	// spareChunks is how far departures may fragment a line beyond twice its capacity before it counts as full.
 	spareChunks = 64
-	// keptDeadChunks is how many chunks with no live place are kept, so that recent tickets can be told why they are gone.
+	// keptDeadChunks is how many chunks with no live place are kept, so that recent tickets learn why they are gone.
 	keptDeadChunks = 16
 )
 
@@ -52,7 +52,8 @@ type Line struct {
 	soft     softTotals
 }
 
-// Join adds a waiting place with the given random tag, and returns its ticket. It refuses when capacity places are live.
+// Join adds a waiting place with the given random tag, and returns its ticket.
+// It refuses when capacity places are live.
 func (l *Line) Join(tag uint32, capacity int) (Ticket, bool) {
 	if l.live >= capacity {
 		return Ticket{}, false
@@ -132,7 +133,8 @@ type Counts struct {
 
 // Counts returns the line's totals.
 func (l *Line) Counts() Counts {
-	return Counts{Waiting: l.live - l.admitted, Present: int(l.index.before(len(l.chunks))[present]), Joined: l.tail, Mark: l.mark}
+	here := int(l.index.before(len(l.chunks))[present])
+	return Counts{Waiting: l.live - l.admitted, Present: here, Joined: l.tail, Mark: l.mark}
 }
 
 // locate finds a rank's chunk, which is nil for a rank not yet given out or long gone.

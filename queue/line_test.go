@@ -46,7 +46,8 @@ func TestLineAgreesWithAPlainList(t *testing.T) {
 		for step := range 40_000 {
 			if len(n.states) == 0 || random.IntN(4) == 0 {
 				ticket, _ := l.Join(random.Uint32(), 1<<20)
-				n.tickets, n.states, n.present = append(n.tickets, ticket), append(n.states, Waiting), append(n.present, false)
+				n.tickets = append(n.tickets, ticket)
+				n.states, n.present = append(n.states, Waiting), append(n.present, false)
 				continue
 			}
 			switch i, choice := random.IntN(len(n.states)), random.IntN(1000); {
@@ -69,8 +70,10 @@ func TestLineAgreesWithAPlainList(t *testing.T) {
 			default:
 				got, found := l.Find(n.tickets[i])
 				ahead, turn := n.standing(i)
-				if !found || got.State != n.states[i] || got.State == Waiting && (got.Ahead != ahead || got.Turn != turn) {
-					t.Fatalf("seed %d step %d: %+v, want %v, %d ahead, turn %d", seed, step, got, n.states[i], ahead, turn)
+				misplaced := got.State == Waiting && (got.Ahead != ahead || got.Turn != turn)
+				if !found || got.State != n.states[i] || misplaced {
+					t.Fatalf("seed %d step %d: %+v, want %v, %d ahead, turn %d",
+						seed, step, got, n.states[i], ahead, turn)
 				}
 			}
 		}
@@ -130,7 +133,8 @@ func TestDrawMovesTicketsAndKeepsLatecomersBehind(t *testing.T) {
 	l.Draw([]uint32{2, 0, 1})
 	for _, l := range []*Line{l, reload(t, l)} {
 		for number, want := range []int{2, 0, 1, 3} {
-			if standing, found := l.Find(tickets[number]); !found || standing.Ahead != want || l.Tag(uint64(number)) != tickets[number].Tag {
+			standing, found := l.Find(tickets[number])
+			if !found || standing.Ahead != want || l.Tag(uint64(number)) != tickets[number].Tag {
 				t.Errorf("number %d: %+v, want %d ahead", number, standing, want)
 			}
 		}
@@ -153,7 +157,8 @@ func TestPlaceTakesAtMostTwelveBytes(t *testing.T) {
 
 func TestWaitIsNoWiderThanHalfItsMidpoint(t *testing.T) {
 	for ahead := range 5000 {
-		if low, high, known := (Pace{Expected: 2.7}).Wait(Standing{Expected: ahead}); !known || low > high || 4*(high-low) > high+low {
+		low, high, known := (Pace{Expected: 2.7}).Wait(Standing{Expected: ahead})
+		if !known || low > high || 4*(high-low) > high+low {
 			t.Fatalf("%d ahead: %d to %d", ahead, low, high)
 		}
 	}

@@ -16,8 +16,8 @@ type Pace struct {
 	Departure float64 // The share of expected visitors who give up each second, less those who come back.
 }
 
-// Interval returns the milliseconds until a visitor should poll again: a quarter of the time in which their turn could come.
-// Newcomers poll every second at first, while the ghosts who joined with them lapse. jitter is random.
+// Interval returns the milliseconds until a visitor should poll again: a quarter of the time in which their turn could
+// come. Newcomers poll every second at first, while the ghosts who joined with them lapse. jitter is random.
 func (p Pace) Interval(s Standing, inLineMillis int64, jitter uint16) int64 {
 	seconds := min(float64(s.Turn-p.Free)/(4*p.Fastest), float64(inLineMillis-3000)/2000, maxIntervalSeconds/1.1)
 	return int64(1000 * max(seconds*(0.9+0.2*float64(jitter)/math.MaxUint16), minIntervalSeconds))

@@ -25,7 +25,8 @@ type Standing struct {
 	Ahead int // Live places between the called mark and this one. It never rises.
 	Turn  int // Present visitors who get a window first.
 	// Expected adds to Turn those between the called mark and this place who are likely to come back when called.
-	// The ones already called are left out: as many again will still be on their way back when this visitor's turn comes.
+	// The ones already called are left out: as many again will still be on their way back when this visitor's turn
+	// comes.
 	Expected int
 }
 
@@ -87,7 +88,8 @@ func (l *Line) Touch(rank uint64, now int64, how Contact) (hammering bool) {
 	if how.Counted {
 		hammering = k.count(beat)
 	} else if !how.Joining && k.calls == 0 {
-		k.calls, k.burst = 1, (beat-hammerBeats)%beatCycle // A spent burst: it only records that the visitor has been heard from.
+		// A spent burst: it only records that the visitor has been heard from.
+		k.calls, k.burst = 1, (beat-hammerBeats)%beatCycle
 	}
 	switch {
 	case how.NextPoll > 0:
@@ -126,8 +128,8 @@ func (l *Line) uncountDue(c *chunk, i int) {
 	}
 }
 
-// Promise is called just before the place at rank is admitted. The present visitors whom it passes were each due a window,
-// and keep that claim against a senior who comes back before their next poll. It needs the line to itself.
+// Promise is called just before the place at rank is admitted. The present visitors whom it passes were each due a
+// window, and keep that claim against a senior who comes back before their next poll. It needs the line to itself.
 func (l *Line) Promise(rank uint64) {
 	if _, promised := slices.BinarySearch(l.promised, rank); promised {
 		return
@@ -190,7 +192,8 @@ func (l *Line) nextPresent(slot int) int {
 
 func (l *Line) rankAt(slot, i int) uint64 { return (l.first+uint64(slot))*chunkPlaces + uint64(i) }
 
-// News yields the waiting places touched since the last call, each with a Contact that repeats the effect on another gateway.
+// News yields the waiting places touched since the last call, each with a Contact that repeats the effect on another
+// gateway.
 func (l *Line) News(now int64, yield func(rank uint64, how Contact)) {
 	for slot, c := range l.chunks {
 		if c == nil {

@@ -7,7 +7,8 @@ import (
 
 // Shuffle returns the rank of each of the numbers 0 to n-1 in the draw that seed decides.
 //
-// It is version 1 of the shuffle in docs/fairness.md. Journals replay it and receipts name it, so its output must never change.
+// It is version 1 of the shuffle in docs/fairness.md.
+// Journals replay it and receipts name it, so its output must never change.
 func Shuffle(seed [32]byte, n int) []uint32 {
 	ranks := make([]uint32, n)
 	for number := range ranks {

@@ -17,7 +17,8 @@ type lineHeader struct {
 // Save writes the line's durable state.
 func (l *Line) Save(w io.Writer) error {
 	header := lineHeader{l.first, l.tail, l.mark, uint64(len(l.ranks)), uint64(len(l.chunks)), l.keepsAll}
-	if err := errors.Join(binary.Write(w, binary.LittleEndian, header), binary.Write(w, binary.LittleEndian, l.ranks)); err != nil {
+	err := errors.Join(binary.Write(w, binary.LittleEndian, header), binary.Write(w, binary.LittleEndian, l.ranks))
+	if err != nil {
 		return err
 	}
 	var buffer []byte

@@ -6,7 +6,8 @@ import (
 	"github.com/stanchion/stanchion/internal/seal"
 )
 
-// Ticket names a place. The tag tells it from a place that was given the same number after a journal lost its last writes.
+// Ticket names a place.
+// The tag tells it from a place that was given the same number after a journal lost its last writes.
 type Ticket struct {
 	Line   uint32
 	Number uint64

@@ -34,7 +34,8 @@ var passEncoding = base64.RawURLEncoding.Strict()
 type Pass struct {
 	Room      string
 	SessionID string
-	// Identity is the keyed hash of whom the visitor's invite names, and IdentityKind says what was hashed. Both may be empty.
+	// Identity is the keyed hash of whom the visitor's invite names, and IdentityKind says what was hashed.
+	// Both may be empty.
 	Identity     string
 	IdentityKind string
 	// ExpiresAt is set by Verify. Sign ignores it.
@@ -64,7 +65,8 @@ type PassSigner struct {
 	keys    PassKeys
 }
 
-// NewPassSigner derives a key from each secret, of which there must be at least one. The first signs, and all are published.
+// NewPassSigner derives a key from each secret, of which there must be at least one.
+// The first signs, and all are published.
 func NewPassSigner(secrets []string) *PassSigner {
 	signer := &PassSigner{keys: PassKeys{}}
 	for i, text := range secrets {

@@ -11,7 +11,10 @@ import (
 
 var (
 	passTime   = time.Unix(1_900_000_000, 0)
-	samplePass = Pass{Room: "main", SessionID: "s1", Identity: "hash", IdentityKind: "document", ExpiresAt: passTime.Add(PassLifetime)}
+	samplePass = Pass{
+		Room: "main", SessionID: "s1", Identity: "hash", IdentityKind: "document",
+		ExpiresAt: passTime.Add(PassLifetime),
+	}
 )
 
 func TestAPassIsAStandardJWTThatLivesOneMinute(t *testing.T) {
@@ -19,7 +22,8 @@ func TestAPassIsAStandardJWTThatLivesOneMinute(t *testing.T) {
 	token := signer.Sign(samplePass, passTime)
 	parts := strings.Split(token, ".")
 	claims, _ := passEncoding.DecodeString(parts[1])
-	const want = `{"iss":"stanchion","aud":"main","sid":"s1","iat":1900000000,"exp":1900000060,"identity":"hash","identity_kind":"document"}`
+	const want = `{"iss":"stanchion","aud":"main","sid":"s1","iat":1900000000,"exp":1900000060,` +
+		`"identity":"hash","identity_kind":"document"}`
 	if string(claims) != want {
 		t.Errorf("the claims are %s", claims)
 	}
@@ -27,7 +31,8 @@ func TestAPassIsAStandardJWTThatLivesOneMinute(t *testing.T) {
 	if !ed25519.Verify([]byte(signer.private[ed25519.SeedSize:]), []byte(parts[0]+"."+parts[1]), signature) {
 		t.Error("the standard library refuses the signature")
 	}
-	if pass, err := signer.Keys().Verify(token, "main", passTime.Add(PassLifetime-1)); err != nil || pass != samplePass {
+	pass, err := signer.Keys().Verify(token, "main", passTime.Add(PassLifetime-1))
+	if err != nil || pass != samplePass {
 		t.Errorf("in its last instant: %+v, %v", pass, err)
 	}
 	if _, err := signer.Keys().Verify(token, "main", passTime.Add(PassLifetime)); !errors.Is(err, ErrPassExpired) {
@@ -66,7 +71,8 @@ func TestAfterRotationTheNewKeySignsAndBothArePublished(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if _, err := before.Keys().Verify(after.Sign(samplePass, passTime), "main", passTime); !errors.Is(err, ErrPassUnknownKey) {
+	newPass := after.Sign(samplePass, passTime)
+	if _, err := before.Keys().Verify(newPass, "main", passTime); !errors.Is(err, ErrPassUnknownKey) {
 		t.Errorf("the old keys say %v of a new pass", err)
 	}
 }

@@ -65,6 +65,7 @@ func (keys *PassKeys) UnmarshalJSON(text []byte) error {
 
 // passKeyID is the key's RFC 7638 thumbprint.
 func passKeyID(public ed25519.PublicKey) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, `{"crv":"Ed25519","kty":"OKP","x":"%s"}`, passEncoding.EncodeToString(public)))
+	x := passEncoding.EncodeToString(public)
+	sum := sha256.Sum256(fmt.Appendf(nil, `{"crv":"Ed25519","kty":"OKP","x":"%s"}`, x))
 	return passEncoding.EncodeToString(sum[:])
 }

@@ -1,5 +1,6 @@
 // Package session is the windows of a waiting room: who holds one, until when, how fast they may be given out, and the
-// tokens and passes that prove it. It does no I/O and reads no clock. Times are milliseconds since 1970, except in passes.
+// tokens and passes that prove it. It does no I/O and reads no clock.
+// Times are milliseconds since 1970, except in passes.
 //
 // A session has durable terms, which change only through a Table, and a soft time of last use.
 package session

@@ -57,7 +57,8 @@ func (t *Table) Open(terms Terms) *Session {
 	}
 	t.count(s, 1)
 	at, _ := s.Deadline()
-	heap.Push(&t.deadlines, deadline{min(at, s.Opened+s.IdleMillis), s.ID}) // A first use can bring a short idle time forward.
+	// A first use can bring a short idle time forward.
+	heap.Push(&t.deadlines, deadline{min(at, s.Opened+s.IdleMillis), s.ID})
 	return s
 }
 

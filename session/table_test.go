@@ -21,7 +21,8 @@ func TestDeadlineIsTheFirstLimitReached(t *testing.T) {
 		s := table.Open(Terms{ID: uuid.New(), Opened: 1000, Limit: 100_000, IdleMillis: 60_000})
 		table.Touch(s, c.touched)
 		s.Extended = c.extended
-		if at, cause := s.Deadline(); at != c.at || cause != c.cause || len(table.Due(c.at-1)) != 0 || len(table.Due(c.at)) != 1 {
+		at, cause := s.Deadline()
+		if at != c.at || cause != c.cause || len(table.Due(c.at-1)) != 0 || len(table.Due(c.at)) != 1 {
 			t.Errorf("%s: at %d by %v", name, at, cause)
 		}
 	}
@@ -53,7 +54,8 @@ func TestUnusedRateAccumulatesForFourSecondsAndAtLeastOneAdmission(t *testing.T)
 			t.Errorf("%d a minute allows %d at once", perMinute, got)
 		}
 		rate.Spend(burst, perMinute, now)
-		if gap := int64(60_000 / perMinute); rate.Left(perMinute, now+gap-1) != 0 || rate.Left(perMinute, now+gap) != 1 {
+		gap := int64(60_000 / perMinute)
+		if rate.Left(perMinute, now+gap-1) != 0 || rate.Left(perMinute, now+gap) != 1 {
 			t.Errorf("%d a minute does not allow the next after %d ms", perMinute, gap)
 		}
 	}

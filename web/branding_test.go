@@ -33,7 +33,8 @@ func TestBrandingReachesThePageAndItsFiles(t *testing.T) {
 		t.Errorf("the logo is %q, %v", logo.Body, logo.Header)
 	}
 	style, _ := pages.Asset(capture(body, `"stylesheet" href="[^"]*/assets/([^"]*)"`), "")
-	if css := string(style.Body); !strings.Contains(css, "--accent:#b0003a") || !strings.HasSuffix(css, "\nh1{font-family:serif}") {
+	css := string(style.Body)
+	if !strings.Contains(css, "--accent:#b0003a") || !strings.HasSuffix(css, "\nh1{font-family:serif}") {
 		t.Errorf("the stylesheet ends with %q", css[len(css)-200:])
 	}
 }

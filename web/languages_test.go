@@ -45,7 +45,8 @@ func TestBuiltInLanguagesAreComplete(t *testing.T) {
 
 func TestTranslationAddsALanguageOrChangesPhrases(t *testing.T) {
 	for _, test := range []struct{ file, content, accept, title, text, ahead string }{
-		{"de.json", "\ufeff{\r\n\"waiting.title\": \"Sie stehen an\", \"waiting.text\": \"\"}\r\n", "de-AT", "Sie stehen an", "Keep this", "1.234"},
+		{"de.json", "\ufeff{\r\n\"waiting.title\": \"Sie stehen an\", \"waiting.text\": \"\"}\r\n",
+			"de-AT", "Sie stehen an", "Keep this", "1.234"},
 		{"pt_BR.JSON", `{"waiting.title": "Na fila"}`, "pt-BR", "Na fila", "Keep this", "1.234"},
 		{"en.json", `{"waiting.title": "Nearly there"}`, "", "Nearly there", "Keep this", "1,234"},
 		{"en.json", `{"waiting.title": "Nearly there"}`, "zh", "您正在排队", "请保持", "1,234"},
@@ -55,8 +56,9 @@ func TestTranslationAddsALanguageOrChangesPhrases(t *testing.T) {
 	} {
 		pages := newPages(t, Config{Translations: filepath.Dir(writeFile(t, test.file, test.content))})
 		body, _ := render(t, pages, View{State: Waiting, Ahead: 1234, AcceptLanguage: test.accept})
-		if slot(body, "title") != test.title || !strings.HasPrefix(slot(body, "text"), test.text) || slot(body, "ahead") != test.ahead {
-			t.Errorf("%s for %q: %q, %q, %q", test.file, test.accept, slot(body, "title"), slot(body, "text"), slot(body, "ahead"))
+		title, text, ahead := slot(body, "title"), slot(body, "text"), slot(body, "ahead")
+		if title != test.title || !strings.HasPrefix(text, test.text) || ahead != test.ahead {
+			t.Errorf("%s for %q: %q, %q, %q", test.file, test.accept, title, text, ahead)
 		}
 	}
 }

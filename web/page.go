@@ -90,7 +90,8 @@ func (p *Pages) page(view View) *page {
 		Ahead: book.number(view.Ahead), Wait: waitText(view, book),
 		Progress: 95 - 92*view.Ahead/max(view.From, 1),
 		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
-		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn, Simulated: p.config.Simulated, Preview: view.Preview,
+		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn,
+		Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
 		Return: view.Return, PlanURL: p.config.PlanURL, OrdersURL: p.config.OrdersURL, Refresh: refresh(view, routes),
 		Script: script{
@@ -148,7 +149,8 @@ func refresh(view View, routes string) string {
 	case view.PollAfter == 0 || view.State == WorkRequired:
 		return ""
 	case view.State == Early || view.State == Waiting || view.State == Called:
-		return fmt.Sprintf("%d; url=%s/wait?return=%s&from=%d", seconds, routes, url.QueryEscape(view.Return), view.From)
+		back := url.QueryEscape(view.Return)
+		return fmt.Sprintf("%d; url=%s/wait?return=%s&from=%d", seconds, routes, back, view.From)
 	}
 	return fmt.Sprint(seconds)
 }

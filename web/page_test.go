@@ -90,7 +90,8 @@ func TestWaitIsARangeAndNeverAbsurd(t *testing.T) {
 		{9000, 15000, "2–5 hours"},
 		{80_000, 9_000_000, "Many hours"},
 	} {
-		body, _ := render(t, pages, View{State: Waiting, WaitLow: time.Duration(test.low) * time.Second, WaitHigh: time.Duration(test.high) * time.Second})
+		low, high := time.Duration(test.low)*time.Second, time.Duration(test.high)*time.Second
+		body, _ := render(t, pages, View{State: Waiting, WaitLow: low, WaitHigh: high})
 		if got := slot(body, "wait"); got != test.want {
 			t.Errorf("%d to %d s: got %q, want %q", test.low, test.high, got, test.want)
 		}
@@ -99,8 +100,10 @@ func TestWaitIsARangeAndNeverAbsurd(t *testing.T) {
 
 func TestFiguresNeedNoScript(t *testing.T) {
 	pages := newPages(t, Config{})
-	body, _ := render(t, pages, View{State: Waiting, Ahead: 1000, From: 1999, PollAfter: 5 * time.Second, Return: "/e?a=1&b=%2F"})
-	if ahead, bar := slot(body, "ahead"), capture(body, `<progress max="100" value="(\d+)"`); ahead != "1,000" || bar != "49" {
+	view := View{State: Waiting, Ahead: 1000, From: 1999, PollAfter: 5 * time.Second, Return: "/e?a=1&b=%2F"}
+	body, _ := render(t, pages, view)
+	ahead, bar := slot(body, "ahead"), capture(body, `<progress max="100" value="(\d+)"`)
+	if ahead != "1,000" || bar != "49" {
 		t.Errorf("%q ahead and the bar at %q, want 1,000 and 49", ahead, bar)
 	}
 	if first, _ := render(t, pages, View{State: Waiting}); !strings.Contains(first, `<progress max="100" value="95"`) {
@@ -112,7 +115,8 @@ func TestFiguresNeedNoScript(t *testing.T) {
 	}
 	now := time.Date(2030, 5, 1, 8, 0, 0, 0, time.UTC)
 	body, _ = render(t, pages, View{State: Early, Now: now, OpensAt: now.Add(49*time.Hour + 5*time.Second)})
-	if left, opens := slot(body, "countdown"), slot(body, "opens"); left != "2 d 01:00:05" || opens != "2030-05-03 09:00 UTC" {
+	left, opens := slot(body, "countdown"), slot(body, "opens")
+	if left != "2 d 01:00:05" || opens != "2030-05-03 09:00 UTC" {
 		t.Errorf("the countdown is %q until %q", left, opens)
 	}
 }
@@ -133,8 +137,11 @@ func TestPageNamesTheSaleInProgressOrTheNext(t *testing.T) {
 
 func TestPageThatOnlyTheVisitorCanChangeDoesNotRefresh(t *testing.T) {
 	pages := newPages(t, Config{})
-	for _, state := range []State{CookiesBlocked, LateForm, Left, Void, Expired, Finished, InviteRequired, WorkRequired} {
-		if body, _ := render(t, pages, View{State: state, PollAfter: time.Second}); strings.Contains(body, `"refresh"`) {
+	for _, state := range []State{
+		CookiesBlocked, LateForm, Left, Void, Expired, Finished, InviteRequired, WorkRequired,
+	} {
+		body, _ := render(t, pages, View{State: state, PollAfter: time.Second})
+		if strings.Contains(body, `"refresh"`) {
 			t.Errorf("%s refreshes", state)
 		}
 	}
@@ -197,12 +204,15 @@ func TestPolicyAllowsFormsToEndOnlyAtTheReturnURL(t *testing.T) {
 
 // FuzzTextStaysText puts one text everywhere that a visitor, an operator or a backend can.
 func FuzzTextStaysText(f *testing.F) {
-	for _, seed := range []string{`</script><img src=x onerror=alert(1)>`, `"'><b>`, "{{.Name}}{low}", "zh-CN,en;q=0.5", "<!--"} {
+	for _, seed := range []string{
+		`</script><img src=x onerror=alert(1)>`, `"'><b>`, "{{.Name}}{low}", "zh-CN,en;q=0.5", "<!--",
+	} {
 		f.Add(seed)
 	}
 	pages := newPages(f, Config{})
 	view := func(text string) View {
-		return View{State: Waiting, Return: text, AcceptLanguage: text, Notice: Notice{Version: text, Message: text, Board: []BoardItem{{Label: text}}}}
+		notice := Notice{Version: text, Message: text, Board: []BoardItem{{Label: text}}}
+		return View{State: Waiting, Return: text, AcceptLanguage: text, Notice: notice}
 	}
 	harmless, _ := render(f, pages, view("x"))
 	f.Fuzz(func(t *testing.T, text string) {
@@ -210,7 +220,8 @@ func FuzzTextStaysText(f *testing.F) {
 		if strings.Count(body, "<") != strings.Count(harmless, "<") {
 			t.Errorf("%q became markup", text)
 		}
-		if data := regexp.MustCompile(`id="stanchion">(.*)</script>`).FindStringSubmatch(body); !json.Valid([]byte(data[1])) {
+		data := regexp.MustCompile(`id="stanchion">(.*)</script>`).FindStringSubmatch(body)
+		if !json.Valid([]byte(data[1])) {
 			t.Errorf("%q broke the script's data", text)
 		}
 	})

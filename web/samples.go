@@ -19,12 +19,20 @@ func Samples() []Sample {
 	paused, held, stalled, offline := inLine, inLine, inLine, inLine
 	paused.Mode, held.Mode, stalled.Stalled, offline.State = "paused", "closed", true, "offline"
 	board, soldOut := inLine, inLine
-	board.Notice.Board = []BoardItem{{Label: "Morning", SoldOut: true}, {Label: "Afternoon", Remaining: new(int64(48))}, {Label: "Evening"}}
+	board.Notice.Board = []BoardItem{
+		{Label: "Morning", SoldOut: true},
+		{Label: "Afternoon", Remaining: new(int64(48))},
+		{Label: "Evening"},
+	}
 	soldOut.Notice.SoldOut = true
-	early := View{State: Early, Now: now, OpensAt: now.Add(754 * time.Second), Undrawn: true, Receipt: true, Notice: Notice{Sale: Sale{Name: "Spring sale"}}}
+	early := View{
+		State: Early, Now: now, OpensAt: now.Add(754 * time.Second), Undrawn: true, Receipt: true,
+		Notice: Notice{Sale: Sale{Name: "Spring sale"}},
+	}
 	drawn := early
 	drawn.Undrawn, drawn.Ahead, drawn.OpensAt = false, 1284, now.Add(31*time.Second)
-	next := Notice{Sale: Sale{Name: "Spring sale", State: "scheduled", EntriesOpenAt: now.Add(26 * time.Hour).Truncate(time.Hour)}}
+	entries := now.Add(26 * time.Hour).Truncate(time.Hour)
+	next := Notice{Sale: Sale{Name: "Spring sale", State: "scheduled", EntriesOpenAt: entries}}
 	samples := []Sample{
 		{"waiting", inLine}, {"board", board}, {"sold_out", soldOut},
 		{"next_sale", View{State: Closed, Notice: next}}, {"early", early}, {"drawn", drawn},

@@ -16,7 +16,8 @@ type checkCommand struct {
 }
 
 func (*checkCommand) Help() string {
-	return `It reads flags, variables and the file as the gateway would, and prints the rooms that they give. It starts nothing and writes nothing.
+	return `It reads flags, variables and the file as the gateway would, and prints the rooms that they give.
+It starts nothing and writes nothing.
 
 Examples:
 
@@ -34,11 +35,14 @@ func (c *checkCommand) Run(file *configFile) error {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, err = fmt.Fprintf(table, "%s is valid.\n\nROOM\tHOSTS\tPATHS\tORIGIN\tWINDOWS\tRATE\tSESSION\tBYPASS\n", cmp.Or(file.path, "The configuration"))
+	const heading = "%s is valid.\n\nROOM\tHOSTS\tPATHS\tORIGIN\tWINDOWS\tRATE\tSESSION\tBYPASS\n"
+	_, err = fmt.Fprintf(table, heading, cmp.Or(file.path, "The configuration"))
 	for _, room := range rooms {
 		if err == nil {
-			_, err = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%v, idle %v\t%s\n", room.Name, listOr(room.Hosts, "any"), listOr(room.Paths, "all"),
-				cmp.Or(*room.Origin, "forward-auth only"), *room.Windows, *room.Rate, *room.SessionMax, *room.SessionIdle, listOr(*room.Bypass, "none"))
+			_, err = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\t%v, idle %v\t%s\n",
+				room.Name, listOr(room.Hosts, "any"), listOr(room.Paths, "all"),
+				cmp.Or(*room.Origin, "forward-auth only"), *room.Windows, *room.Rate,
+				*room.SessionMax, *room.SessionIdle, listOr(*room.Bypass, "none"))
 		}
 	}
 	return errors.Join(err, table.Flush())

@@ -11,8 +11,9 @@ import (
 // leastGarbageBytes is the heap below which Go's own pace is kept.
 const leastGarbageBytes = 32 << 20
 
-// paceCollector sizes the garbage that may pile up by what a collection has to scan, where Go would go by all that is live.
-// A line holds no pointers, so one of a gigabyte is nearly free to collect and need not double. GOGC turns this off.
+// paceCollector sizes the garbage that may pile up by what a collection has to scan, where Go would go by all that is
+// live. A line holds no pointers, so one of a gigabyte is nearly free to collect and need not double. GOGC turns this
+// off.
 func paceCollector(ctx context.Context) {
 	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}}
 	ticker := time.NewTicker(time.Second)

@@ -26,7 +26,8 @@ const maxConfigBytes = 1 << 20
 // tableKeys are the keys of the config file that are not flags.
 var tableKeys = []string{"rooms", "page"}
 
-// configFile is the file given by --config. It supplies the flags that were set neither on the command line nor by a variable.
+// configFile is the file given by --config. It supplies the flags that were set neither on the command line nor by a
+// variable.
 type configFile struct {
 	path    string
 	values  map[string]any
@@ -94,7 +95,8 @@ func (f *configFile) load(command *kong.Context) error {
 }
 
 func (f *configFile) read(source io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(encoding.Nop.NewDecoder())), maxConfigBytes+1))
+	decoded := transform.NewReader(source, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxConfigBytes+1))
 	switch {
 	case err != nil:
 		return &fileError{f.path, 0, fmt.Errorf("cannot read the config file: %w", err)}
@@ -115,17 +117,22 @@ func (f *configFile) syntaxError(text []byte, err error) error {
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column = syntax.Position()
 	}
-	// The decoder names only the first byte of a character, such as the no-break space that comes with text from a web page.
-	if lines := bytes.Split(text, []byte("\n")); line > 0 && line <= len(lines) && column > 0 && column <= len(lines[line-1]) {
+	// The decoder names only the first byte of a character, such as the no-break space in text from a web page.
+	lines := bytes.Split(text, []byte("\n"))
+	if line > 0 && line <= len(lines) && column > 0 && column <= len(lines[line-1]) {
 		if c, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
-			return &fileError{f.path, line, fmt.Errorf("cannot use the character %#U here: type the line again, with plain spaces and straight quotes", c)}
+			const advice = "cannot use the character %#U here: " +
+				"type the line again, with plain spaces and straight quotes"
+			return &fileError{f.path, line, fmt.Errorf(advice, c)}
 		}
 	}
-	return &fileError{f.path, line, fmt.Errorf(`%s. Write each key once, as key = value, with text and durations in straight quotes `+
-		`("30m") and Windows paths in single quotes`, strings.TrimPrefix(err.Error(), "toml: "))}
+	return &fileError{f.path, line, fmt.Errorf(`%s. Write each key once, as key = value, `+
+		`with text and durations in straight quotes ("30m") and Windows paths in single quotes`,
+		strings.TrimPrefix(err.Error(), "toml: "))}
 }
 
-// checkKeys refuses what neither this verb nor a server would read, so that one file can serve the gateway and the tools around it.
+// checkKeys refuses what neither this verb nor a server would read, so that one file can serve the gateway and the
+// tools around it.
 func (f *configFile) checkKeys(command *kong.Context) error {
 	flags := map[string]*kong.Flag{}
 	all := command.Flags()
@@ -139,7 +146,8 @@ func (f *configFile) checkKeys(command *kong.Context) error {
 			flags[keyOf(flag)] = flag
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(f.values), func(a, b string) int { return f.lines[a] - f.lines[b] }) {
+	byLine := func(a, b string) int { return f.lines[a] - f.lines[b] }
+	for _, key := range slices.SortedFunc(maps.Keys(f.values), byLine) {
 		var err error
 		if flag, known := flags[key]; known {
 			_, err = flagValue(key, f.values[key], flag)

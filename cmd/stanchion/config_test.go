@@ -37,11 +37,13 @@ func TestFlagsWinThenVariablesThenTheFile(t *testing.T) {
 	t.Setenv("STANCHION_WINDOWS", "20")
 	t.Setenv("STANCHION_RATE", "21")
 	t.Setenv("STANCHION_KEEP_PLACE", "")
-	rooms, err := checked(t, "windows = 10\nrate = 11\nkeep_place = '1h'\nhold = '5m'\n[[rooms]]\nname = 'a'\nsession_max = '2m'", "--windows", "30")
+	const file = "windows = 10\nrate = 11\nkeep_place = '1h'\nhold = '5m'\n[[rooms]]\nname = 'a'\nsession_max = '2m'"
+	rooms, err := checked(t, file, "--windows", "30")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := rooms[0]; *r.Windows != 30 || *r.Rate != 21 || *r.KeepPlace != time.Hour || *r.SessionMax != 2*time.Minute || *r.SessionIdle != 5*time.Minute {
+	if r := rooms[0]; *r.Windows != 30 || *r.Rate != 21 || *r.KeepPlace != time.Hour ||
+		*r.SessionMax != 2*time.Minute || *r.SessionIdle != 5*time.Minute {
 		t.Errorf("got %d, %d, %v, %v, %v", *r.Windows, *r.Rate, *r.KeepPlace, *r.SessionMax, *r.SessionIdle)
 	}
 }
@@ -105,17 +107,22 @@ func TestFaultsNameTheFileLineAndRemedy(t *testing.T) {
 		"# caf\xe9":                            ": the file is not UTF-8",
 		strings.Repeat("\n", maxConfigBytes+1): ": a config file may be 1 MiB at most",
 	} {
-		if _, err := checked(t, text); err == nil || !strings.Contains(err.Error(), "site.toml:") || !strings.Contains(err.Error(), want) {
+		_, err := checked(t, text)
+		if err == nil || !strings.Contains(err.Error(), "site.toml:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q\n got %v\nwant %s", text, err, want)
 		}
 	}
-	if _, err := checked(t, "windows = 5", "--windows", "0"); err == nil || !strings.HasPrefix(err.Error(), "--windows: must be") {
+	_, err := checked(t, "windows = 5", "--windows", "0")
+	if err == nil || !strings.HasPrefix(err.Error(), "--windows: must be") {
 		t.Errorf("a bad flag was blamed on the file: %v", err)
 	}
 }
 
 func TestCheckNamesABadVariable(t *testing.T) {
-	for variable, want := range map[string]string{"STANCHION_WINDOWS": "STANCHION_WINDOWS: must be", "STANCHION_SECRET": "STANCHION_SECRET has 1 characters"} {
+	for variable, want := range map[string]string{
+		"STANCHION_WINDOWS": "STANCHION_WINDOWS: must be",
+		"STANCHION_SECRET":  "STANCHION_SECRET has 1 characters",
+	} {
 		t.Run(variable, func(t *testing.T) {
 			t.Setenv(variable, "0")
 			if _, err := checked(t, "windows = 5"); err == nil || !strings.Contains(err.Error(), want) {

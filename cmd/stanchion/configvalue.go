@@ -129,15 +129,18 @@ func assignTable(key string, value any, target reflect.Value) error {
 func unknownKey(table, name string, known []string) error {
 	const longestKey = 64
 	plain := strings.ToLower(strings.ReplaceAll(name[:min(len(name), longestKey)], "-", "_"))
-	if slices.Contains([]string{"secret", "secret_previous", "admin_token", "adapter_token", "data_key", "invite_key"}, plain) {
-		return setting.Errorf(table+name, "secrets stay out of this file: set the variable STANCHION_%[1]s or STANCHION_%[1]s_FILE", strings.ToUpper(plain))
+	secrets := []string{"secret", "secret_previous", "admin_token", "adapter_token", "data_key", "invite_key"}
+	if slices.Contains(secrets, plain) {
+		const advice = "secrets stay out of this file: set the variable STANCHION_%[1]s or STANCHION_%[1]s_FILE"
+		return setting.Errorf(table+name, advice, strings.ToUpper(plain))
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return edits(plain, a) - edits(plain, b) })
 	switch {
 	case edits(plain, nearest) <= 2:
 		return setting.Errorf(table+name, "unknown key: did you mean %q?", nearest)
 	case table != "":
-		return setting.Errorf(table+name, "unknown key: this table takes %s. Other keys go above the first table", strings.Join(known, ", "))
+		const advice = "unknown key: this table takes %s. Other keys go above the first table"
+		return setting.Errorf(table+name, advice, strings.Join(known, ", "))
 	}
 	return setting.Errorf(name, "unknown key: remove it, or find its name in `stanchion gateway --help`")
 }

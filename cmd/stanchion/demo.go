@@ -26,7 +26,8 @@ type demoCommand struct {
 	Gateway gateway.Config  `embed:""`
 	Railway booking.Railway `embed:""`
 
-	// The demo decides these flags of `booking` itself. Variables and files do not set them, so a real backend's config can be tried.
+	// The demo decides these flags of `booking` itself.
+	// Variables and files do not set them, so a real backend's config can be tried.
 	GatewayURL string `name:"gateway" hidden:"" env:"-"`
 	NoGateway  bool   `hidden:"" env:"-"`
 	Room       string `hidden:"" env:"-" default:"main"`
@@ -64,7 +65,8 @@ func (c *demoCommand) Run(ctx context.Context, file *configFile, cli *verbs) err
 	}
 	announceGateway(front)
 	fmt.Printf("booking listening on %s\nbooking admin listening on %s\n", backend.URL(), backend.AdminURL())
-	fmt.Printf("\n  Buy a ticket:  %s/\n  Console:       %s%s  (the link works once)\n\n", front.URL(), front.AdminURL(), front.LoginPath())
+	fmt.Printf("\n  Buy a ticket:  %s/\n", front.URL())
+	fmt.Printf("  Console:       %s%s  (the link works once)\n\n", front.AdminURL(), front.LoginPath())
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -80,7 +82,8 @@ func (c *demoCommand) Run(ctx context.Context, file *configFile, cli *verbs) err
 	}
 	if c.Crowd > 0 {
 		fmt.Printf("  %d simulated visitors are in the line, so that you can watch it move.\n\n", c.Crowd)
-		background.Go(func() { crowd.Fill(ctx, crowd.Target{URL: front.URL(), Room: demoRoom}, c.Crowd, config.Windows) })
+		target := crowd.Target{URL: front.URL(), Room: demoRoom}
+		background.Go(func() { crowd.Fill(ctx, target, c.Crowd, config.Windows) })
 	}
 	select {
 	case <-ctx.Done():
@@ -108,7 +111,8 @@ func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
 	case c.Payments != "sandbox":
 		err = setting.Errorf("payments", "the demo has only the sandbox: run `stanchion booking` to take real payments")
 	case c.Crowd < 0 || c.Crowd > maxCrowd:
-		err = setting.Errorf("crowd", "must be from 0 to %d, not %d: `stanchion rehearse` tries larger crowds", maxCrowd, c.Crowd)
+		err = setting.Errorf("crowd", "must be from 0 to %d, not %d: `stanchion rehearse` tries larger crowds",
+			maxCrowd, c.Crowd)
 	}
 	config.Rooms = []gateway.Room{{Name: demoRoom, Paths: []string{"=/", "POST =/api/orders"}}}
 	config.Page.PlanURL, config.Page.OrdersURL, config.Page.Simulated = "/plan", "/orders/", c.Crowd > 0
@@ -118,7 +122,8 @@ func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
 
 func (c *demoCommand) bookingConfig(front *gateway.Gateway, listener net.Listener) booking.Config {
 	config := booking.Defaults()
-	config.Railway, config.Listener, config.AdminListen, config.Data = c.Railway, listener, c.BookingAdminListen, c.Gateway.Data
+	config.Railway, config.Data = c.Railway, c.Gateway.Data
+	config.Listener, config.AdminListen = listener, c.BookingAdminListen
 	config.Gateway, config.Room, config.Redis = front.AdminURL(), demoRoom, c.Gateway.Redis
 	return config
 }

@@ -10,9 +10,23 @@ import (
 	"github.com/stanchion/stanchion/internal/setting"
 )
 
+// longHelp holds the help that does not fit in a flag's tag, which names it as ${key}.
+var longHelp = kong.Vars{
+	"config":         "TOML file whose keys are the flags, with _ for -. Flags win, then variables.",
+	"invite_column":  "Heading of the column that identifies a person. Default: the one headed document, email or id.",
+	"invite_kind":    "What that column holds: document, email or id. Default: what its heading suggests.",
+	"invite_expires": "When the invites stop working, such as 2030-03-01T18:00+08:00. Default: when the sale ends.",
+	"rehearse_live":  "Send the crowd over HTTP to this gateway of yours. It takes real places and windows.",
+	"room_address":   "The gateway's own setting, so that its config file serves here too.",
+	"room_page":      "Branding, such as 'name=Tickets;colour=#0a66c2;plan_url=/plan'.",
+	"sale_entries":   "When visitors can start to enter. Default: 30 minutes before --opens, or now.",
+	"sale_opens":     "When admission starts, such as 2030-03-01T10:00+08:00.",
+	"verify_key":     "The room's key, as its operator published it. Any other signer is refused.",
+}
+
 func newParser(cli *verbs, options ...kong.Option) (*kong.Kong, error) {
 	return kong.New(cli, append(options,
-		kong.Name("stanchion"), kong.Description(description), kong.Vars{"version": "stanchion " + release()},
+		kong.Name("stanchion"), kong.Description(description), kong.Vars{"version": "stanchion " + release()}, longHelp,
 		kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true}),
 		kong.DefaultEnvars("STANCHION"), kong.PostBuild(func(k *kong.Kong) error {
 			completeFlags(k.Model.Node)

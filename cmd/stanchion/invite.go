@@ -13,11 +13,11 @@ import (
 type inviteCommand struct {
 	List    *os.File  `arg:"" help:"CSV file with a header row and one person a row, or - for standard input." env:"-"`
 	Sale    string    `help:"Id of the sale." required:"" env:"-"`
-	Column  string    `help:"Heading of the column that identifies a person. Default: the one headed document, email or id." env:"-"`
-	Kind    string    `help:"What that column holds: document, email or id. Default: what its heading suggests." enum:",document,email,id" default:"" env:"-"`
-	Link    *url.URL  `help:"Page of your site to link to. Without it, bare invites are written." placeholder:"URL" env:"-"`
-	Expires zonedTime `help:"When the invites stop working, such as 2030-03-01T18:00+08:00. Default: when the sale ends." placeholder:"TIME" env:"-"`
-	Data    string    `help:"The gateway's data folder, for the key if STANCHION_INVITE_KEY is not set." default:"./data"`
+	Column  string    `help:"${invite_column}" env:"-"`
+	Kind    string    `help:"${invite_kind}" enum:",document,email,id" default:"" env:"-"`
+	Link    *url.URL  `help:"Page of your site to link to. Default: write bare invites." placeholder:"URL" env:"-"`
+	Expires zonedTime `help:"${invite_expires}" placeholder:"TIME" env:"-"`
+	Data    string    `help:"The gateway's data folder, for the key without STANCHION_INVITE_KEY." default:"./data"`
 }
 
 func (*inviteCommand) Help() string {

@@ -21,9 +21,10 @@ import (
 // version is set by release builds.
 var version string
 
-// verbs is the command line. Each flag is also a STANCHION_* variable and a key of the config file, unless tagged env:"-".
+// verbs is the command line.
+// Each flag is also a STANCHION_* variable and a key of the config file, unless tagged env:"-".
 type verbs struct {
-	Config    string           `help:"TOML file whose keys are the flags, with _ for -. Flags win, then variables." placeholder:"FILE"`
+	Config    string           `help:"${config}" placeholder:"FILE"`
 	LogLevel  slog.Level       `help:"Least severe message to log: debug, info, warn or error." default:"info"`
 	LogFormat string           `help:"Log as text or json, to standard error." enum:"text,json" default:"text"`
 	Version   kong.VersionFlag `help:"Print the version." env:"-"`

@@ -38,7 +38,7 @@ type rehearseCommand struct {
 	Capacity    int           `group:"Simulated"`
 
 	// Load goes only to an address typed on the command line.
-	Live        string        `group:"Live" help:"Send the crowd over HTTP to this gateway of yours. It takes real places and windows." placeholder:"URL" env:"-"`
+	Live        string        `group:"Live" help:"${rehearse_live}" placeholder:"URL" env:"-"`
 	For         time.Duration `group:"Live" help:"Stop after this long, and give every place back." default:"5m"`
 	Connections int           `group:"Live" help:"Requests in flight at once." default:"64"`
 }
@@ -61,7 +61,8 @@ Examples:
 
 func (c *rehearseCommand) Run(ctx context.Context, file *configFile) error {
 	visitors := crowd.Config{
-		Visitors: c.Visitors, Burst: c.Burst, Visit: c.Visit, Leave: c.Leave, Sleep: c.Sleep, Hide: c.Hide, Ghost: c.Ghost, Seed: c.Seed,
+		Visitors: c.Visitors, Burst: c.Burst, Visit: c.Visit, Seed: c.Seed,
+		Leave: c.Leave, Sleep: c.Sleep, Hide: c.Hide, Ghost: c.Ghost,
 	}
 	if err := visitors.Validate(); err != nil {
 		return err
@@ -87,7 +88,9 @@ func (c *rehearseCommand) Run(ctx context.Context, file *configFile) error {
 	return nil
 }
 
-func (c *rehearseCommand) simulate(ctx context.Context, visitors crowd.Config, file *configFile) (report.Report, error) {
+func (c *rehearseCommand) simulate(
+	ctx context.Context, visitors crowd.Config, file *configFile,
+) (report.Report, error) {
 	config := gateway.Defaults()
 	setting.ValuesOf(*c).Store(&config)
 	if err := file.table("rooms", &config.Rooms); err != nil {
@@ -100,7 +103,8 @@ func (c *rehearseCommand) simulate(ctx context.Context, visitors crowd.Config, f
 func (c *rehearseCommand) live(ctx context.Context, visitors crowd.Config) (report.Report, error) {
 	switch address, err := url.Parse(c.Live); {
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
-		return report.Report{}, fmt.Errorf("--live: %q is not a gateway's address, such as http://127.0.0.1:8080", c.Live)
+		const advice = "--live: %q is not a gateway's address, such as http://127.0.0.1:8080"
+		return report.Report{}, fmt.Errorf(advice, c.Live)
 	case c.For <= 0 || c.For > maxLiveTime:
 		return report.Report{}, errors.New("--for must be above zero, and at most 24h")
 	case c.Connections < 1 || c.Connections > maxConnections:
@@ -113,7 +117,8 @@ func (c *rehearseCommand) live(ctx context.Context, visitors crowd.Config) (repo
 		const width = 30
 		filled := int(width * max(float64(p.Done)/float64(c.Visitors), p.Elapsed.Seconds()/c.For.Seconds()))
 		fmt.Fprintf(os.Stderr, "\r[%-*s] %v  %d done, %d in line, %d at windows, %d errors   ",
-			width, strings.Repeat("#", min(filled, width)), p.Elapsed.Round(time.Second), p.Done, p.InLine, p.AtWindows, p.Errors)
+			width, strings.Repeat("#", min(filled, width)), p.Elapsed.Round(time.Second),
+			p.Done, p.InLine, p.AtWindows, p.Errors)
 	})
 	if err == nil {
 		fmt.Fprint(os.Stderr, "\n\n")

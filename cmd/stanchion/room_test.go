@@ -13,11 +13,13 @@ import (
 
 func TestASalesTimeMayBeTypedLooselyButNeedsItsZone(t *testing.T) {
 	for typed, want := range map[string]string{
-		"2030-03-01T10:00:00+08:00": "2030-03-01T02:00:00Z", "2030-03-01 10:00+08:00": "2030-03-01T02:00:00Z", "2030-03-01t02:00z": "2030-03-01T02:00:00Z",
-		"2030-03-01 10:00": "with its zone", "01/03/2030": "with its zone",
+		"2030-03-01T10:00:00+08:00": "2030-03-01T02:00:00Z", "2030-03-01 10:00+08:00": "2030-03-01T02:00:00Z",
+		"2030-03-01t02:00z": "2030-03-01T02:00:00Z",
+		"2030-03-01 10:00":  "with its zone", "01/03/2030": "with its zone",
 	} {
 		var cli verbs
-		_, _, err := parse(&cli, []string{"room", "schedule", "friday", "--for", "1h", "--opens", typed, "--entries", typed})
+		args := []string{"room", "schedule", "friday", "--for", "1h", "--opens", typed, "--entries", typed}
+		_, _, err := parse(&cli, args)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = cli.Room.Schedule.Entries.UTC().Format(time.RFC3339)
@@ -38,7 +40,8 @@ func TestRoomSaysWhenItWasGivenTheVisitorsAddress(t *testing.T) {
 	} {
 		server := httptest.NewServer(answer)
 		api := operatorAPI{Gateway: server.URL, Room: "main"}
-		if _, err := api.call(t.Context(), http.MethodGet, api.path(), nil); !strings.Contains(fmt.Sprint(err), "admin address") {
+		_, err := api.call(t.Context(), http.MethodGet, api.path(), nil)
+		if !strings.Contains(fmt.Sprint(err), "admin address") {
 			t.Errorf("%s gave %v", name, err)
 		}
 		server.Close()

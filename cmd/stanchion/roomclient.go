@@ -23,9 +23,9 @@ const operatorTimeout = time.Minute
 type operatorAPI struct {
 	Gateway string `help:"Address of the gateway's operator API. Default: that of --admin-listen." placeholder:"URL"`
 	Room    string `help:"Name of the room." default:"main"`
-	Data    string `help:"The gateway's data folder, for the token if STANCHION_ADMIN_TOKEN is not set." default:"./data"`
+	Data    string `help:"The gateway's data folder, for the token without STANCHION_ADMIN_TOKEN." default:"./data"`
 
-	AdminListen string `help:"The gateway's own setting, so that its config file serves here too." default:"127.0.0.1:8081" placeholder:"ADDR"`
+	AdminListen string `help:"${room_address}" default:"127.0.0.1:8081" placeholder:"ADDR"`
 }
 
 func (a *operatorAPI) address() string {
@@ -82,7 +82,8 @@ func (a *operatorAPI) call(ctx context.Context, method, path string, body map[st
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach the operator API; is the gateway running, and is --gateway its admin address? %w", err)
+		const advice = "cannot reach the operator API; is the gateway running, and is --gateway its admin address? %w"
+		return nil, fmt.Errorf(advice, err)
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
@@ -90,7 +91,8 @@ func (a *operatorAPI) call(ctx context.Context, method, path string, body map[st
 		return nil, err
 	}
 	switch kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); {
-	case response.StatusCode == http.StatusNoContent, response.StatusCode < http.StatusMultipleChoices && (kind == "application/json" || kind == "text/csv"):
+	case response.StatusCode == http.StatusNoContent,
+		response.StatusCode < http.StatusMultipleChoices && (kind == "application/json" || kind == "text/csv"):
 		return answer, nil
 	case kind == problem.ContentType:
 		var refusal struct{ Code, Detail string }
@@ -98,7 +100,8 @@ func (a *operatorAPI) call(ctx context.Context, method, path string, body map[st
 			return nil, errors.New(refusal.Detail)
 		}
 	}
-	return nil, fmt.Errorf("%s answered %s, and not as the operator API does: is it the gateway's admin address?", a.address(), response.Status)
+	return nil, fmt.Errorf("%s answered %s, and not as the operator API does: is it the gateway's admin address?",
+		a.address(), response.Status)
 }
 
 // given adds a member to a request if its flag was used.

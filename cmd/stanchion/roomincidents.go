@@ -15,7 +15,8 @@ type roomSessions struct {
 }
 
 func (c *roomSessions) Run(ctx context.Context, api *operatorAPI) error {
-	return api.show(ctx, http.MethodGet, fmt.Sprintf("%s?limit=%d&offset=%d", api.path("sessions"), c.Limit, c.Offset), nil)
+	path := fmt.Sprintf("%s?limit=%d&offset=%d", api.path("sessions"), c.Limit, c.Offset)
+	return api.show(ctx, http.MethodGet, path, nil)
 }
 
 type roomEnd struct {
@@ -62,7 +63,8 @@ type staffAdd struct {
 }
 
 func (c *staffAdd) Run(ctx context.Context, api *operatorAPI) error {
-	return api.show(ctx, http.MethodPost, api.path("staff-links"), map[string]any{"label": c.Label, "expires_at": time.Now().Add(c.For)})
+	link := map[string]any{"label": c.Label, "expires_at": time.Now().Add(c.For)}
+	return api.show(ctx, http.MethodPost, api.path("staff-links"), link)
 }
 
 type staffRevoke struct {

@@ -15,8 +15,8 @@ func (*roomSales) Run(ctx context.Context, api *operatorAPI) error {
 type roomSchedule struct {
 	ID         string        `arg:"" help:"A short name, such as members-presale. Invites carry it."`
 	Name       *string       `help:"What visitors see. Default: the id."`
-	Entries    *zonedTime    `help:"When visitors can start to enter. Default: 30 minutes before --opens, or now." placeholder:"TIME"`
-	Opens      zonedTime     `help:"When admission starts, such as 2030-03-01T10:00+08:00." required:"" placeholder:"TIME"`
+	Entries    *zonedTime    `help:"${sale_entries}" placeholder:"TIME"`
+	Opens      zonedTime     `help:"${sale_opens}" required:"" placeholder:"TIME"`
 	For        time.Duration `help:"How long it stays open." required:""`
 	Draw       bool          `help:"Shuffle the early arrivals." default:"true" negatable:""`
 	Drand      bool          `help:"Mix a public drand beacon into the draw."`

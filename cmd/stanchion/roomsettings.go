@@ -14,7 +14,7 @@ import (
 // roomSettings are the flags that `room add` and `room set` share.
 type roomSettings struct {
 	gateway.Room
-	Page map[string]string `help:"Branding, such as 'name=Tickets;colour=#0a66c2;plan_url=/plan'." placeholder:"KEY=TEXT"`
+	Page map[string]string `help:"${room_page}" placeholder:"KEY=TEXT"`
 }
 
 func (s roomSettings) members() map[string]any {

@@ -17,5 +17,6 @@ func (z *zonedTime) UnmarshalText(text []byte) (err error) {
 			return nil
 		}
 	}
-	return fmt.Errorf("%q must be a date and a time with its zone, such as 2030-03-01T10:00+08:00, or 2030-03-01T02:00Z for UTC", text)
+	const examples = "2030-03-01T10:00+08:00, or 2030-03-01T02:00Z for UTC"
+	return fmt.Errorf("%q must be a date and a time with its zone, such as %s", text, examples)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/stanchion/stanchion/internal/secret"
 )
 
-// gatewaySecret finds a secret that a gateway already uses. It never generates one, because the gateway would not know it.
+// gatewaySecret finds a secret that a gateway already uses.
+// It never generates one, because the gateway would not know it.
 func gatewaySecret(name, dataDir string) (string, error) {
 	if value, err := secret.Lookup(name); value != "" || err != nil {
 		return value, err

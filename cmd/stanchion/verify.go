@@ -12,7 +12,7 @@ import (
 
 type verifyCommand struct {
 	Files []string    `arg:"" help:"A receipt, and any earlier receipts or records of the same draw." env:"-"`
-	Key   []draw.Hash `help:"The room's key, as its operator published it. Any other signer is refused." placeholder:"HEX" env:"-"`
+	Key   []draw.Hash `help:"${verify_key}" placeholder:"HEX" env:"-"`
 }
 
 func (*verifyCommand) Help() string {

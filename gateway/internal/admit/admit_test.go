@@ -190,7 +190,8 @@ func TestTheProxyAndForwardAuthDecideAlike(t *testing.T) {
 			c.state(s)
 			before := s.main.Counts().JoinedTotal
 			got := s.decide(via, c.request)
-			if joins := s.main.Counts().JoinedTotal - before; got.Verdict != c.verdict || got.Why != c.why || joins != c.joins {
+			joins := s.main.Counts().JoinedTotal - before
+			if got.Verdict != c.verdict || got.Why != c.why || joins != c.joins {
 				t.Errorf("%s, via %d: %s (%s) with %d joins, want %s (%s) with %d",
 					c.request, via, got.Verdict, got.Why, joins, c.verdict, c.why, c.joins)
 			}
@@ -224,7 +225,8 @@ func FuzzCookies(f *testing.F) {
 	room := newSite(f).main
 	f.Fuzz(func(t *testing.T, others string) {
 		var v Visitor
-		v.Recognise(&Request{Cookies: []byte(others + "; stanchion_ticket_main=newest; stanchion_ticket_main2=other")}, room)
+		cookies := others + "; stanchion_ticket_main=newest; stanchion_ticket_main2=other"
+		v.Recognise(&Request{Cookies: []byte(cookies)}, room)
 		if string(v.Ticket) != "newest" {
 			t.Fatalf("after %q the ticket is %q", others, v.Ticket)
 		}

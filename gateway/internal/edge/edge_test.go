@@ -23,7 +23,8 @@ import (
 	"github.com/stanchion/stanchion/internal/setting"
 )
 
-// fixture is an edge with one window, which is taken, and one visitor waiting. Its clock moves a second with each request.
+// fixture is an edge with one window, which is taken, and one visitor waiting.
+// Its clock moves a second with each request.
 type fixture struct {
 	edge            *Edge
 	room            *rooms.Room
@@ -37,7 +38,8 @@ func newFixture(t testing.TB) *fixture {
 	secrets := []string{strings.Repeat("s", 32)}
 	const week = 7 * 24 * time.Hour
 	registry, err := rooms.Open(rooms.Config{
-		Config: sale.Config{Secrets: secrets}, Clock: func() time.Time { return f.now }, Log: slog.New(slog.DiscardHandler),
+		Config: sale.Config{Secrets: secrets}, Clock: func() time.Time { return f.now },
+		Log:    slog.New(slog.DiscardHandler),
 		Opener: func(_, _ string) journal.Opener { return journal.OpenMemory },
 	}, rooms.File{Values: setting.Values{
 		"windows": 1, "session_max": week, "session_idle": week, "keep_place": week, "capacity": 10,
@@ -58,7 +60,8 @@ func newFixture(t testing.TB) *fixture {
 func tryParse(head string) (*fasthttp.RequestCtx, error) {
 	ctx := new(fasthttp.RequestCtx)
 	ctx.Init2(nil, nil, false)
-	return ctx, ctx.Request.Header.Read(bufio.NewReader(strings.NewReader(strings.ReplaceAll(head+"\nHost: shop.example\n\n", "\n", "\r\n"))))
+	text := strings.ReplaceAll(head+"\nHost: shop.example\n\n", "\n", "\r\n")
+	return ctx, ctx.Request.Header.Read(bufio.NewReader(strings.NewReader(text)))
 }
 
 func parse(t testing.TB, head string) *fasthttp.RequestCtx {
@@ -85,13 +88,17 @@ func TestPollsAndForgeriesAllocateNothing(t *testing.T) {
 		pause        time.Duration
 	}{
 		{pollLine + "Stanchion-Ticket: " + f.ticket, `"waiting"`, time.Second},
-		{pollLine + "Origin: https://app.example\nX-Forwarded-For: 192.0.2.1\nCookie: a=b; stanchion_ticket_main=" + f.ticket + "; stanchion_tab_main.x=" + f.ticket, `"waiting"`, time.Second},
-		{"GET /_stanchion/rooms/main/status HTTP/1.1\nCookie: stanchion_ticket_main=" + f.ticket, `"ahead"`, time.Second},
+		{pollLine + "Origin: https://app.example\nX-Forwarded-For: 192.0.2.1\n" +
+			"Cookie: a=b; stanchion_ticket_main=" + f.ticket + "; stanchion_tab_main.x=" + f.ticket,
+			`"waiting"`, time.Second},
+		{"GET /_stanchion/rooms/main/status HTTP/1.1\nCookie: stanchion_ticket_main=" + f.ticket,
+			`"ahead"`, time.Second},
 		{pollLine + "Stanchion-Session: " + f.session, `"admitted"`, 0},
 		{pollLine + "Stanchion-Ticket: " + forged, "bad_ticket", 0},
 		{pollLine + "Stanchion-Session: " + forged, "bad_ticket", 0},
 		{"GET /checkout?a=1 HTTP/1.1\nStanchion-Session: " + forged, "waiting_room", 0},
-		{"GET /checkout HTTP/1.1\nX-Forwarded-For: 192.0.2.1\nCookie: stanchion_session_main=" + forged, "waiting_room", 0},
+		{"GET /checkout HTTP/1.1\nX-Forwarded-For: 192.0.2.1\nCookie: stanchion_session_main=" + forged,
+			"waiting_room", 0},
 		{"GET /checkout HTTP/1.1\nAccept: text/html\nStanchion-Ticket: " + forged, "waiting_room", 0},
 		{"GET /_stanchion/auth HTTP/1.1\nX-Forwarded-Uri: /checkout\nStanchion-Session: " + forged, "waiting_room", 0},
 	} {
@@ -115,7 +122,11 @@ func TestAFloodOfDistinctForgeriesGrowsNoMemory(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	for _, head := range []string{pollLine + "Stanchion-Ticket: " + f.ticket, pollLine + "Stanchion-Session: " + f.session, "GET / HTTP/1.1\nStanchion-Session: " + f.session} {
+	for _, head := range []string{
+		pollLine + "Stanchion-Ticket: " + f.ticket,
+		pollLine + "Stanchion-Session: " + f.session,
+		"GET / HTTP/1.1\nStanchion-Session: " + f.session,
+	} {
 		ctx, before := parse(t, head), heap()
 		token, _, _ := bytes.Cut(ctx.Request.Header.RawHeaders(), []byte("\r"))
 		for i := range flood {
@@ -131,12 +142,16 @@ func TestAFloodOfDistinctForgeriesGrowsNoMemory(t *testing.T) {
 	runtime.KeepAlive(f)
 }
 
-// Whatever a visitor without a token sends to a full room, only a preflight is let through, and no cache may keep the answer.
+// Whatever a visitor without a token sends to a full room, only a preflight is let through, and no cache may keep the
+// answer.
 func FuzzAStrangerNeverGetsIn(f *testing.F) {
 	for _, seed := range []string{
-		"GET /a?b HTTP/1.1\nAccept: text/html\nCookie: stanchion_tab_main.a=b", "POST /_stanchion/rooms/main/join HTTP/1.1\nOrigin: null",
-		"GET /_stanchion/rooms/main/wait?return=/a&from=1 HTTP/1.1", "GET /_stanchion/rooms/main/staff?token=a HTTP/1.1",
-		"GET /_stanchion/auth?step=page HTTP/1.1\nX-Forwarded-Uri: http://a?b\nX-Forwarded-Host: b, c\nX-Forwarded-Method: POST",
+		"GET /a?b HTTP/1.1\nAccept: text/html\nCookie: stanchion_tab_main.a=b",
+		"POST /_stanchion/rooms/main/join HTTP/1.1\nOrigin: null",
+		"GET /_stanchion/rooms/main/wait?return=/a&from=1 HTTP/1.1",
+		"GET /_stanchion/rooms/main/staff?token=a HTTP/1.1",
+		"GET /_stanchion/auth?step=page HTTP/1.1\nX-Forwarded-Uri: http://a?b\n" +
+			"X-Forwarded-Host: b, c\nX-Forwarded-Method: POST",
 	} {
 		f.Add(seed)
 	}
@@ -153,7 +168,8 @@ func FuzzAStrangerNeverGetsIn(f *testing.F) {
 		}
 		full.serve(ctx)
 		header := &ctx.Response.Header
-		if header.Peek(adapter.PassHeader) != nil || header.Peek(sessionHeader) != nil || header.Peek(fasthttp.HeaderLocation) != nil ||
+		if header.Peek(adapter.PassHeader) != nil || header.Peek(sessionHeader) != nil ||
+			header.Peek(fasthttp.HeaderLocation) != nil ||
 			string(r.Path) == "/_stanchion/auth" && header.StatusCode() < fasthttp.StatusBadRequest ||
 			!bytes.Contains(header.Peek(fasthttp.HeaderCacheControl), []byte("no-store")) {
 			t.Fatalf("the answer is\n%s", header)
@@ -162,7 +178,10 @@ func FuzzAStrangerNeverGetsIn(f *testing.F) {
 }
 
 func FuzzReturnURL(f *testing.F) {
-	for _, seed := range []string{"/e?a=1", "https://shop.example/", "//evil", `/\evil`, "https://shop.example@evil", "https://evil#shop.example", "http:evil"} {
+	for _, seed := range []string{
+		"/e?a=1", "https://shop.example/", "//evil", `/\evil`, "https://shop.example@evil", "https://evil#shop.example",
+		"http:evil",
+	} {
 		f.Add(seed)
 	}
 	var r request
@@ -171,7 +190,9 @@ func FuzzReturnURL(f *testing.F) {
 	base := &url.URL{Scheme: "https", Host: "shop.example"}
 	f.Fuzz(func(t *testing.T, text string) {
 		asBrowsersRead := strings.NewReplacer(`\`, "/", "\t", "", "\n", "", "\r", "").Replace(strings.TrimSpace(text))
-		if got, err := base.Parse(asBrowsersRead); mayReturnTo(&r, room, text) && err == nil && !strings.EqualFold(strings.TrimRight(got.Hostname(), "."), base.Host) {
+		got, err := base.Parse(asBrowsersRead)
+		if mayReturnTo(&r, room, text) && err == nil &&
+			!strings.EqualFold(strings.TrimRight(got.Hostname(), "."), base.Host) {
 			t.Fatalf("%q is allowed, and leads to %s", text, got)
 		}
 	})
@@ -179,7 +200,8 @@ func FuzzReturnURL(f *testing.F) {
 
 func BenchmarkPoll(b *testing.B) {
 	f := newFixture(b)
-	for name, ticket := range map[string]string{"valid": f.ticket, "forged": f.ticket[:20] + strings.Repeat("A", len(f.ticket)-20)} {
+	forged := f.ticket[:20] + strings.Repeat("A", len(f.ticket)-20)
+	for name, ticket := range map[string]string{"valid": f.ticket, "forged": forged} {
 		b.Run(name, func(b *testing.B) {
 			ctx := parse(b, pollLine+"Stanchion-Ticket: "+ticket)
 			for b.Loop() {

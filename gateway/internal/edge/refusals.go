@@ -27,7 +27,7 @@ var (
 		"The request has no ticket of this room. Join first, and send the cookie or Stanchion-Ticket.")
 	badReturn     = refuse(400, "bad_return", "The return URL must be a path, or a URL on one of the room's hosts.")
 	badAuth       = refuse(400, "bad_request", "Forward-auth needs the visitor's path in X-Forwarded-Uri.")
-	twoRooms      = refuse(400, "ambiguous_path", "The path can be read as two different pages. Remove its dot segments.")
+	twoRooms      = refuse(400, "ambiguous_path", "The path can be read as two pages. Remove its dot segments.")
 	foreignOrigin = refuse(403, "foreign_origin", "This page's origin is not among the room's cors_origins.")
 	notFound      = refuse(404, "not_found", "The waiting room has no such route.")
 	noRoom        = refuse(404, "no_room", "The gateway has no room of that name.")

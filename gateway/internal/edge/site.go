@@ -88,7 +88,8 @@ func forward(r *request, d *admit.Decision) {
 	if d.State == room.Admitted {
 		visit.Pass = in.Sessions.Pass(d.Session)
 	}
-	if id := d.Session.ID; hasOwnSession { // A WebSocket or an event stream stays open for as long as its session lives.
+	// A WebSocket or an event stream stays open for as long as its session lives.
+	if id := d.Session.ID; hasOwnSession {
 		visit.Alive = func(used bool) bool {
 			_, why := in.Sessions.Find(id, used)
 			return why == ""

@@ -31,7 +31,8 @@ func (c *Certificate) TLS() *tls.Config {
 	}
 }
 
-// Watch reads the files every second until ctx ends. While they are broken or do not match, the last good pair stays in use.
+// Watch reads the files every second until ctx ends.
+// While they are broken or do not match, the last good pair stays in use.
 func (c *Certificate) Watch(ctx context.Context, log *slog.Logger) {
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()

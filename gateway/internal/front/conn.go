@@ -31,7 +31,8 @@ const (
 	tunnelling // A WebSocket, for which a drain does not wait.
 )
 
-// conn is a visitor's connection. As a net.Conn it is what the fasthttp.Server borrows, and sets each deadline by its phase.
+// conn is a visitor's connection.
+// As a net.Conn it is what the fasthttp.Server borrows, and sets each deadline by its phase.
 type conn struct {
 	net.Conn // The socket, or TLS over it.
 	server   *Server

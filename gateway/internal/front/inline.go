@@ -13,8 +13,9 @@ import (
 // inlineBytes is the largest request that is answered inline.
 const inlineBytes = 8 << 10
 
-// responder is what one inline request needs: buffers, and a stack. A connection holds one only while it is being answered.
-// The handler runs as a coroutine, because on the connection's own goroutine it would leave a stack of 8 KB behind.
+// responder is what one inline request needs: buffers, and a stack. A connection holds one only while it is being
+// answered. The handler runs as a coroutine, because on the connection's own goroutine it would leave a stack of 8 KB
+// behind.
 type responder struct {
 	*scratch
 	resume func() (step, bool)

@@ -45,8 +45,8 @@ func (c *conn) rest(timeout time.Duration) {
 	}
 }
 
-// servePlain costs two system calls a request. It stays inside one RawConn.Read, so no readiness is lost between requests,
-// and a short read proves the socket empty without the third call that net.Conn would make.
+// servePlain costs two system calls a request. It stays inside one RawConn.Read, so no readiness is lost between
+// requests, and a short read proves the socket empty without the third call that net.Conn would make.
 func (c *conn) servePlain() (next step, err error) {
 	raw, err := c.socket.SyscallConn()
 	if err != nil {

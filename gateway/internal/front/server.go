@@ -41,8 +41,8 @@ type Peer struct {
 	TLS     bool
 }
 
-// Handler answers a request. It reads the target from ctx.Request.Header, not ctx.URI. It may hijack only a request that
-// has an Upgrade header or is HTTP/1.0.
+// Handler answers a request. It reads the target from ctx.Request.Header, not ctx.URI. It may hijack only a request
+// that has an Upgrade header or is HTTP/1.0.
 type Handler func(ctx *fasthttp.RequestCtx, peer Peer)
 
 // Config has no defaults: every limit must be set.
@@ -123,8 +123,8 @@ func (s *Server) Connections() int {
 // StopKeepAlive makes every answer from now on close its connection, which moves clients to another gateway.
 func (s *Server) StopKeepAlive() { s.draining.Store(true) }
 
-// Drain waits for requests in flight until ctx ends, then closes what is left, WebSockets included. Close the listener first.
-// It returns how many requests it cut short.
+// Drain waits for requests in flight until ctx ends, then closes what is left, WebSockets included. Close the listener
+// first. It returns how many requests it cut short.
 func (s *Server) Drain(ctx context.Context) (cut int) {
 	s.StopKeepAlive()
 	tick := time.NewTicker(10 * time.Millisecond)
@@ -156,7 +156,8 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx, c *conn) {
 		if fault := recover(); fault != nil {
 			s.config.Log.Error("panic while answering a request", "panic", fault, "stack", string(debug.Stack()))
 			ctx.Response.Reset()
-			writeProblem(ctx, problem.New(fasthttp.StatusInternalServerError, "internal", "The gateway failed to answer. Try again."))
+			const detail = "The gateway failed to answer. Try again."
+			writeProblem(ctx, problem.New(fasthttp.StatusInternalServerError, "internal", detail))
 		}
 		if s.draining.Load() && !ctx.Hijacked() {
 			ctx.SetConnectionClose()
@@ -170,7 +171,8 @@ func (s *Server) serveLent(ctx *fasthttp.RequestCtx) {
 	c.patience = s.config.StallTimeout
 	c.phase.Store(inBody)
 	if ctx.Request.Header.ContentLength() > 0 || ctx.Request.Header.ContentLength() == chunked {
-		_ = c.SetReadDeadline(time.Now().Add(s.config.HeaderTimeout)) // The forwarder renews it for as long as an upload moves.
+		// The forwarder renews it for as long as an upload moves.
+		_ = c.SetReadDeadline(time.Now().Add(s.config.HeaderTimeout))
 	}
 	s.handle(ctx, c)
 	if ctx.Hijacked() && ctx.Response.StatusCode() == fasthttp.StatusSwitchingProtocols {
@@ -182,7 +184,8 @@ func (s *Server) refuse(c *conn) {
 	defer s.refusing.Add(-1)
 	_ = c.SetDeadline(time.Now().Add(time.Second))
 	var ctx fasthttp.RequestCtx
-	writeProblem(&ctx, problem.New(fasthttp.StatusServiceUnavailable, "too_many_connections", "The gateway has no room for another connection. Try again shortly."))
+	const detail = "The gateway has no room for another connection. Try again shortly."
+	writeProblem(&ctx, problem.New(fasthttp.StatusServiceUnavailable, "too_many_connections", detail))
 	ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "5")
 	ctx.SetConnectionClose()
 	_, _ = io.WriteString(c.Conn, ctx.Response.String())
@@ -194,9 +197,11 @@ func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 	c := borrowed(ctx.Conn())
 	refusal := problem.New(fasthttp.StatusBadRequest, "bad_request", "The request is not valid HTTP/1.1.")
 	if _, tooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLarge {
-		refusal = problem.New(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", "The request's headers exceed 32 KiB. Clearing this site's cookies may help.")
+		const detail = "The request's headers exceed 32 KiB. Clearing this site's cookies may help."
+		refusal = problem.New(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", detail)
 	} else if c.timedOut.Load() {
-		refusal = problem.New(fasthttp.StatusRequestTimeout, "request_timeout", fmt.Sprintf("The request did not arrive within %v.", c.server.config.HeaderTimeout))
+		detail := fmt.Sprintf("The request did not arrive within %v.", c.server.config.HeaderTimeout)
+		refusal = problem.New(fasthttp.StatusRequestTimeout, "request_timeout", detail)
 	}
 	writeProblem(ctx, refusal)
 }

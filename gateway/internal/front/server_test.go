@@ -39,7 +39,10 @@ const lent = "GET /lent HTTP/1.1\r\nHost: a\r\nUpgrade:\r\nupgrade: any\r\n\r\n"
 
 func start(t *testing.T, change func(*Config)) (*Server, *net.TCPListener) {
 	t.Helper()
-	config := Config{Handler: echo, MaxConnections: 1000, MaxBodyBytes: 1 << 20, HeaderTimeout: patient, StallTimeout: patient, IdleTimeout: patient, Log: slog.New(slog.DiscardHandler)}
+	config := Config{
+		Handler: echo, MaxConnections: 1000, MaxBodyBytes: 1 << 20, HeaderTimeout: patient, StallTimeout: patient,
+		IdleTimeout: patient, Log: slog.New(slog.DiscardHandler),
+	}
 	if change != nil {
 		change(&config)
 	}
@@ -149,7 +152,8 @@ func TestABodyIsNeverTakenForARequest(t *testing.T) {
 
 func TestRefusalsAreClear(t *testing.T) {
 	_, listener := start(t, nil)
-	dial(t, listener).expect("GET / HTTP/1.1\r\nHost: a\r\nCookie: "+strings.Repeat("x", 200<<10)+"\r\n\r\n", 431, "headers_too_large")
+	huge := "GET / HTTP/1.1\r\nHost: a\r\nCookie: " + strings.Repeat("x", 200<<10) + "\r\n\r\n"
+	dial(t, listener).expect(huge, 431, "headers_too_large")
 	dial(t, listener).expect("nonsense\r\n\r\n", 400, "bad_request")
 	c := dial(t, listener)
 	c.expect(get("/panic"), 500, "internal")
@@ -267,9 +271,13 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 func TestAnInlineAnswerAllocatesNothing(t *testing.T) {
 	server, _ := start(t, nil)
 	c, s := &conn{server: server}, responders.New().(*responder)
-	n := copy(s.in[:], "POST /quick HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\nCookie: a=b\r\nUser-Agent: c\r\nAccept: */*\r\n\r\n")
+	const request = "POST /quick HTTP/1.1\r\nHost: a\r\nContent-Length: 0\r\n" +
+		"Cookie: a=b\r\nUser-Agent: c\r\nAccept: */*\r\n\r\n"
+	n := copy(s.in[:], request)
 	// The count is the whole process's, in which the connections of earlier tests may still be closing.
-	eventually(t, "a hundred answers allocate nothing", func() bool { return testing.AllocsPerRun(100, func() { s.serve(c, n) }) == 0 })
+	eventually(t, "a hundred answers allocate nothing", func() bool {
+		return testing.AllocsPerRun(100, func() { s.serve(c, n) }) == 0
+	})
 	if !strings.HasSuffix(string(s.out), "quick") {
 		t.Errorf("the answer is %q", s.out)
 	}

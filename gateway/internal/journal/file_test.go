@@ -104,14 +104,19 @@ func (f *faulty) Truncate(size int64) error {
 }
 
 func TestFailedWriteIsRefusedAndLosesNothing(t *testing.T) {
-	for name, fault := range map[string]faulty{"not stored": {full: true}, "stored": {unsynced: true}, "stored for good": {unsynced: true, stuck: true}} {
+	for name, fault := range map[string]faulty{
+		"not stored":      {full: true},
+		"stored":          {unsynced: true},
+		"stored for good": {unsynced: true, stuck: true},
+	} {
 		t.Run(name, func(t *testing.T) {
 			path, live := filepath.Join(t.TempDir(), "main.journal"), &list{}
 			f := openFile(t, path, live)
 			must(t, f.Append([]byte("before")))
 			fault.storage, f.file = f.file, &fault
 			for range 2 {
-				if err := f.Append([]byte("refused, and longer than the next")); !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EIO) {
+				err := f.Append([]byte("refused, and longer than the next"))
+				if !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, syscall.EIO) {
 					t.Fatal(err)
 				}
 			}

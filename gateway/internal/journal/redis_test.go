@@ -48,7 +48,8 @@ func appendSoon(t *testing.T, r *Redis, entry string) {
 
 func soonHolds(t *testing.T, l *list, want ...string) {
 	t.Helper()
-	testenv.Eventually(t, fmt.Sprintf("a gateway to hold %.20q", want), func() bool { return slices.Equal(l.all(), want) })
+	what := fmt.Sprintf("a gateway to hold %.20q", want)
+	testenv.Eventually(t, what, func() bool { return slices.Equal(l.all(), want) })
 }
 
 func lastResumption(l *list) (entry string) {
@@ -74,7 +75,10 @@ func TestGatewaysApplyOneOrderAndHearEachOther(t *testing.T) {
 	testenv.Eventually(t, "every entry", func() bool { return len(lists[0].all()) == 300 })
 	for _, l := range lists[1:] {
 		soonHolds(t, l, lists[0].all()...)
-		testenv.Eventually(t, "news", func() (heard bool) { l.with(func() { heard = l.heard == "from the first" }); return heard })
+		testenv.Eventually(t, "news", func() (heard bool) {
+			l.with(func() { heard = l.heard == "from the first" })
+			return heard
+		})
 	}
 	lists[0].with(func() {
 		if lists[0].heard != "" {
@@ -151,7 +155,8 @@ func TestRedisThatKeptItsDataIsAdopted(t *testing.T) {
 func TestSentinelFailoverThatDropsWritesLosesNothingSeen(t *testing.T) {
 	t.Parallel()
 	primary := testenv.StartRedis(t, "--requirepass", "word")
-	replica := testenv.StartRedis(t, "--requirepass", "word", "--masterauth", "word", "--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
+	replica := testenv.StartRedis(t, "--requirepass", "word", "--masterauth", "word",
+		"--replicaof", "127.0.0.1", strconv.Itoa(primary.Port))
 	replica.AwaitOutput("Finished with success")
 	sentinel := testenv.StartSentinel(t, "line", primary, "sentinel auth-pass line word")
 	sentinel.AwaitOutput("+slave")
@@ -179,7 +184,8 @@ func TestSentinelFailoverThatDropsWritesLosesNothingSeen(t *testing.T) {
 func TestGatewayThatMissedTheElectionTakesTheAgreedHistory(t *testing.T) {
 	t.Parallel()
 	server, away, stayed := testenv.StartRedis(t), &list{}, &list{}
-	a, b := openRedis(t, server.URL, away), openRedis(t, server.URL, stayed, func(r *Redis) { r.gather = 50 * time.Millisecond })
+	a := openRedis(t, server.URL, away)
+	b := openRedis(t, server.URL, stayed, func(r *Redis) { r.gather = 50 * time.Millisecond })
 	must(t, b.Append([]byte("one")))
 	must(t, b.Close())
 	must(t, a.Append([]byte("seen by one gateway")))
@@ -220,7 +226,10 @@ func TestNewsStaysInItsDatabase(t *testing.T) {
 	openRedis(t, url+"/1", stranger)
 	openRedis(t, url, &list{news: "news"})
 	openRedis(t, url, neighbour)
-	testenv.Eventually(t, "news", func() (heard bool) { neighbour.with(func() { heard = neighbour.heard == "news" }); return heard })
+	testenv.Eventually(t, "news", func() (heard bool) {
+		neighbour.with(func() { heard = neighbour.heard == "news" })
+		return heard
+	})
 	stranger.with(func() {
 		if stranger.heard != "" {
 			t.Error("a room of the same name in another database heard the news")
@@ -246,7 +255,10 @@ func TestUnsuitableRedisIsRefused(t *testing.T) {
 		change []any
 		want   string
 	}{
-		{[]any{"XADD", r.keys[1], position{r.at.epoch, 2}.String(), "after", r.at.epoch, "entry", "unreadable"}, "newer release"},
+		{
+			[]any{"XADD", r.keys[1], position{r.at.epoch, 2}.String(), "after", r.at.epoch, "entry", "unreadable"},
+			"newer release",
+		},
 		{[]any{"HSET", r.keys[0], "format", 3}, "has format 3"},
 		{[]any{"ACL", "SETUSER", "default", "resetchannels"}, "cannot share presence"},
 		{[]any{"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"}, "set it to noeviction"},

@@ -13,8 +13,10 @@ func TestTheAdapterTokenOpensOnlyTheAdapterAPI(t *testing.T) {
 	for _, route := range []string{
 		"GET /v1/rooms", "POST /v1/rooms", "DELETE " + mainRoom,
 		"GET " + mainRoom, "PATCH " + mainRoom, "GET /metrics", "POST /v1/login-links",
-		"DELETE " + mainRoom + "/line", "GET " + mainRoom + "/sessions", "DELETE " + mainRoom + "/sessions", "GET " + mainRoom + "/history",
-		"POST " + mainRoom + "/sales", "DELETE " + mainRoom + "/sales/a", "GET " + mainRoom + "/sales/a/draw", "POST " + mainRoom + "/sales/a/void",
+		"DELETE " + mainRoom + "/line", "GET " + mainRoom + "/sessions", "DELETE " + mainRoom + "/sessions",
+		"GET " + mainRoom + "/history",
+		"POST " + mainRoom + "/sales", "DELETE " + mainRoom + "/sales/a", "GET " + mainRoom + "/sales/a/draw",
+		"POST " + mainRoom + "/sales/a/void",
 		"GET " + mainRoom + "/staff-links", "DELETE " + mainRoom + "/staff-links/a",
 	} {
 		method, path, _ := strings.Cut(route, " ")
@@ -34,7 +36,8 @@ func TestALoginLinkWorksOnceAcrossGateways(t *testing.T) {
 		t.Helper()
 		return g.send("", status, http.MethodPost, "/v1/login", `{"code":"`+strings.TrimPrefix(path, "/#login=")+`"}`)
 	}
-	path, unused := decode[struct{ Path string }](t, a.admin(http.StatusCreated, http.MethodPost, "/v1/login-links", "")).Path, a.loginPath()
+	link := a.admin(http.StatusCreated, http.MethodPost, "/v1/login-links", "")
+	path, unused := decode[struct{ Path string }](t, link).Path, a.loginPath()
 	a.send(strings.TrimPrefix(path, "/#login="), http.StatusUnauthorized, http.MethodGet, mainRoom, "")
 	token := decode[struct{ Token string }](t, login(b, http.StatusOK, path)).Token
 	login(a, http.StatusUnauthorized, path)

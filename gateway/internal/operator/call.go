@@ -56,7 +56,8 @@ func (c *call) moment(name string) (time.Time, error) {
 // record adds a change to the history if it was made, and not by a backend. It returns err.
 func (c *call) record(err error, action string, detail any) error {
 	if err == nil && c.by != backend {
-		c.room.Record(history.Change{Sale: c.PathValue("sale"), By: c.by, Action: action, Detail: history.Detail(detail)})
+		change := history.Change{Sale: c.PathValue("sale"), By: c.by, Action: action, Detail: history.Detail(detail)}
+		c.room.Record(change)
 	}
 	return err
 }

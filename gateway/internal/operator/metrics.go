@@ -14,7 +14,8 @@ import (
 
 func metrics(config Config) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(append(config.Collectors, roomCollector{config.Rooms})...)
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }

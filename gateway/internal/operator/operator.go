@@ -53,7 +53,8 @@ type created struct{ value any }
 func New(config Config) *Operator {
 	o := &Operator{ServeMux: http.NewServeMux(), access: newAccess(config), api: httpapi.API{
 		Name: "operator", Explain: explain, Log: config.Log,
-		Fault: problem.New(http.StatusInternalServerError, "internal", "The request failed. The gateway's log says why."),
+		Fault: problem.New(http.StatusInternalServerError, "internal",
+			"The request failed. The gateway's log says why."),
 	}}
 	const room = "/v1/rooms/{room}"
 	always := func(answer any) handler { return func(*call) (any, error) { return answer, nil } }

@@ -37,7 +37,8 @@ func describeRoom(r *rooms.Room) (answer setting.Members) {
 	add("wait_seconds", rooms.WaitOf(counts))
 	add("origin", r.Origin.Health())
 	add("source", map[bool]string{false: "file", true: "api"}[r.FromAPI])
-	add("config", append(r.Definition.Values.In(setting.OfRoom).Members(), setting.Member{Name: "page", Value: r.Page()}))
+	page := setting.Member{Name: "page", Value: r.Page()}
+	add("config", append(r.Definition.Values.In(setting.OfRoom).Members(), page))
 	return answer
 }
 

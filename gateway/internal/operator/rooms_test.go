@@ -24,7 +24,8 @@ func TestAChangeIsInForceAtOnceAndAfterARestart(t *testing.T) {
 	if _, status := g.join(""); status.State != room.Waiting {
 		t.Errorf("a paused room gave %s", status.State)
 	}
-	expect(t, g.another().get("/v1/rooms"), `"mode":"paused","windows":7,"rate":60,"session_max_seconds":1800,"session_idle_seconds":90`,
+	expect(t, g.another().get("/v1/rooms"),
+		`"mode":"paused","windows":7,"rate":60,"session_max_seconds":1800,"session_idle_seconds":90`,
 		"稍候", `"waiting":1`, `"joined_total":1`)
 }
 
@@ -32,13 +33,16 @@ func TestABadChangeNamesItsFieldAndChangesNothing(t *testing.T) {
 	g := newGateway(t)
 	before := g.get(mainRoom)
 	for member, field := range map[string]string{
-		`"windows":0`: "windows", `"windows":"5"`: "windows", `"windows":1.5`: "windows", `"window":5`: "window", `"mode":"shut"`: "mode",
+		`"windows":0`: "windows", `"windows":"5"`: "windows", `"windows":1.5`: "windows", `"window":5`: "window",
+		`"mode":"shut"`:           "mode",
 		`"session_max_seconds":0`: "session_max_seconds", `"keep_place_seconds":18446744074`: "keep_place_seconds",
 		`"message":"` + strings.Repeat("x", 1001) + `"`:     "message",
-		`"adaptive":{"floor":5,"ceiling":4,"latency_ms":1}`: "adaptive.ceiling", `"adaptive":{"floor":"a"}`: "adaptive.floor",
-		`"adaptive":{"flor":1}`: "adaptive", `"adaptive":true`: "adaptive",
+		`"adaptive":{"floor":5,"ceiling":4,"latency_ms":1}`: "adaptive.ceiling",
+		`"adaptive":{"floor":"a"}`:                          "adaptive.floor",
+		`"adaptive":{"flor":1}`:                             "adaptive", `"adaptive":true`: "adaptive",
 	} {
-		expect(t, g.admin(http.StatusUnprocessableEntity, http.MethodPatch, mainRoom, `{"rate":5,`+member+`}`), `"field":"`+field+`"`)
+		refusal := g.admin(http.StatusUnprocessableEntity, http.MethodPatch, mainRoom, `{"rate":5,`+member+`}`)
+		expect(t, refusal, `"field":"`+field+`"`)
 	}
 	for _, body := range []string{"", "null", "[]", `{"rate":5} {}`, "{\"message\":\"Zo\xeb\"}"} {
 		g.admin(http.StatusBadRequest, http.MethodPatch, mainRoom, body)
@@ -64,7 +68,11 @@ func TestNoticesChangeAtOnceAndAlikeOnEveryGateway(t *testing.T) {
 	}
 	board := `{"items":[{"label":"G1 <b>","remaining":0}]}`
 	putBoard := func() { a.send(adapterToken, http.StatusNoContent, http.MethodPut, mainRoom+"/board", board) }
-	for _, change := range []func(){func() { a.set(`{"message":"Soon"}`) }, putBoard, func() { a.schedule("friday", time.Hour, "") }} {
+	for _, change := range []func(){
+		func() { a.set(`{"message":"Soon"}`) },
+		putBoard,
+		func() { a.schedule("friday", time.Hour, "") },
+	} {
 		before := b.room.Notice().Version
 		change()
 		if after := b.room.Notice().Version; after == before || after != a.room.Notice().Version {
@@ -80,7 +88,8 @@ func TestNoticesChangeAtOnceAndAlikeOnEveryGateway(t *testing.T) {
 	if allocations := testing.AllocsPerRun(100, func() { b.room.Notice() }); allocations != 0 {
 		t.Errorf("a poll would allocate %v times", allocations)
 	}
-	expect(t, a.admin(http.StatusUnprocessableEntity, http.MethodPut, mainRoom+"/board", `{"items":[{"label":" "}]}`), "items[0].label")
+	refusal := a.admin(http.StatusUnprocessableEntity, http.MethodPut, mainRoom+"/board", `{"items":[{"label":" "}]}`)
+	expect(t, refusal, "items[0].label")
 }
 
 func TestHistoryHasEachMinuteOnceAndEveryChange(t *testing.T) {
@@ -112,7 +121,8 @@ func TestHistoryHasEachMinuteOnceAndEveryChange(t *testing.T) {
 		t.Fatalf("%q, %v", rows, err)
 	}
 	expect(t, strings.Join(rows[3], ","), `,change,friday,,,,,,,,,,,,,admin,set,{"windows":1}`)
-	if recent := decode[history.History](t, a.get(mainRoom+"/history?since="+a.in(0))); len(recent.Minutes) != 1 || len(recent.Changes) != 1 {
+	recent := decode[history.History](t, a.get(mainRoom+"/history?since="+a.in(0)))
+	if len(recent.Minutes) != 1 || len(recent.Changes) != 1 {
 		t.Errorf("got %+v", recent)
 	}
 	a.admin(http.StatusNotFound, http.MethodGet, mainRoom+"/history?sale=fryday", "")
@@ -133,11 +143,13 @@ func TestOldHistoryIsForgotten(t *testing.T) {
 	}
 }
 
-// The origin slows down as its capacity is neared. Visitors stay 20 seconds, and two gateways each see half of the traffic.
+// The origin slows down as its capacity is neared.
+// Visitors stay 20 seconds, and two gateways each see half of the traffic.
 func TestWindowsFollowTheOriginAsItsCapacityHalvesAndRecovers(t *testing.T) {
 	a := newGateway(t)
 	a.another()
-	expect(t, a.set(`{"adaptive":{"floor":10,"ceiling":200,"latency_ms":200},"session_max_seconds":20}`), `"windows":10`, `"error_percent":5`)
+	answer := a.set(`{"adaptive":{"floor":10,"ceiling":200,"latency_ms":200},"session_max_seconds":20}`)
+	expect(t, answer, `"windows":10`, `"error_percent":5`)
 	a.admin(http.StatusUnprocessableEntity, http.MethodPatch, mainRoom, `{"windows":500}`)
 	ticket, status := a.join("")
 	for _, capacity := range []int{40, 20, 40} {
@@ -147,7 +159,8 @@ func TestWindowsFollowTheOriginAsItsCapacityHalvesAndRecovers(t *testing.T) {
 			}
 			active := a.room.Counts().Active
 			for request := range active {
-				a.gateways[request%2].room.Origin.Observe(20*time.Millisecond*time.Duration(capacity)/time.Duration(max(1, capacity-active)), active > capacity)
+				latency := 20 * time.Millisecond * time.Duration(capacity) / time.Duration(max(1, capacity-active))
+				a.gateways[request%2].room.Origin.Observe(latency, active > capacity)
 			}
 			a.pass(time.Second)
 		}
@@ -167,7 +180,8 @@ func TestDashboardAndAlertsUseRealMetrics(t *testing.T) {
 	g.schedule("friday", 80*time.Second, `,"drand":true`)
 	g.pass(time.Minute)
 	metrics += g.get("/metrics")
-	expect(t, metrics, `stanchion_origin_errors_total{room="main"} 1`, `stanchion_draw_overdue_seconds{room="main",sale="friday"} 15`)
+	expect(t, metrics, `stanchion_origin_errors_total{room="main"} 1`,
+		`stanchion_draw_overdue_seconds{room="main",sale="friday"} 15`)
 	for _, file := range []string{"deploy/grafana-dashboard.json", "deploy/prometheus-alerts.yml"} {
 		text, err := os.ReadFile("../../../" + file)
 		must(t, err)
@@ -187,7 +201,8 @@ func FuzzBody(f *testing.F) {
 	f.Add(`{"windows":5,"mode":"open","adaptive":{"floor":1}}`)
 	f.Add(`{"session_max_seconds":[],"":0}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		c := &call{Request: httptest.NewRequest(http.MethodPatch, "/", strings.NewReader(body)), response: httptest.NewRecorder()}
+		request := httptest.NewRequest(http.MethodPatch, "/", strings.NewReader(body))
+		c := &call{Request: request, response: httptest.NewRecorder()}
 		var members rooms.Members
 		err := c.read(&members)
 		if err == nil {

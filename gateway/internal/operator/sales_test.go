@@ -117,7 +117,8 @@ func TestAdmissionFollowsThePositionsThatReceiptsProve(t *testing.T) {
 		tickets = append(tickets, ticket)
 	}
 	early := a.evidence(tickets[0])
-	if record := a.get(friday+"/draw") + a.get(friday) + a.get(mainRoom+"/history"); strings.Contains(record, `"secret"`) || early.Seed != nil {
+	record := a.get(friday+"/draw") + a.get(friday) + a.get(mainRoom+"/history")
+	if strings.Contains(record, `"secret"`) || early.Seed != nil {
 		t.Fatalf("the secret is out before the draw: %s", record)
 	}
 	a.admin(http.StatusConflict, http.MethodDelete, mainRoom+"/line", "")
@@ -185,7 +186,8 @@ func TestADrawWaitsForItsBeaconAndTakesNoOther(t *testing.T) {
 }
 
 func inviteFor(sale, passport string) string {
-	return invite.Invite{Sale: sale, Kind: invite.Document, Identity: invite.Identity(inviteKey, invite.Document, passport)}.Sign(inviteKey)
+	identity := invite.Identity(inviteKey, invite.Document, passport)
+	return invite.Invite{Sale: sale, Kind: invite.Document, Identity: identity}.Sign(inviteKey)
 }
 
 func TestOnePersonHasOnePlace(t *testing.T) {
@@ -197,12 +199,14 @@ func TestOnePersonHasOnePlace(t *testing.T) {
 		t.Errorf("two places: %+v and %+v", first, again)
 	}
 	pass, err := passKeys.Verify(a.room.Sessions.Pass(status.Session), "main", a.now())
-	if err != nil || pass.Identity != invite.Identity(inviteKey, invite.Document, "E12345678") || pass.IdentityKind != invite.Document {
+	identity := invite.Identity(inviteKey, invite.Document, "E12345678")
+	if err != nil || pass.Identity != identity || pass.IdentityKind != invite.Document {
 		t.Errorf("the pass is %+v, %v", pass, err)
 	}
 	a.admin(http.StatusNoContent, http.MethodDelete, "/v1/sessions/"+status.Session.ID.String(), "")
 	for token, want := range map[string]string{
-		"": "invite_required", "junk": "bad_invite", inviteFor("monday", "E12345678"): "another sale", inviteFor("friday", "E12345678"): "invite_used",
+		"": "invite_required", "junk": "bad_invite", inviteFor("monday", "E12345678"): "another sale",
+		inviteFor("friday", "E12345678"): "invite_used",
 		invite.Invite{Sale: "friday", Identity: pass.Identity, Expires: 1}.Sign(inviteKey): "expired",
 	} {
 		_, _, err := b.tryJoin(token, "")
@@ -227,7 +231,8 @@ func TestAVoidEndsTheSessionAndHoldsForThatSaleOnly(t *testing.T) {
 	for _, who := range []string{`{}`, `{"id":"1","email":"a@example.com"}`, `{"identity":"x"}`, `{"email":"x"}`} {
 		g.admin(http.StatusUnprocessableEntity, http.MethodPost, friday+"/void", who)
 	}
-	if past := g.get(mainRoom + "/history"); strings.Contains(past, "e1111 1111") || strings.Count(past, "void_invite") != 3 {
+	past := g.get(mainRoom + "/history")
+	if strings.Contains(past, "e1111 1111") || strings.Count(past, "void_invite") != 3 {
 		t.Errorf("the history is %s", past)
 	}
 	g.admin(http.StatusNoContent, http.MethodDelete, friday, "")
@@ -256,7 +261,8 @@ func TestAProofOfWorkJoinsOnceOnAnyGateway(t *testing.T) {
 		_, _, err := a.another().tryJoin("", proof)
 		expect(t, err, "work_required")
 	}
-	expect(t, a.get("/metrics"), `stanchion_joined_total{room="main"} 1`, `stanchion_sale_refusals_total{code="work_required",room="main"} 1`)
+	expect(t, a.get("/metrics"), `stanchion_joined_total{room="main"} 1`,
+		`stanchion_sale_refusals_total{code="work_required",room="main"} 1`)
 }
 
 func TestASaleCanKeepTheRoomClosedBeforeAndAfter(t *testing.T) {

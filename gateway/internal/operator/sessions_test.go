@@ -19,11 +19,13 @@ func TestABackendInspectsExtendsAndFinishesASession(t *testing.T) {
 	extend := func(by time.Duration) string {
 		return g.send(adapterToken, http.StatusOK, http.MethodPost, path+"/extend", `{"until":"`+g.in(by)+`"}`)
 	}
-	expect(t, g.send(adapterToken, http.StatusOK, http.MethodGet, path, ""), `"room":"main"`, `"expires_at":"`+g.in(30*time.Minute))
+	expect(t, g.send(adapterToken, http.StatusOK, http.MethodGet, path, ""),
+		`"room":"main"`, `"expires_at":"`+g.in(30*time.Minute))
 	expect(t, extend(40*time.Minute), `"idle_expires_at":"`+g.in(40*time.Minute))
 	expect(t, extend(48*time.Hour), `"expires_at":"`+g.in(time.Hour))
 	for _, body := range []string{`{}`, `{"until":"2030-01-01 10:00"}`, `{"until":5}`} {
-		expect(t, g.send(adapterToken, http.StatusUnprocessableEntity, http.MethodPost, path+"/extend", body), "until must be a time with its zone")
+		refusal := g.send(adapterToken, http.StatusUnprocessableEntity, http.MethodPost, path+"/extend", body)
+		expect(t, refusal, "until must be a time with its zone")
 	}
 	g.send(adapterToken, http.StatusNoContent, http.MethodDelete, path, "")
 	expect(t, g.send(adapterToken, http.StatusNotFound, http.MethodDelete, path, ""), `"reason":"finished"`)
@@ -78,5 +80,6 @@ func TestStaffLinksWorkInAnyModeUntilRevokedOrExpired(t *testing.T) {
 		expect(t, err, "bad_staff_link")
 	}
 	expect(t, b.get(mainRoom+"/staff-links"), `"links":[]`)
-	a.admin(http.StatusUnprocessableEntity, http.MethodPost, mainRoom+"/staff-links", `{"label":"x","expires_at":"`+a.in(31*24*time.Hour)+`"}`)
+	tooLong := `{"label":"x","expires_at":"` + a.in(31*24*time.Hour) + `"}`
+	a.admin(http.StatusUnprocessableEntity, http.MethodPost, mainRoom+"/staff-links", tooLong)
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/stanchion/stanchion/internal/crowd"
 )
 
-var limits = state.Limits{Windows: 100, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 1e6}
+var limits = state.Limits{
+	Windows: 100, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute,
+	Capacity: 1e6,
+}
 
 func TestWindowsStayFullAndInOrderWhateverTheCrowd(t *testing.T) {
 	for name, config := range map[string]crowd.Config{
@@ -20,7 +23,8 @@ func TestWindowsStayFullAndInOrderWhateverTheCrowd(t *testing.T) {
 	} {
 		config.Burst, config.Visit = time.Minute, 3*time.Minute
 		r, err := Run(t.Context(), limits, config, 3*time.Hour)
-		if err != nil || r.Stranded != 0 || r.PeakSessions != 100 || r.Busy < 98 || r.Passed == 0 || r.Violations != 0 || r.TooWide != 0 {
+		if err != nil || r.Stranded != 0 || r.PeakSessions != 100 || r.Busy < 98 || r.Passed == 0 ||
+			r.Violations != 0 || r.TooWide != 0 {
 			r.Waits, r.Points = nil, nil
 			t.Errorf("%s: %v, %+v", name, err, r)
 		}
@@ -30,7 +34,8 @@ func TestWindowsStayFullAndInOrderWhateverTheCrowd(t *testing.T) {
 func TestWaitRangeHoldsNineTimesInTenWithFiveHundredWindows(t *testing.T) {
 	wide := limits
 	wide.Windows = 500
-	r, err := Run(t.Context(), wide, crowd.Config{Visitors: 6000, Burst: time.Minute, Visit: 3 * time.Minute}, 3*time.Hour)
+	visitors := crowd.Config{Visitors: 6000, Burst: time.Minute, Visit: 3 * time.Minute}
+	r, err := Run(t.Context(), wide, visitors, 3*time.Hour)
 	if err != nil || r.Estimates < 3000 || r.Held < r.Estimates*9/10 || r.TooWide != 0 {
 		t.Fatalf("%d of %d ranges held, %d were too wide: %v", r.Held, r.Estimates, r.TooWide, err)
 	}
@@ -41,6 +46,7 @@ func TestSameSeedGivesTheSameRehearsal(t *testing.T) {
 	first, _ := Run(t.Context(), limits, config, time.Hour)
 	second, _ := Run(t.Context(), limits, config, time.Hour)
 	if first.Admitted < 200 || !reflect.DeepEqual(first, second) {
-		t.Fatalf("%d then %d admitted, after %v then %v", first.Admitted, second.Admitted, first.Cleared, second.Cleared)
+		t.Fatalf("%d then %d admitted, after %v then %v",
+			first.Admitted, second.Admitted, first.Cleared, second.Cleared)
 	}
 }

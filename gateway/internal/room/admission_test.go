@@ -253,7 +253,8 @@ func TestModes(t *testing.T) {
 	w.expect(w.Poll(second), Admitted)
 	w.expect(w.Poll(first), Admitted)
 	walkIn, passed := w.PassThrough()
-	if _, err := w.signer.Keys().Verify(w.Pass(walkIn), "main", w.clock); !passed || err != nil || w.reason(live) != "" {
+	_, err := w.signer.Keys().Verify(w.Pass(walkIn), "main", w.clock)
+	if !passed || err != nil || w.reason(live) != "" {
 		t.Errorf("bypass: %v, %v, %q", passed, err, w.reason(live))
 	}
 }

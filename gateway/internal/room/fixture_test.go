@@ -13,7 +13,10 @@ import (
 )
 
 func limits(windows int) state.Limits {
-	return state.Limits{Windows: windows, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute, Capacity: 1e6}
+	return state.Limits{
+		Windows: windows, SessionMax: 30 * time.Minute, SessionIdle: 5 * time.Minute, KeepPlace: 30 * time.Minute,
+		Capacity: 1e6,
+	}
 }
 
 // world is a room on a virtual clock, with a journal that can be replayed and made to fail.
@@ -41,7 +44,10 @@ type poller struct {
 
 func newWorld(t testing.TB, l state.Limits) *world {
 	w := &world{t: t, clock: time.Date(2030, 1, 1, 10, 0, 0, 0, time.UTC)}
-	w.config = Config{Name: "main", Secrets: []string{"secret"}, Limits: l, Clock: func() time.Time { return w.clock }, OpenJournal: w.replay}
+	w.config = Config{
+		Name: "main", Secrets: []string{"secret"}, Limits: l, Clock: func() time.Time { return w.clock },
+		OpenJournal: w.replay,
+	}
 	w.restart()
 	return w
 }

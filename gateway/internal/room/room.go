@@ -90,7 +90,8 @@ func (r *Room) adopt(s *state.Room) {
 }
 
 // Configure gives the room the limits of the flags and the config file, as state.Configured describes. In a cluster
-// they only initialise a new room. It writes nothing if they are on record: a room must be able to start on a full disk.
+// they only initialise a new room. It writes nothing if they are on record: a room must be able to start on a full
+// disk.
 func (r *Room) Configure(limits state.Limits) error {
 	onRecord := Read(r, func(s *state.Room) state.Limits { return s.Flags })
 	if onRecord == limits || r.config.Shared && onRecord != (state.Limits{}) {

@@ -88,7 +88,7 @@ func (ss *Sessions) check(token []byte, use bool) (Session, state.Reason, error)
 }
 
 // Find looks a session up by id. The reason is empty if it is live, and ReasonLost if this gateway does not know it.
-// One whose time is up stops working at once. Going quiet is left to the tick, since another gateway may have seen a use.
+// One whose time is up stops working at once. Going quiet is left to the tick: another gateway may have seen a use.
 func (ss *Sessions) Find(id uuid.UUID, use bool) (Session, state.Reason) {
 	r, now := ss.room, ss.room.now()
 	r.lock.RLock()

@@ -60,7 +60,9 @@ func TestSessionEndsWhenIdleOrAtItsLimitUnlessExtended(t *testing.T) {
 		t.Errorf("extended until %v", extended.Expires)
 	}
 	w.setLimits(state.SomeLimits{"windows": 1, "session_idle": int64(time.Second), "session_max": int64(time.Second)})
-	for _, want := range [][3]state.Reason{{}, {state.ReasonIdle}, {state.ReasonIdle}, {state.ReasonIdle, state.ReasonExpired}} {
+	for _, want := range [][3]state.Reason{
+		{}, {state.ReasonIdle}, {state.ReasonIdle}, {state.ReasonIdle, state.ReasonExpired},
+	} {
 		w.wait(15 * time.Second)
 		w.Poll(busyTicket)
 		if got := [3]state.Reason{w.reason(idle), w.reason(busy), w.reason(paying)}; got != want {

@@ -30,7 +30,8 @@ func (r *Room) checkSecret() error {
 		}
 	}
 	theirs := Read(r, onRecord)
-	switch slices.IndexFunc(r.config.Secrets, func(text string) bool { return slices.Equal(fingerprint(text), theirs) }) {
+	isTheirs := func(text string) bool { return slices.Equal(fingerprint(text), theirs) }
+	switch slices.IndexFunc(r.config.Secrets, isTheirs) {
 	case -1:
 		return errors.New("STANCHION_SECRET differs from that of the other gateways: give them all the same, " +
 			"or during a rotation give theirs as STANCHION_SECRET_PREVIOUS")

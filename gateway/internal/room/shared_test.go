@@ -117,7 +117,8 @@ func TestAfterARewindNoPlaceServesTwoAndAdmissionHolds(t *testing.T) {
 	w.restart()
 	w.must(w.Append(w.machine.Resumption(true)))
 	heir := w.poller()
-	if heir.Number != lost.Number || w.Poll(lost).Reason != state.ReasonLost || w.Poll(lostToo).Reason != state.ReasonLost {
+	if heir.Number != lost.Number ||
+		w.Poll(lost).Reason != state.ReasonLost || w.Poll(lostToo).Reason != state.ReasonLost {
 		t.Fatalf("%+v, %+v", w.Poll(lost), w.Poll(lostToo))
 	}
 	w.wait(59 * time.Second)
@@ -133,7 +134,8 @@ func TestDifferentSecretIsRefusedButARotationIsNot(t *testing.T) {
 		secrets string
 		starts  bool
 	}{{"old", true}, {"new", false}, {"old new", true}, {"new old", true}, {"new", true}, {"old", false}} {
-		if _, err := w.follower(strings.Fields(c.secrets)...); (err == nil) != c.starts || err != nil && !strings.Contains(err.Error(), "STANCHION_SECRET") {
+		_, err := w.follower(strings.Fields(c.secrets)...)
+		if (err == nil) != c.starts || err != nil && !strings.Contains(err.Error(), "STANCHION_SECRET") {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}

@@ -31,7 +31,10 @@ type person struct {
 func TestRandomRoomKeepsItsInvariants(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			l := state.Limits{Windows: 6, Rate: 60, SessionMax: time.Minute, SessionIdle: 20 * time.Second, KeepPlace: 45 * time.Second, Capacity: 250}
+			l := state.Limits{
+				Windows: 6, Rate: 60, SessionMax: time.Minute, SessionIdle: 20 * time.Second,
+				KeepPlace: 45 * time.Second, Capacity: 250,
+			}
 			s := &simulation{world: newWorld(t, l), random: rand.New(rand.NewPCG(seed, 0))}
 			for step := range 6000 {
 				switch step {
@@ -50,7 +53,9 @@ func TestRandomRoomKeepsItsInvariants(t *testing.T) {
 			for limit := s.clock.Add(time.Hour); s.Counts().Waiting+s.Counts().Active > 0 && s.clock.Before(limit); {
 				s.step()
 			}
-			if c := s.Counts(); c.Waiting+c.Present+c.Active+s.state.Line.Live() != 0 || c.JoinedTotal != uint64(len(s.people)) || c.AdmittedTotal < 100 {
+			c := s.Counts()
+			left := c.Waiting + c.Present + c.Active + s.state.Line.Live()
+			if left != 0 || c.JoinedTotal != uint64(len(s.people)) || c.AdmittedTotal < 100 {
 				t.Fatalf("at the end: %+v", c)
 			}
 		})
@@ -59,7 +64,9 @@ func TestRandomRoomKeepsItsInvariants(t *testing.T) {
 
 func (s *simulation) arrive() {
 	if ticket, status, err := s.Join(state.Joiner{}, false); err == nil {
-		s.people = append(s.people, &person{Ticket: ticket, due: s.clock.Add(time.Second), ahead: status.Ahead, faithful: s.random.IntN(2) == 0})
+		s.people = append(s.people, &person{
+			Ticket: ticket, due: s.clock.Add(time.Second), ahead: status.Ahead, faithful: s.random.IntN(2) == 0,
+		})
 	}
 }
 
@@ -78,7 +85,8 @@ func (s *simulation) meddle() {
 		windows, rate := 1+s.random.IntN(12), 30*s.random.IntN(4)
 		s.setLimits(state.SomeLimits{"windows": int64(windows), "rate": int64(rate)})
 	case n < 48:
-		s.setMode([]state.Mode{state.ModeOpen, state.ModeOpen, state.ModeOpen, state.ModePaused, state.ModeClosed}[s.random.IntN(5)])
+		modes := []state.Mode{state.ModeOpen, state.ModeOpen, state.ModeOpen, state.ModePaused, state.ModeClosed}
+		s.setMode(modes[s.random.IntN(5)])
 	}
 }
 
@@ -93,7 +101,8 @@ func (s *simulation) step() {
 			s.act(p)
 		}
 		standing, found := s.state.Line.Find(p.Ticket)
-		if hasSession := s.state.Sessions.At(state.PlaceOf(p.Ticket)) != nil; !found || hasSession != (standing.State == queue.Admitted) {
+		hasSession := s.state.Sessions.At(state.PlaceOf(p.Ticket)) != nil
+		if !found || hasSession != (standing.State == queue.Admitted) {
 			s.t.Fatalf("number %d is %+v, and has a session: %v", p.Number, standing, hasSession)
 		}
 		switch standing.State {

@@ -16,7 +16,7 @@ const (
 	holdMillis = 15_000
 	// rehearMillis is how long a cluster holds after an outage of the journal, while news of the head comes in again.
 	rehearMillis = 2000
-	// outageMillis is how long the line's silence is taken for an outage. After it, the visitors are taken to have gone.
+	// outageMillis is how long the line's silence is taken for an outage. After it, the visitors count as gone.
 	outageMillis = 5 * 60_000
 	// maxTickMillis is the longest gap between ticks that counts as time in which the room was running.
 	maxTickMillis = 5000
@@ -56,8 +56,9 @@ func (r *Room) sweep(now int64) []state.Record {
 	p := &r.policy
 	elapsed := max(0, now-p.lastTick)
 	p.lastTick = max(p.lastTick, now)
-	r.skew.Add(-min(r.skew.Load(), elapsed/100)) // The room's time drifts back to the clock's, and never runs backwards.
-	if elapsed > maxTickMillis {                 // The process was frozen, or the clock jumped.
+	// The room's time drifts back to the clock's, and never runs backwards.
+	r.skew.Add(-min(r.skew.Load(), elapsed/100))
+	if elapsed > maxTickMillis { // The process was frozen, or the clock jumped.
 		elapsed = 0
 		p.presenceLost(now)
 	}

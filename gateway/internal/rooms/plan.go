@@ -62,13 +62,15 @@ func (p plan) has(name string) bool {
 func (r *Rules) clashes(others []*Rules) error {
 	for _, other := range others {
 		same := func(key string) bool {
-			return slices.Equal(setting.Get[[]string](r.Definition.Values, key), setting.Get[[]string](other.Definition.Values, key))
+			ours, theirs := r.Definition.Values, other.Definition.Values
+			return slices.Equal(setting.Get[[]string](ours, key), setting.Get[[]string](theirs, key))
 		}
 		switch name := other.Definition.Name; {
 		case name == r.Definition.Name:
 			return setting.Errorf("name", "two rooms are named %q: rename one", name)
 		case same("hosts") && same("paths"):
-			return setting.Errorf("paths", "the room %q already guards the same hosts and paths: give this one others", name)
+			const taken = "the room %q already guards the same hosts and paths: give this one others"
+			return setting.Errorf("paths", taken, name)
 		}
 	}
 	return nil

@@ -87,7 +87,8 @@ func parseCookieDomain(text string, hosts route.Hosts) (string, error) {
 	}
 	for _, host := range hosts {
 		if !strings.HasSuffix("."+string(host), "."+string(domain)) {
-			const rule = "browsers would refuse a cookie for %s from %s: name a domain that all of the room's hosts are in"
+			const rule = "browsers would refuse a cookie for %s from %s: " +
+				"name a domain that all of the room's hosts are in"
 			return "", setting.Errorf("cookie_domain", rule, domain, host)
 		}
 	}

@@ -19,7 +19,8 @@ const (
 
 var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
-// Hosts is a set of host names, of which "*.example.com" stands for every name below example.com. Empty, it holds every host.
+// Hosts is a set of host names, of which "*.example.com" stands for every name below example.com.
+// Empty, it holds every host.
 type Hosts [][]byte
 
 // ParseHost reads one member of Hosts. Case, a port and a final dot make no difference.
@@ -56,7 +57,8 @@ func (h Hosts) closeness(name []byte) int {
 		if bytes.EqualFold(host, name) {
 			return exactHost
 		}
-		if suffix := host[1:]; host[0] == '*' && len(name) > len(suffix) && bytes.EqualFold(name[len(name)-len(suffix):], suffix) {
+		suffix := host[1:]
+		if host[0] == '*' && len(name) > len(suffix) && bytes.EqualFold(name[len(name)-len(suffix):], suffix) {
 			closest = wildcardHost
 		}
 	}

@@ -24,10 +24,12 @@ func decode(raw []byte) (decoded []byte, ambiguous bool) {
 	for i, c := range decoded {
 		ascii = ascii && c < utf8.RuneSelf
 		_, escapedTwice := escapeAt(decoded, i)
-		ambiguous = ambiguous || escapedTwice || c < ' ' || c == 0x7f || c == '\\' || c == ';' || c == '#' || c == '/' && hollow(decoded[i+1:])
+		odd := c < ' ' || c == 0x7f || c == '\\' || c == ';' || c == '#'
+		ambiguous = ambiguous || escapedTwice || odd || c == '/' && hollow(decoded[i+1:])
 	}
 	if !ascii {
-		ambiguous = ambiguous || !utf8.Valid(decoded) || countStructural(norm.NFKC.Bytes(decoded)) != countStructural(decoded)
+		ambiguous = ambiguous || !utf8.Valid(decoded) ||
+			countStructural(norm.NFKC.Bytes(decoded)) != countStructural(decoded)
 	}
 	return decoded, ambiguous || len(raw) == 0 || raw[0] != '/'
 }
@@ -45,7 +47,8 @@ func unescape(raw []byte) (decoded []byte, odd bool) {
 		c, escaped := escapeAt(raw, i)
 		if escaped {
 			i += 2
-			odd = odd || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c != '%' && strings.IndexByte(structural, c) >= 0
+			alphanumeric := 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9'
+			odd = odd || alphanumeric || c != '%' && strings.IndexByte(structural, c) >= 0
 		} else {
 			odd = odd || c == '%'
 		}
@@ -83,7 +86,8 @@ func fold(decoded []byte) []byte {
 	return decoded
 }
 
-// readings returns an ambiguous path as the most forgiving origin would read it, and as one would that leaves ".." alone.
+// readings returns an ambiguous path as the most forgiving origin would read it, and as one would that leaves ".."
+// alone.
 func readings(decoded []byte) (resolved, literal []byte) {
 	const layers = 3
 	for range layers {

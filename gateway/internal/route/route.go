@@ -41,8 +41,8 @@ const (
 	Exempt
 )
 
-// Match returns the index of the room for a request: of those that guard it, the one with the closest host, then the longest path.
-// What no room guards belongs to the first room with the closest host.
+// Match returns the index of the room for a request: of those that guard it, the one with the closest host, then the
+// longest path. What no room guards belongs to the first room with the closest host.
 func (t Table) Match(request *Request) (int, Verdict) {
 	name := Hostname(request.Host)
 	path, ambiguous := decode(request.Path)
@@ -84,7 +84,8 @@ func (t Table) guard(request *Request, name, path []byte) (room, longest int) {
 		for j := range t[i].Guards {
 			length = max(length, t[i].Guards[j].guards(request, path))
 		}
-		if closeness := t[i].Hosts.closeness(name); length >= 0 && (closeness > closest || closeness == closest && length > longest) {
+		closeness := t[i].Hosts.closeness(name)
+		if length >= 0 && (closeness > closest || closeness == closest && length > longest) {
 			room, longest, closest = i, length, closeness
 		}
 	}

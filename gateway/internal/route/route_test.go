@@ -34,14 +34,20 @@ func room(t testing.TB, hosts, guards, bypass string) (r Room) {
 // ask reads "METHOD host path [address]".
 func ask(table Table, line string) (int, Verdict) {
 	words := append(strings.Split(line, " "), "192.0.2.1")
-	return table.Match(&Request{Method: []byte(words[0]), Host: []byte(words[1]), Path: []byte(words[2]), Peer: netip.MustParseAddr(words[3])})
+	return table.Match(&Request{
+		Method: []byte(words[0]), Host: []byte(words[1]), Path: []byte(words[2]), Peer: netip.MustParseAddr(words[3]),
+	})
 }
 
 var spellingsOfCheckout = []string{
-	"/checkout", "/checkout/", "/checkout/pay", "/Checkout", "//checkout", "/%63heckout", "/%2563heckout", "/static/../checkout",
-	"/static/%2e%2e/checkout", "/static/..%2fcheckout", "/static/%252e%252e/checkout", `/static/..\checkout`, "/static/..%5ccheckout",
-	"/static/..;/checkout", "/./checkout", "/checkout;.css", "/checkout%3f.css", "/checkout%00.css", "/checkout#.css", "/checkout.json",
-	"/checkout%20", "/checkout/../static/a", "/static/%c0%ae%c0%ae/checkout", "/static/．．/checkout", "/ｃheckout", "/static/..%20/checkout",
+	"/checkout", "/checkout/", "/checkout/pay", "/Checkout", "//checkout", "/%63heckout", "/%2563heckout",
+	"/static/../checkout",
+	"/static/%2e%2e/checkout", "/static/..%2fcheckout", "/static/%252e%252e/checkout", `/static/..\checkout`,
+	"/static/..%5ccheckout",
+	"/static/..;/checkout", "/./checkout", "/checkout;.css", "/checkout%3f.css", "/checkout%00.css", "/checkout#.css",
+	"/checkout.json",
+	"/checkout%20", "/checkout/../static/a", "/static/%c0%ae%c0%ae/checkout", "/static/．．/checkout", "/ｃheckout",
+	"/static/..%20/checkout",
 	"/static/%u002e%u002e/checkout", "/static/%", "*",
 }
 
@@ -56,16 +62,19 @@ func TestNoSpellingSkipsTheLine(t *testing.T) {
 }
 
 func TestBypassRules(t *testing.T) {
-	table := Table{room(t, "", "", "/static/*|/help|=/robots.txt|*.css .js|post /callback 203.0.113.0/24 2001:db8::/32|10.0.0.7|/图片/")}
+	const bypass = "/static/*|/help|=/robots.txt|*.css .js|post /callback 203.0.113.0/24 2001:db8::/32|10.0.0.7|/图片/"
+	table := Table{room(t, "", "", bypass)}
 	for line, want := range map[string]Verdict{
-		"GET a /static/app.png": Exempt, "GET a /static/my%20file%E5%9B%BE.png": Exempt, "GET a /static/100%25.png": Exempt,
-		"GET a /static/.hidden": Exempt, "GET a /%E5%9B%BE%E7%89%87/a": Exempt,
+		"GET a /static/app.png": Exempt, "GET a /static/my%20file%E5%9B%BE.png": Exempt,
+		"GET a /static/100%25.png": Exempt,
+		"GET a /static/.hidden":    Exempt, "GET a /%E5%9B%BE%E7%89%87/a": Exempt,
 		"GET a /Static/app.png": Guarded, "GET a /staticky": Guarded,
 		"GET a /help": Exempt, "GET a /help/a": Exempt, "GET a /helpdesk": Guarded,
 		"GET a /robots.txt": Exempt, "GET a /robots.txt/a": Guarded,
 		"GET a /a/b.CSS": Exempt, "HEAD a /b.js": Exempt, "POST a /checkout/b.css": Guarded, "GET a /b.css/c": Guarded,
-		"POST a /callback 203.0.113.9": Exempt, "POST a /callback 2001:db8::1": Exempt, "POST a /callback": Guarded, "GET a /callback 203.0.113.9": Guarded,
-		"POST a //checkout 10.0.0.7": Exempt,
+		"POST a /callback 203.0.113.9": Exempt, "POST a /callback 2001:db8::1": Exempt, "POST a /callback": Guarded,
+		"GET a /callback 203.0.113.9": Guarded,
+		"POST a //checkout 10.0.0.7":  Exempt,
 	} {
 		if _, got := ask(table, line); got != want {
 			t.Errorf("%s: verdict %d, want %d", line, got, want)
@@ -83,11 +92,17 @@ func TestTheClosestHostAndLongestPathWin(t *testing.T) {
 		verdict Verdict
 	}
 	for line, want := range map[string]result{
-		"GET shop.example /": {0, Guarded}, "GET SHOP.example.:8443 /tickets/1": {1, Guarded}, "GET shop.example /ticketsale": {0, Guarded},
-		"GET shop.example /drop": {2, Guarded}, "GET shop.example /a/../tickets": {1, Guarded}, "GET shop.example /drop/../tickets": {0, TwoRooms},
-		"GET rail.example /": {3, Guarded}, "GET [::1]:80 /": {3, Guarded}, "GET rail.example /plan": {3, Exempt}, "GET rail.example //plan": {3, Guarded},
-		"POST rail.example /api/orders/": {3, Guarded}, "GET rail.example /api/orders": {3, Exempt}, "POST rail.example /api/orders/7/pay": {3, Exempt},
-		"post rail.example /api/orders": {3, Guarded}, "GET example /": {0, UnknownHost}, "GET shop.example.evil /": {0, UnknownHost},
+		"GET shop.example /": {0, Guarded}, "GET SHOP.example.:8443 /tickets/1": {1, Guarded},
+		"GET shop.example /ticketsale": {0, Guarded},
+		"GET shop.example /drop":       {2, Guarded}, "GET shop.example /a/../tickets": {1, Guarded},
+		"GET shop.example /drop/../tickets": {0, TwoRooms},
+		"GET rail.example /":                {3, Guarded}, "GET [::1]:80 /": {3, Guarded},
+		"GET rail.example /plan":         {3, Exempt},
+		"GET rail.example //plan":        {3, Guarded},
+		"POST rail.example /api/orders/": {3, Guarded}, "GET rail.example /api/orders": {3, Exempt},
+		"POST rail.example /api/orders/7/pay": {3, Exempt},
+		"post rail.example /api/orders":       {3, Guarded}, "GET example /": {0, UnknownHost},
+		"GET shop.example.evil /": {0, UnknownHost},
 	} {
 		if index, verdict := ask(table, line); (result{index, verdict}) != want {
 			t.Errorf("%s: room %d verdict %d, want %v", line, index, verdict, want)
@@ -163,7 +178,9 @@ func FuzzForwardedForCannotBeForged(f *testing.F) {
 	}
 	proxies := Ranges{netip.MustParsePrefix("10.0.0.0/8")}
 	f.Fuzz(func(t *testing.T, claimed string) {
-		request := Request{Peer: netip.MustParseAddr("10.0.0.1"), ForwardedFor: []byte(claimed + ", 192.0.2.1"), Proxies: proxies}
+		request := Request{
+			Peer: netip.MustParseAddr("10.0.0.1"), ForwardedFor: []byte(claimed + ", 192.0.2.1"), Proxies: proxies,
+		}
 		if got := request.Client(); got.String() != "192.0.2.1" {
 			t.Fatalf("by sending %q, the visitor at 192.0.2.1 became %v", claimed, got)
 		}

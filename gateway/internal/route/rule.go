@@ -47,13 +47,14 @@ func ParseRule(text string) (Rule, error) {
 		default:
 			addresses, err := ParseRange(term)
 			if err != nil {
-				return rule, fmt.Errorf("cannot read %q: write a path (/static/), an extension (*.css), a method (POST) "+
-					"or an address range (203.0.113.0/24), with spaces between them", term)
+				return rule, fmt.Errorf("cannot read %q: write a path (/static/), an extension (*.css), "+
+					"a method (POST) or an address range (203.0.113.0/24), with spaces between them", term)
 			}
 			rule.addresses = append(rule.addresses, addresses)
 		}
 	}
-	if len(rule.extensions) > 0 && len(rule.methods) == 0 { // Many frameworks would run POST /checkout/x.css as POST /checkout.
+	// Many frameworks would run POST /checkout/x.css as POST /checkout.
+	if len(rule.extensions) > 0 && len(rule.methods) == 0 {
 		rule.methods = []string{"GET"}
 	}
 	if slices.Contains(rule.methods, "GET") {
@@ -66,7 +67,8 @@ func ParseRule(text string) (Rule, error) {
 func ParseGuard(text string) (Rule, error) {
 	rule, err := ParseRule(text)
 	if err == nil && (len(rule.paths) == 0 || len(rule.extensions) > 0 || len(rule.addresses) > 0) {
-		err = fmt.Errorf(`cannot guard %q: write a path, with methods if you like, such as "/shop" or "POST /api/orders"`, text)
+		const advice = `cannot guard %q: write a path, with methods if you like, such as "/shop" or "POST /api/orders"`
+		err = fmt.Errorf(advice, text)
 	}
 	return rule, err
 }
@@ -78,8 +80,8 @@ func parsePath(term string) (pathTerm, error) {
 	}
 	decoded, ambiguous := decode([]byte(text))
 	if ambiguous || strings.ContainsAny(text, "*?") {
-		return pathTerm{}, fmt.Errorf("cannot use the path %q: write a plain one with no query or wildcard, such as /static/, "+
-			"which covers everything below it", term)
+		return pathTerm{}, fmt.Errorf("cannot use the path %q: write a plain one with no query or wildcard, "+
+			"such as /static/, which covers everything below it", term)
 	}
 	return pathTerm{string(decoded), bytes.TrimSuffix(fold(decoded), []byte("/")), exact}, nil
 }
@@ -103,7 +105,8 @@ func (r *Rule) exemptsPath(path []byte, ambiguous bool) bool {
 		}))
 }
 
-// guards matches broadly: any spelling that an origin might take for the path. It returns the length of the match, or -1.
+// guards matches broadly: any spelling that an origin might take for the path.
+// It returns the length of the match, or -1.
 func (r *Rule) guards(request *Request, path []byte) int {
 	longest := -1
 	if len(r.methods) == 0 || request.Overridden || r.allows(request.Method) {

@@ -27,7 +27,8 @@ const (
 
 var (
 	errNoDraw    = problem.New(http.StatusNotFound, "no_draw", "The sale has no draw.")
-	errNoReceipt = problem.New(http.StatusNotFound, "no_receipt", "This place is not in the draw of a sale in progress.")
+	errNoReceipt = problem.New(http.StatusNotFound, "no_receipt",
+		"This place is not in the draw of a sale in progress.")
 )
 
 // Draws makes a room's draws, and gives out their evidence.
@@ -73,7 +74,8 @@ func (d *Draws) Tick(ctx context.Context) error {
 			return nil
 		}
 		if version := sale.Commitment.Record.Version; version != draw.Version {
-			return fmt.Errorf("sale %s has a draw of version %d, and this release makes %d", sale.ID, version, draw.Version)
+			return fmt.Errorf("sale %s has a draw of version %d, and this release makes %d",
+				sale.ID, version, draw.Version)
 		}
 		if err := step(ctx, sale); err != nil {
 			return state.Ignore(err, state.ErrConflict)
@@ -90,7 +92,8 @@ func (d *Draws) signEntries(_ context.Context, sale state.Sale) error {
 	if err != nil {
 		return err
 	}
-	closing := state.Closing{Signed: *d.signer.Close(sale.Commitment.Record, tree, d.room.Now()).Closing, Root: tree.Root()}
+	signed := d.signer.Close(sale.Commitment.Record, tree, d.room.Now())
+	closing := state.Closing{Signed: *signed.Closing, Root: tree.Root()}
 	return d.room.Propose("schedule", &state.EntriesSigned{Sale: sale.ID, Closing: closing})
 }
 

@@ -25,7 +25,8 @@ const defaultLife, maxLife = 8 * time.Hour, 30 * 24 * time.Hour
 
 var (
 	errNoLink  = problem.New(http.StatusNotFound, "no_link", "The room has no such staff link.")
-	errBadLink = problem.New(http.StatusForbidden, "bad_staff_link", "This staff link is incomplete, expired or revoked.")
+	errBadLink = problem.New(http.StatusForbidden, "bad_staff_link",
+		"This staff link is incomplete, expired or revoked.")
 )
 
 // Link is a staff link with the path that holds its token.
