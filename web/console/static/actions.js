@@ -51,15 +51,17 @@ export function rowButton(text, subject, action) {
  * A refusal is shown under the form, and what was typed stays.
  * @param {HTMLFormElement} form
  * @param {Action} action
+ * @param {(error: Error) => boolean} [showAtField] reports whether it has shown the refusal at a field instead
  */
-export function onSubmit(form, action) {
-  const message = `#${form.getAttribute("id")} .error`;
+export function onSubmit(form, action, showAtField) {
+  const message = `#${form.getAttribute("id")} > .error`;
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
     write(message, "");
     await run(action, (error) => {
+      if (showAtField?.(error)) return;
       write(message, error.message);
       const field = error instanceof Problem && form.elements.namedItem(error.field?.split(".").pop() ?? "");
       if (field instanceof HTMLElement) field.focus();

@@ -4,8 +4,9 @@
  * @typedef {{floor: number, ceiling: number, latency_ms: number, error_percent?: number}} Adaptive
  * @typedef {{windows: number, waiting: number, present: number, active: number, mode: string,
  *   wait_seconds: Wait, origin: Origin, sale?: string}} Counts
+ * @typedef {{hosts: string[], paths: string[], origin: string} & Record<string, unknown>} Config
  * @typedef {Counts & {name: string, message: string, adaptive: Adaptive | null, staff: number,
- *   joined_total: number, admitted_total: number}} Room
+ *   joined_total: number, admitted_total: number, source: "file" | "api", config: Config}} Room
  * @typedef {Counts & {at: string, joined: number, admitted: number}} Minute
  * @typedef {{minutes: Minute[], changes: {at: string, by: string, action: string, detail: string}[]}} History
  * @typedef {{id: string, name: string, state: string, entries_open_at: string, opens_at: string,
@@ -18,9 +19,10 @@ let roomName = "";
 
 /** An answer of the operator API that is not a success. */
 export class Problem extends Error {
-  /** @param {{status: number, detail: string, field?: string}} problem */
-  constructor({ status, detail, field }) {
-    super(detail);
+  /** @param {{status: number, detail: string, code?: string, field?: string}} problem */
+  constructor({ status, detail, code, field }) {
+    super(code === "no_room" ? "That room has been removed." : detail);
+    this.code = code;
     this.status = status;
     this.field = field;
   }
@@ -37,6 +39,8 @@ export const signOut = () => sessionStorage.removeItem(tokenKey);
 export function chooseRoom(name) {
   roomName = name;
 }
+
+export const chosenRoom = () => roomName;
 
 /** Returns the chosen room's name, as a segment of a path. */
 export const roomSegment = () => encodeURIComponent(roomName);

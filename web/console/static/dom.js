@@ -36,11 +36,14 @@ export function write(selector, text) {
 }
 
 /**
- * Replaces the options of a select, and keeps its choice if that is still there.
+ * Replaces the options of a select, and keeps its choice if that is still there. Options that are the same are
+ * left alone, or a list that is open would close.
  * @param {HTMLSelectElement} select
  * @param {[value: string, text: string][]} options
  */
 export function setOptions(select, options) {
+  const shown = [...select.options].map(({ value, text }) => [value, text]);
+  if (JSON.stringify(shown) === JSON.stringify(options)) return;
   const chosen = select.value;
   select.replaceChildren(...options.map(([value, text]) => new Option(text, value, false, value === chosen)));
 }

@@ -1,37 +1,41 @@
-// Signs the operator in, reads the chosen room every two seconds, and shows the view that the URL names.
+// Signs the operator in, reads the rooms every two seconds, and shows the view that the URL names.
 
 import { onSubmit, values } from "./actions.js";
-import { call, chooseRoom, inRoom, Problem, signedIn, signIn, signOut } from "./api.js";
-import { find, setOptions, write } from "./dom.js";
+import { call, chosenRoom, Problem, signedIn, signIn, signOut } from "./api.js";
+import { find, write } from "./dom.js";
 import { label } from "./format.js";
 import * as history from "./history.js";
 import * as incidents from "./incidents.js";
 import * as live from "./live.js";
+import * as picker from "./picker.js";
 import * as preview from "./preview.js";
+import * as rooms from "./rooms.js";
 import * as sales from "./sales.js";
 import * as settings from "./settings.js";
 import * as staff from "./staff.js";
 
 /**
- * A view's `enter` runs when the operator comes to it, and its `show` after every reading.
+ * The views of the chosen room. A view's `enter` runs when the operator comes to it, and its `show` after every reading.
  * @type {Record<string, {enter?: () => unknown, show?: (room: import("./api.js").Room) => unknown}>}
  */
 const views = { live, settings, sales, incidents, staff, history, preview };
 const refreshMs = 2000;
-const roomKey = "stanchion_room";
 const login = find("#login", HTMLFormElement);
-const rooms = find("#room", HTMLSelectElement);
+/** The view whose `enter` has run, and for which room. */
 let entered = "";
+let roomIsGone = false;
+let readings = 0;
 let timer = 0;
 
-const viewName = () => Object.keys(views).find((name) => location.hash === `#${name}`) ?? "live";
+const viewName = () => [...Object.keys(views), "rooms"].find((name) => location.hash === `#${name}`) ?? "live";
 
 function layOut() {
   const name = signedIn() ? viewName() : "sign_in";
+  const shown = roomIsGone && name in views ? "removed" : name;
   login.hidden = signedIn();
   for (const part of document.querySelectorAll("[data-signed-in]")) part.toggleAttribute("hidden", !signedIn());
   for (const view of document.querySelectorAll("[data-view]")) {
-    view.toggleAttribute("hidden", view.getAttribute("data-view") !== name);
+    view.toggleAttribute("hidden", view.getAttribute("data-view") !== shown);
   }
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#${name}` ? "page" : null;
@@ -39,40 +43,42 @@ function layOut() {
   document.title = `${label(name)} · Stanchion console`;
 }
 
-async function listRooms() {
-  /** @type {string[]} */
-  const names = (await call("GET", "/v1/rooms")).rooms.map((/** @type {{name: string}} */ { name }) => name);
-  setOptions(
-    rooms,
-    names.map((name) => [name, name]),
-  );
-  rooms.value = names.find((name) => name === sessionStorage.getItem(roomKey)) ?? names[0];
-  chooseRoom(rooms.value);
-}
-
-async function read() {
-  if (!rooms.value) await listRooms();
-  const room = await inRoom("GET");
-  live.sample(room);
+/** @param {number} reading its number, by which one that has been overtaken is dropped */
+async function read(reading) {
+  /** @type {import("./api.js").Room[]} */
+  const all = (await call("GET", "/v1/rooms")).rooms;
+  if (reading !== readings) throw new DOMException("A later reading has begun.", "AbortError");
+  const room = picker.follow(all);
+  roomIsGone = !room;
+  if (!room) write("#gone-name", chosenRoom());
+  layOut();
+  if (room) live.sample(room);
   const name = viewName();
-  if (entered !== name) await views[name].enter?.();
-  entered = name;
+  if (name === "rooms") rooms.show(all);
+  if (name === "rooms" || !room) {
+    entered = "";
+    return;
+  }
+  const place = `${name} ${room.name}`;
+  if (entered !== place) await views[name].enter?.();
+  entered = place;
   await views[name].show?.(room);
 }
 
 async function refresh() {
+  clearTimeout(timer);
   layOut();
   if (!signedIn()) return;
+  const reading = ++readings;
   try {
-    await read();
+    await read(reading);
     write("#trouble", "");
   } catch (error) {
     if (error instanceof Problem && (error.status === 401 || error.status === 403)) {
       leave("That login does not open the console, or it has expired.");
     } else if (error instanceof Error && error.name !== "AbortError") write("#trouble", error.message);
   }
-  clearTimeout(timer);
-  timer = setTimeout(refresh, refreshMs);
+  if (reading === readings) timer = setTimeout(refresh, refreshMs);
 }
 
 /** @param {string} reason */
@@ -104,12 +110,6 @@ onSubmit(login, async () => {
   return undefined;
 });
 find("#sign-out", HTMLButtonElement).addEventListener("click", () => leave(""));
-rooms.addEventListener("change", () => {
-  sessionStorage.setItem(roomKey, rooms.value);
-  chooseRoom(rooms.value);
-  entered = "";
-  refresh();
-});
 addEventListener("hashchange", navigate);
 addEventListener("stanchion-changed", refresh);
 navigate();
