@@ -18,25 +18,25 @@ import (
 // maxAcceptLanguageBytes is how much of the header is read. Browsers send a few dozen bytes.
 const maxAcceptLanguageBytes = 200
 
-// phrasebook is every phrase in one language. What its file leaves out is in English.
-type phrasebook struct {
+// translation is every phrase in one language. What its file leaves out is in English.
+type translation struct {
 	tag     language.Tag
 	phrases map[string]string
 	// encoded is phrases as JSON, for the page's script.
 	encoded json.RawMessage
 }
 
-// languages holds the phrasebooks, English first.
+// languages holds the translations, English first.
 type languages struct {
-	books   []*phrasebook
+	all     []*translation
 	matcher language.Matcher
 }
 
 // Languages returns the tags of the languages that the pages come in.
 func (p *Pages) Languages() []string {
 	var tags []string
-	for _, book := range p.languages.books {
-		tags = append(tags, book.tag.String())
+	for _, words := range p.languages.all {
+		tags = append(tags, words.tag.String())
 	}
 	return tags
 }
@@ -44,11 +44,11 @@ func (p *Pages) Languages() []string {
 func loadLanguages(folder string) (*languages, error) {
 	l := &languages{}
 	for _, name := range []string{"en", "zh-Hans"} {
-		book := &phrasebook{tag: language.MustParse(name)}
-		if err := json.Unmarshal([]byte(builtIn("translations/"+name+".json")), &book.phrases); err != nil {
+		words := &translation{tag: language.MustParse(name)}
+		if err := json.Unmarshal([]byte(builtIn("translations/"+name+".json")), &words.phrases); err != nil {
 			return nil, err
 		}
-		l.books = append(l.books, book)
+		l.all = append(l.all, words)
 	}
 	if folder != "" {
 		if err := l.addFolder(folder); err != nil {
@@ -56,12 +56,12 @@ func loadLanguages(folder string) (*languages, error) {
 		}
 	}
 	var tags []language.Tag
-	for _, book := range l.books {
-		phrases := maps.Clone(l.books[0].phrases)
-		maps.Copy(phrases, book.phrases)
-		book.phrases = phrases
-		book.encoded, _ = json.Marshal(phrases) // Strings always encode.
-		tags = append(tags, book.tag)
+	for _, words := range l.all {
+		phrases := maps.Clone(l.all[0].phrases)
+		maps.Copy(phrases, words.phrases)
+		words.phrases = phrases
+		words.encoded, _ = json.Marshal(phrases) // Strings always encode.
+		tags = append(tags, words.tag)
 	}
 	l.matcher = language.NewMatcher(tags)
 	return l, nil
@@ -80,7 +80,7 @@ func (l *languages) addFolder(folder string) error {
 	}
 	// The shortest names first, so that pt-BR can start from pt.
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return len(a.Name()) - len(b.Name()) })
-	english := maps.Clone(l.books[0].phrases)
+	english := maps.Clone(l.all[0].phrases)
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		tag, err := language.Parse(strings.TrimSuffix(entry.Name(), filepath.Ext(path)))
@@ -100,20 +100,20 @@ func (l *languages) addFolder(folder string) error {
 	return nil
 }
 
-// add lays phrases over the language's book. A regional one such as zh-CN starts from its language's.
+// add lays phrases over the language's translation. A regional one such as zh-CN starts from its language's.
 func (l *languages) add(tag language.Tag, phrases map[string]string) {
-	book := &phrasebook{tag: tag, phrases: map[string]string{}}
-	for _, known := range l.books {
+	words := &translation{tag: tag, phrases: map[string]string{}}
+	for _, known := range l.all {
 		if sameLanguage(known.tag, tag) {
 			maps.Copy(known.phrases, phrases)
 			return
 		}
-		if language.Comprehends(tag, known.tag) >= language.High && len(book.phrases) == 0 {
-			maps.Copy(book.phrases, known.phrases)
+		if language.Comprehends(tag, known.tag) >= language.High && len(words.phrases) == 0 {
+			maps.Copy(words.phrases, known.phrases)
 		}
 	}
-	maps.Copy(book.phrases, phrases)
-	l.books = append(l.books, book)
+	maps.Copy(words.phrases, phrases)
+	l.all = append(l.all, words)
 }
 
 // sameLanguage reports whether two tags differ at most in naming their usual script, as zh and zh-Hans do.
@@ -159,21 +159,21 @@ func parsePhrases(text string, english map[string]string) (map[string]string, er
 	return phrases, nil
 }
 
-func (l *languages) choose(acceptLanguage string) *phrasebook {
+func (l *languages) choose(acceptLanguage string) *translation {
 	if len(acceptLanguage) > maxAcceptLanguageBytes {
 		acceptLanguage = acceptLanguage[:max(0, strings.LastIndexByte(acceptLanguage[:maxAcceptLanguageBytes], ','))]
 	}
 	_, index := language.MatchStrings(l.matcher, acceptLanguage)
-	return l.books[index]
+	return l.all[index]
 }
 
 // fill returns a phrase with its placeholders replaced. pairs are names and values in turn.
-func (b *phrasebook) fill(key string, pairs ...string) string {
-	phrase := b.phrases[key]
+func (t *translation) fill(key string, pairs ...string) string {
+	phrase := t.phrases[key]
 	for pair := range slices.Chunk(pairs, 2) {
 		phrase = strings.ReplaceAll(phrase, "{"+pair[0]+"}", pair[1])
 	}
 	return phrase
 }
 
-func (b *phrasebook) number(n int64) string { return message.NewPrinter(b.tag).Sprint(n) }
+func (t *translation) number(n int64) string { return message.NewPrinter(t.tag).Sprint(n) }

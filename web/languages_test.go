@@ -69,8 +69,8 @@ func FuzzTranslation(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		phrases, _ := parsePhrases(text, map[string]string{"tab": "{ahead} ahead"})
-		book := phrasebook{phrases: phrases}
-		if filled := book.fill("tab", "ahead", "."); placeholder.MatchString(filled) {
+		words := translation{phrases: phrases}
+		if filled := words.fill("tab", "ahead", "."); placeholder.MatchString(filled) {
 			t.Errorf("%q was accepted, and shows as %q", text, filled)
 		}
 	})

@@ -32,7 +32,7 @@ type page struct {
 	PlanURL, OrdersURL                 string
 	Script                             script
 
-	book *phrasebook
+	words *translation
 }
 
 type boardRow struct {
@@ -54,7 +54,7 @@ type script struct {
 
 // T returns a phrase in the visitor's language.
 func (p *page) T(key string) (string, error) {
-	phrase, found := p.book.phrases[key]
+	phrase, found := p.words.phrases[key]
 	if !found {
 		return "", fmt.Errorf("no phrase %q: add it to en.json in your translations folder", key)
 	}
@@ -71,11 +71,11 @@ func (p *page) In(states string) template.HTMLAttr {
 }
 
 func (p *Pages) page(view View) *page {
-	book := p.languages.choose(view.AcceptLanguage)
+	words := p.languages.choose(view.AcceptLanguage)
 	if view.Now.IsZero() {
 		view.Now = time.Now()
 	}
-	if book.phrases[string(view.State)+".title"] == "" {
+	if words.phrases[string(view.State)+".title"] == "" {
 		view.State = Unavailable
 	}
 	view.Return = cmp.Or(view.Return, "/")
@@ -85,27 +85,27 @@ func (p *Pages) page(view View) *page {
 	routes := "/_stanchion/rooms/" + url.PathEscape(view.Room)
 	assets := routes + "/assets/" + p.assets.version
 	result := &page{
-		State: state, Language: book.tag.String(), Name: p.config.Name,
-		Title: book.phrases[state+".title"], Text: book.phrases[state+".text"],
-		Ahead: book.number(view.Ahead), Wait: waitText(view, book),
+		State: state, Language: words.tag.String(), Name: p.config.Name,
+		Title: words.phrases[state+".title"], Text: words.phrases[state+".text"],
+		Ahead: words.number(view.Ahead), Wait: waitText(view, words),
 		Progress: 95 - 92*view.Ahead/max(view.From, 1),
-		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, book), SoldOut: view.Notice.SoldOut,
+		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, words), SoldOut: view.Notice.SoldOut,
 		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn,
 		Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
 		Return: view.Return, PlanURL: p.config.PlanURL, OrdersURL: p.config.OrdersURL, Refresh: refresh(view, routes),
 		Script: script{
 			Routes: routes, Return: view.Return, InPlace: view.InPlace, Now: view.Now.UnixMilli(),
-			Name: p.config.Name, Status: status(view), Sale: view.Notice.Sale, Phrases: book.encoded,
+			Name: p.config.Name, Status: status(view), Sale: view.Notice.Sale, Phrases: words.encoded,
 		},
-		book: book,
+		words: words,
 	}
 	if !view.OpensAt.IsZero() {
-		result.Countdown = countdown(view.OpensAt.Sub(view.Now), book)
+		result.Countdown = countdown(view.OpensAt.Sub(view.Now), words)
 		result.Opens = view.OpensAt.UTC().Format(zonelessTime)
 	}
 	if sale := view.Notice.Sale; sale.State == "scheduled" {
-		result.Next = book.fill("next.text", "time", sale.EntriesOpenAt.UTC().Format(zonelessTime), "name", sale.Name)
+		result.Next = words.fill("next.text", "time", sale.EntriesOpenAt.UTC().Format(zonelessTime), "name", sale.Name)
 	} else {
 		result.Sale = sale.Name
 	}
@@ -171,40 +171,40 @@ func status(view View) map[string]any {
 }
 
 // waitText rounds the range outwards, so that it never promises more than the estimate does.
-func waitText(view View, book *phrasebook) string {
+func waitText(view View, words *translation) string {
 	key, unit := "wait.minutes", time.Minute
 	switch {
 	case view.WaitHigh <= 0:
-		return book.phrases["wait.unknown"]
+		return words.phrases["wait.unknown"]
 	case view.WaitHigh < time.Minute:
-		return book.phrases["wait.short"]
+		return words.phrases["wait.short"]
 	case view.WaitHigh > 24*time.Hour:
-		return book.phrases["wait.long"]
+		return words.phrases["wait.long"]
 	case view.WaitLow >= 2*time.Hour:
 		key, unit = "wait.hours", time.Hour
 	}
 	low := view.WaitLow / unit
 	high := max(low+1, (view.WaitHigh+unit-1)/unit)
-	return book.fill(key, "low", book.number(int64(low)), "high", book.number(int64(high)))
+	return words.fill(key, "low", words.number(int64(low)), "high", words.number(int64(high)))
 }
 
-func countdown(left time.Duration, book *phrasebook) string {
+func countdown(left time.Duration, words *translation) string {
 	const day = 24 * time.Hour
 	clock := time.Time{}.Add(max(0, left)).Format(time.TimeOnly)
 	if left < day {
 		return clock
 	}
-	return book.fill("days", "days", book.number(int64(left/day)), "time", clock)
+	return words.fill("days", "days", words.number(int64(left/day)), "time", clock)
 }
 
-func boardRows(items []BoardItem, book *phrasebook) []boardRow {
+func boardRows(items []BoardItem, words *translation) []boardRow {
 	var rows []boardRow
 	for _, item := range items {
-		row := boardRow{Label: item.Label, Left: book.phrases["available"], SoldOut: item.SoldOut}
+		row := boardRow{Label: item.Label, Left: words.phrases["available"], SoldOut: item.SoldOut}
 		if item.SoldOut {
-			row.Left = book.phrases["sold_out"]
+			row.Left = words.phrases["sold_out"]
 		} else if item.Remaining != nil && *item.Remaining > 0 {
-			row.Left = book.fill("remaining", "count", book.number(*item.Remaining))
+			row.Left = words.fill("remaining", "count", words.number(*item.Remaining))
 		}
 		rows = append(rows, row)
 	}

@@ -15,15 +15,15 @@ import (
 )
 
 const (
-	// linger is how long the fasthttp.Server keeps an idle connection, so that a page's assets need one loan.
+	// linger is how long the fasthttp.Server keeps an idle connection, so that a page's assets need one handover.
 	linger = 250 * time.Millisecond
 	// uploadByteTime is the time that each uploaded byte earns: an upload must average 1,000 bytes a second.
 	uploadByteTime = time.Millisecond
 )
 
-// The phases of a connection. In all but the first it is lent.
+// The phases of a connection. In all but the first the fasthttp.Server has it.
 const (
-	resting int32 = iota
+	inline int32 = iota
 	inHead
 	inBody
 	lingering
@@ -32,21 +32,21 @@ const (
 )
 
 // conn is a visitor's connection.
-// As a net.Conn it is what the fasthttp.Server borrows, and sets each deadline by its phase.
+// As a net.Conn it is what the fasthttp.Server is given, and sets each deadline by its phase.
 type conn struct {
 	net.Conn // The socket, or TLS over it.
 	server   *Server
 	socket   *net.TCPConn
 	peer     Peer
 
-	lock     sync.Mutex // Orders the start of a loan against the drain's wake-up.
+	lock     sync.Mutex // Orders the start of a handover against the drain's wake-up.
 	phase    atomic.Int32
 	timedOut atomic.Bool
 	used     bool // It has been answered since its deadline was set.
 
-	unread    []byte // Read while resting, for the borrower.
+	unread    []byte // Read inline, and kept for the fasthttp.Server.
 	headStart time.Time
-	patience  time.Duration // How much longer an upload may keep us waiting.
+	pauseLeft time.Duration // How much longer an upload may pause.
 }
 
 // tlsConn is how fasthttp recognises an encrypted connection.
@@ -65,7 +65,7 @@ func (c *conn) forFastHTTP() net.Conn {
 	return c
 }
 
-func borrowed(c net.Conn) *conn {
+func connOf(c net.Conn) *conn {
 	if encrypted, ok := c.(tlsConn); ok {
 		return encrypted.conn
 	}
@@ -83,14 +83,14 @@ func (s *Server) newConn(socket *net.TCPConn) *conn {
 	return c
 }
 
-// lend hands the connection to the fasthttp.Server, and reports whether it came back open.
-func (c *conn) lend() bool {
+// handOver gives the connection to the fasthttp.Server, and reports whether it came back open.
+func (c *conn) handOver() bool {
 	c.lock.Lock()
 	c.phase.Store(inHead)
 	c.lock.Unlock()
 	c.headStart = time.Now()
 	_ = c.server.full.ServeConn(c.forFastHTTP()) // Its errors are the client's, and have been answered.
-	return c.phase.CompareAndSwap(returned, resting)
+	return c.phase.CompareAndSwap(returned, inline)
 }
 
 func (c *conn) noteState(state fasthttp.ConnState) {
@@ -101,10 +101,10 @@ func (c *conn) noteState(state fasthttp.ConnState) {
 	}
 }
 
-func (c *conn) wakeIfResting() (phase int32) {
+func (c *conn) wakeIfInline() (phase int32) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	if phase = c.phase.Load(); phase == resting {
+	if phase = c.phase.Load(); phase == inline {
 		_ = c.socket.SetReadDeadline(time.Now())
 	}
 	return phase
@@ -127,12 +127,12 @@ func (c *conn) Read(p []byte) (int, error) {
 		c.timedOut.Store(errors.Is(err, os.ErrDeadlineExceeded))
 		return n, err
 	case inBody:
-		if c.patience <= 0 {
+		if c.pauseLeft <= 0 {
 			return 0, os.ErrDeadlineExceeded
 		}
 		start := time.Now()
 		n, err := c.Conn.Read(p)
-		c.patience = min(c.patience-time.Since(start)+time.Duration(n)*uploadByteTime, c.server.config.StallTimeout)
+		c.pauseLeft = min(c.pauseLeft-time.Since(start)+time.Duration(n)*uploadByteTime, c.server.config.StallTimeout)
 		return n, err
 	case lingering:
 		n, err := c.readBy(p, time.Now().Add(linger))
@@ -165,7 +165,7 @@ func (c *conn) Write(p []byte) (written int, err error) {
 	return written, err
 }
 
-// Close is also called when a loan ends, and then leaves the connection open.
+// Close is also called when the fasthttp.Server gives the connection back, and then leaves the connection open.
 func (c *conn) Close() error {
 	switch c.phase.Load() {
 	case returned:

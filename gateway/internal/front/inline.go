@@ -49,7 +49,8 @@ var responders = sync.Pool{New: func() any {
 	return r
 }}
 
-// serve puts the answer to the first length bytes of in into out, unless they need a loan. A stream it sends itself.
+// serve puts the answer to the first length bytes of in into out, unless they must be handed over.
+// A stream it sends itself.
 func (r *responder) serve(c *conn, length int) step {
 	r.turn.Lock()
 	defer r.turn.Unlock()
@@ -63,7 +64,7 @@ func (s *scratch) answer() step {
 	s.conn = nil
 	if !s.parse(n) {
 		c.unread = bytes.Clone(s.in[:n])
-		return lend
+		return handOver
 	}
 	c.used, s.out = true, s.out[:0]
 	ctx.Init2(c.forFastHTTP(), nil, false)
@@ -76,13 +77,13 @@ func (s *scratch) answer() step {
 	if ctx.Response.IsBodyStream() {
 		to := bufio.NewWriter(c)
 		if ctx.Response.Write(to) != nil || to.Flush() != nil {
-			return hangUp
+			return disconnect
 		}
 	} else {
 		s.serialise()
 	}
 	if ctx.Response.ConnectionClose() {
-		return hangUp
+		return disconnect
 	}
 	return stay
 }

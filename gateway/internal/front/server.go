@@ -1,9 +1,9 @@
 // Package front owns visitors' connections: their number, their deadlines, TLS and the drain.
 //
 // A waiting room holds a great many connections that are idle between polls, and a fasthttp.Server that streams
-// uploads keeps a full read buffer for each. So a connection rests here, with no buffer. A request that arrives whole
-// and has no body or upgrade is parsed by fasthttp and answered inline. For any other, the connection is lent to the
-// fasthttp.Server, which gives it back when it falls idle.
+// uploads keeps a full read buffer for each. So a connection waits here, with no buffer. A request that arrives whole
+// and has no body or upgrade is parsed by fasthttp and answered inline. For any other, the connection is handed over to
+// the fasthttp.Server, which gives it back when it falls idle.
 package front
 
 import (
@@ -77,9 +77,9 @@ func New(config Config) *Server {
 	adapter.ConfigureServer(s.full, config.MaxBodyBytes)
 	s.full.Concurrency = config.MaxConnections + 1
 	s.full.Logger = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)
-	s.full.Handler = s.serveLent
+	s.full.Handler = s.serveHandedOver
 	s.full.ErrorHandler = refuseUnreadable
-	s.full.ConnState = func(c net.Conn, state fasthttp.ConnState) { borrowed(c).noteState(state) }
+	s.full.ConnState = func(c net.Conn, state fasthttp.ConnState) { connOf(c).noteState(state) }
 	return s
 }
 
@@ -103,7 +103,7 @@ func (s *Server) Serve(listener *net.TCPListener) {
 		s.lock.Unlock()
 		switch {
 		case fits:
-			go c.rest(s.config.HeaderTimeout)
+			go c.loop(s.config.HeaderTimeout)
 		case s.refusing.Load() < maxRefusing:
 			s.refusing.Add(1)
 			go s.refuse(c)
@@ -129,7 +129,7 @@ func (s *Server) Drain(ctx context.Context) (cut int) {
 	s.StopKeepAlive()
 	tick := time.NewTicker(10 * time.Millisecond)
 	defer tick.Stop()
-	for cut = s.wakeResting(); cut > 0 && ctx.Err() == nil; cut = s.wakeResting() {
+	for cut = s.wakeInline(); cut > 0 && ctx.Err() == nil; cut = s.wakeInline() {
 		<-tick.C
 	}
 	s.lock.Lock()
@@ -140,11 +140,11 @@ func (s *Server) Drain(ctx context.Context) (cut int) {
 	return cut
 }
 
-func (s *Server) wakeResting() (open int) {
+func (s *Server) wakeInline() (open int) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for c := range s.conns {
-		if c.wakeIfResting() != tunnelling {
+		if c.wakeIfInline() != tunnelling {
 			open++
 		}
 	}
@@ -166,9 +166,9 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx, c *conn) {
 	s.config.Handler(ctx, c.peer)
 }
 
-func (s *Server) serveLent(ctx *fasthttp.RequestCtx) {
-	c := borrowed(ctx.Conn())
-	c.patience = s.config.StallTimeout
+func (s *Server) serveHandedOver(ctx *fasthttp.RequestCtx) {
+	c := connOf(ctx.Conn())
+	c.pauseLeft = s.config.StallTimeout
 	c.phase.Store(inBody)
 	if ctx.Request.Header.ContentLength() > 0 || ctx.Request.Header.ContentLength() == chunked {
 		// The forwarder renews it for as long as an upload moves.
@@ -194,7 +194,7 @@ func (s *Server) refuse(c *conn) {
 
 // refuseUnreadable answers a request that fasthttp could not read.
 func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
-	c := borrowed(ctx.Conn())
+	c := connOf(ctx.Conn())
 	refusal := problem.New(fasthttp.StatusBadRequest, "bad_request", "The request is not valid HTTP/1.1.")
 	if _, tooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLarge {
 		const detail = "The request's headers exceed 32 KiB. Clearing this site's cookies may help."

@@ -18,7 +18,7 @@ import (
 
 const patient = time.Minute
 
-// echo answers with the target and the body. /lent checks that it is on loan.
+// echo answers with the target and the body. /full checks that the fasthttp.Server has the connection.
 func echo(ctx *fasthttp.RequestCtx, _ Peer) {
 	switch target := string(ctx.Request.Header.RequestURI()); {
 	case target == "/panic":
@@ -27,15 +27,15 @@ func echo(ctx *fasthttp.RequestCtx, _ Peer) {
 		ctx.SetBodyString("quick")
 	case target == "/stream":
 		ctx.SetBodyStream(strings.NewReader("streamed"), chunked)
-	case target == "/lent" && borrowed(ctx.Conn()).phase.Load() == resting:
+	case target == "/full" && connOf(ctx.Conn()).phase.Load() == inline:
 		ctx.SetBodyString("inline")
 	default:
 		ctx.SetBodyString(target + string(ctx.PostBody()))
 	}
 }
 
-// lent is a request that needs a loan.
-const lent = "GET /lent HTTP/1.1\r\nHost: a\r\nUpgrade:\r\nupgrade: any\r\n\r\n"
+// notInline is a request that must be handed over.
+const notInline = "GET /full HTTP/1.1\r\nHost: a\r\nUpgrade:\r\nupgrade: any\r\n\r\n"
 
 func start(t *testing.T, change func(*Config)) (*Server, *net.TCPListener) {
 	t.Helper()
@@ -113,22 +113,22 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func (s *Server) allResting() bool {
+func (s *Server) allInline() bool {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for c := range s.conns {
-		if c.phase.Load() != resting {
+		if c.phase.Load() != inline {
 			return false
 		}
 	}
 	return true
 }
 
-func TestAConnectionSurvivesEveryLoan(t *testing.T) {
+func TestAConnectionSurvivesEveryHandover(t *testing.T) {
 	server, listener := start(t, nil)
 	c := dial(t, listener)
 	for _, step := range []struct{ request, answer string }{
-		{lent, "/lent"},
+		{notInline, "/full"},
 		{get("/stream"), "streamed"},
 		{"POST /body HTTP/1.1\r\nHost: a\r\nContent-Length: 3\r\n\r\nabc", "/bodyabc"},
 		{"POST /chunks HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n0\r\n\r\n", "/chunksabc"},
@@ -136,7 +136,7 @@ func TestAConnectionSurvivesEveryLoan(t *testing.T) {
 	} {
 		c.expect(get("/quick"), 200, "quick")
 		c.expect(step.request, 200, step.answer)
-		eventually(t, "the connection is given back", server.allResting)
+		eventually(t, "the connection is given back", server.allInline)
 	}
 	c.expect(get("/quick")+get("/second")+"GET /thi", 200, "quick")
 	c.expect("", 200, "/second")
@@ -238,7 +238,7 @@ func TestDrainWaitsForAHijackedDownloadButNotForAWebSocket(t *testing.T) {
 				ctx.Hijack(func(net.Conn) { close(entered); <-t.Context().Done() })
 			}
 		})
-		_, _ = io.WriteString(dial(t, listener), lent)
+		_, _ = io.WriteString(dial(t, listener), notInline)
 		<-entered
 		over, cancel := context.WithCancel(t.Context())
 		cancel()
@@ -260,9 +260,9 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 	}
 	before := heap()
 	for range connections {
-		dial(t, listener).expect(lent, 200, "/lent")
+		dial(t, listener).expect(notInline, 200, "/full")
 	}
-	eventually(t, "all are given back", server.allResting)
+	eventually(t, "all are given back", server.allInline)
 	if each := (heap() - before) / connections; each > 4<<10 {
 		t.Errorf("an idle connection and its client hold %d bytes of heap", each)
 	}

@@ -60,7 +60,7 @@ func (s *Store[S, R]) Propose(record *R) error {
 	return s.refusal
 }
 
-// Read lends the state to look.
+// Read calls look with the state, which it must neither change nor keep.
 func (s *Store[S, R]) Read(look func(*S)) {
 	s.lock.RLock()
 	defer s.lock.RUnlock()

@@ -14,8 +14,8 @@ const TickEvery = 100 * time.Millisecond
 const (
 	// holdMillis is how long nobody is admitted after presence was lost, while the head of the line gets back in touch.
 	holdMillis = 15_000
-	// rehearMillis is how long a cluster holds after an outage of the journal, while news of the head comes in again.
-	rehearMillis = 2000
+	// newsHoldMillis is how long a cluster holds after an outage of the journal, until news of the head is in again.
+	newsHoldMillis = 2000
 	// outageMillis is how long the line's silence is taken for an outage. After it, the visitors count as gone.
 	outageMillis = 5 * 60_000
 	// maxTickMillis is the longest gap between ticks that counts as time in which the room was running.
@@ -65,7 +65,7 @@ func (r *Room) sweep(now int64) []state.Record {
 	if !r.Ready() {
 		p.spare(now)
 		if r.config.Shared {
-			p.hold(now + rehearMillis)
+			p.hold(now + newsHoldMillis)
 		}
 	}
 	records := append(p.sweepLine(now, elapsed), p.sweepSessions(now)...)

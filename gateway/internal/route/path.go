@@ -25,7 +25,7 @@ func decode(raw []byte) (decoded []byte, ambiguous bool) {
 		ascii = ascii && c < utf8.RuneSelf
 		_, escapedTwice := escapeAt(decoded, i)
 		odd := c < ' ' || c == 0x7f || c == '\\' || c == ';' || c == '#'
-		ambiguous = ambiguous || escapedTwice || odd || c == '/' && hollow(decoded[i+1:])
+		ambiguous = ambiguous || escapedTwice || odd || c == '/' && startsWithDotSegment(decoded[i+1:])
 	}
 	if !ascii {
 		ambiguous = ambiguous || !utf8.Valid(decoded) ||
@@ -34,8 +34,9 @@ func decode(raw []byte) (decoded []byte, ambiguous bool) {
 	return decoded, ambiguous || len(raw) == 0 || raw[0] != '/'
 }
 
-// hollow reports whether rest begins with a segment that an origin may drop or resolve: empty, or only dots and spaces.
-func hollow(rest []byte) bool {
+// startsWithDotSegment reports whether the first segment is one that an origin may drop or resolve: empty, or only
+// dots and spaces.
+func startsWithDotSegment(rest []byte) bool {
 	trimmed := bytes.TrimLeft(rest, ". ")
 	return len(rest) > 0 && (len(trimmed) == 0 || trimmed[0] == '/')
 }

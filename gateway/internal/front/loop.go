@@ -9,17 +9,17 @@ import (
 	"github.com/stanchion/stanchion/internal/socket"
 )
 
-// step is what a resting connection does next.
+// step is what a connection does after an inline read.
 type step int
 
 const (
 	stay step = iota
-	lend
-	hangUp
+	handOver
+	disconnect
 )
 
-// rest serves the connection until it closes or has been lent once. The timeout is for its next request.
-func (c *conn) rest(timeout time.Duration) {
+// loop serves the connection until it closes or has been handed over once. The timeout is for its next request.
+func (c *conn) loop(timeout time.Duration) {
 	for {
 		c.used = false
 		_ = c.SetReadDeadline(time.Now().Add(timeout))
@@ -32,9 +32,9 @@ func (c *conn) rest(timeout time.Duration) {
 		}
 		timeout = c.server.config.IdleTimeout
 		switch {
-		case next == lend:
-			if c.lend() {
-				go c.rest(timeout) // On a new stack, because the loan has grown this one.
+		case next == handOver:
+			if c.handOver() {
+				go c.loop(timeout) // On a new stack, because the handover has grown this one.
 			}
 			return
 		case errors.Is(err, os.ErrDeadlineExceeded) && c.used && !c.server.draining.Load():
@@ -50,7 +50,7 @@ func (c *conn) rest(timeout time.Duration) {
 func (c *conn) servePlain() (next step, err error) {
 	raw, err := c.socket.SyscallConn()
 	if err != nil {
-		return hangUp, err
+		return disconnect, err
 	}
 	err = raw.Read(func(fd uintptr) (done bool) {
 		next = c.serveReady(fd)
@@ -67,12 +67,12 @@ func (c *conn) serveReady(fd uintptr) step {
 		return afterEmptyRead(err)
 	}
 	next := s.serve(c, n)
-	if next == lend {
-		return lend
+	if next == handOver {
+		return handOver
 	}
 	if sent := socket.Send(fd, s.out); sent < len(s.out) {
 		if _, err := c.Write(s.out[sent:]); err != nil {
-			return hangUp
+			return disconnect
 		}
 	}
 	return next
@@ -82,7 +82,7 @@ func afterEmptyRead(err error) step {
 	if errors.Is(err, syscall.EAGAIN) {
 		return stay
 	}
-	return hangUp
+	return disconnect
 }
 
 func (c *conn) serveEncrypted() (next step, err error) {
@@ -94,7 +94,7 @@ func (c *conn) serveEncrypted() (next step, err error) {
 		s := responders.Get().(*responder)
 		s.in[0] = first[0]
 		n, _ := c.readBy(s.in[1:], time.Now()) // Only what has arrived already.
-		if next = s.serve(c, 1+n); next != lend {
+		if next = s.serve(c, 1+n); next != handOver {
 			_, err = c.Write(s.out)
 		}
 		_ = c.SetReadDeadline(time.Now().Add(c.server.config.IdleTimeout))
