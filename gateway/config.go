@@ -108,8 +108,7 @@ func (c Config) Check() (filled []Room, err error) {
 		filled = append(filled, room)
 	}
 	_, err = c.parse()
-	_, roomsErr := c.file().Check()
-	return filled, cmp.Or(err, roomsErr, checkSecrets())
+	return filled, cmp.Or(err, checkSecrets())
 }
 
 func (c Config) file() rooms.File {
@@ -127,9 +126,9 @@ type parsed struct {
 	drandChain  *draw.Chain
 }
 
-// parse checks what does not belong to rooms.
+// parse checks the whole config.
 func (c Config) parse() (p parsed, err error) {
-	errs := [6]error{checkAddress("listen", c.Listen), checkAddress("admin_listen", c.AdminListen)}
+	errs := [7]error{checkAddress("listen", c.Listen), checkAddress("admin_listen", c.AdminListen)}
 	if c.Data == "" {
 		errs[2] = setting.Errorf("data", `name a folder, such as "./data"`)
 	}
@@ -138,6 +137,7 @@ func (c Config) parse() (p parsed, err error) {
 	}
 	p.certificate, errs[4] = c.loadCertificate()
 	p.drandChain, errs[5] = c.loadDrandChain()
+	_, errs[6] = c.file().Check()
 	return p, cmp.Or(errs[:]...)
 }
 

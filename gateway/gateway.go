@@ -51,8 +51,8 @@ type Gateway struct {
 func Start(config Config) (*Gateway, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	files, err := config.parse()
-	if _, roomsErr := config.file().Check(); cmp.Or(err, roomsErr) != nil {
-		return nil, cmp.Or(err, roomsErr)
+	if err != nil {
+		return nil, err
 	}
 	g := &Gateway{config: config}
 	if err := g.open(files); err != nil {

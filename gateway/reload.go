@@ -10,15 +10,12 @@ import (
 // Nobody loses a place, a session or a connection. After an error nothing has changed.
 // Any other setting that differs keeps its value until a restart, and the log names it.
 func (g *Gateway) Reload(config Config) error {
-	file, atStart := config.file(), setting.ValuesOf(g.config).In(setting.AtStart)
-	wanted := file.Values
 	if _, err := config.parse(); err != nil {
 		return err
 	}
-	if err := wanted.Check(); err != nil {
-		return err
-	}
-	file.Values = wanted.With(atStart)
+	file := config.file()
+	wanted := file.Values
+	file.Values = wanted.With(setting.ValuesOf(g.config).In(setting.AtStart))
 	if err := g.rooms.Reload(file); err != nil {
 		return err
 	}

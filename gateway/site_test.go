@@ -236,6 +236,23 @@ func TestLargeHeadersPassAndLargeBodiesAreRefused(t *testing.T) {
 
 func TestAWebSocketClosesWithItsSession(t *testing.T) {
 	t.Parallel()
+	expectWebSocketToCloseWithItsSession(t, func(*site) {})
+}
+
+func TestAWebSocketClosesWithItsSessionAfterItsRoomWentAndCameBack(t *testing.T) {
+	t.Parallel()
+	expectWebSocketToCloseWithItsSession(t, func(s *site) {
+		without := s.config
+		without.Rooms = []gateway.Room{{Name: "other"}}
+		for _, config := range []gateway.Config{without, s.config} {
+			if err := s.gateway.Reload(config); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
+func expectWebSocketToCloseWithItsSession(t *testing.T, meanwhile func(*site)) {
 	s := newSite(t, nil)
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		socket, stream, _ := http.NewResponseController(w).Hijack()
@@ -249,6 +266,7 @@ func TestAWebSocketClosesWithItsSession(t *testing.T) {
 	const head = "GET /custom/ws HTTP/1.1\nConnection: Upgrade\nUpgrade: websocket\nStanchion-Session: "
 	response, reader, socket := s.raw(head + session)
 	defer response.Body.Close()
+	meanwhile(s)
 	_, _ = io.WriteString(socket, "ping\n")
 	if line, err := reader.ReadString('\n'); line != "ping\n" {
 		t.Fatalf("%s, then %q, %v", response.Status, line, err)

@@ -34,8 +34,8 @@ func Open(address string) (redis.UniversalClient, error) {
 }
 
 // poolSize bounds connections, which are made as needed.
-// Every room keeps one in a blocking read, so the client's ten a core are too few.
-const poolSize = 256
+// Every room keeps two in a blocking read, so the client's ten a core are too few.
+const poolSize = 1024
 
 // The client logs every failed dial. Its callers report an outage once.
 func init() { redis.SetLogger(debugLog{}) }

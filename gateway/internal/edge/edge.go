@@ -57,7 +57,7 @@ func (e *Edge) Serve(ctx *fasthttp.RequestCtx, peer front.Peer) {
 	} else if name, ours := bytes.CutPrefix(r.Path, []byte(ownPrefix)); ours {
 		e.serveGateway(&r, name)
 	} else {
-		serveSite(&r)
+		e.serveSite(&r)
 	}
 }
 

@@ -1,6 +1,7 @@
 package edge
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -13,10 +14,10 @@ import (
 )
 
 // serveSite answers a request that is meant for the origin.
-func serveSite(r *request) {
+func (e *Edge) serveSite(r *request) {
 	switch d := admit.Decide(&r.Request); d.Verdict {
 	case admit.Pass:
-		forward(r, &d)
+		e.forward(r, &d)
 	case admit.Preflight:
 		preflight(r, d.Room)
 	case admit.Wait, admit.Refuse:
@@ -82,7 +83,7 @@ func turnAway(r *request, d *admit.Decision) {
 	}
 }
 
-func forward(r *request, d *admit.Decision) {
+func (e *Edge) forward(r *request, d *admit.Decision) {
 	in, visit := d.Room, adapter.Visit{TrustedPeer: r.Trusted}
 	hasOwnSession := d.State == room.Admitted && !d.Session.Shared
 	if d.State == room.Admitted {
@@ -91,7 +92,8 @@ func forward(r *request, d *admit.Decision) {
 	// A WebSocket or an event stream stays open for as long as its session lives.
 	if id := d.Session.ID; hasOwnSession {
 		visit.Alive = func(used bool) bool {
-			_, why := in.Sessions.Find(id, used)
+			latest := cmp.Or(e.Rooms.Current().ByName[in.Name()], in) // The room may have gone and come back.
+			_, why := latest.Sessions.Find(id, used)
 			return why == ""
 		}
 	}

@@ -17,6 +17,7 @@ type Store[S, R any] struct {
 	journal    Journal
 	unreadable atomic.Bool
 	writing    sync.Mutex
+	closed     bool
 
 	lock    sync.RWMutex
 	state   S
@@ -41,6 +42,9 @@ func OpenStore[S, R any](open Opener, apply func(*S, R) error) (store *Store[S, 
 func (s *Store[S, R]) Propose(record *R) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if s.closed {
+		return ErrUnavailable
+	}
 	id := rand.Uint64() | 1
 	entry, err := json.Marshal(storeEntry[R]{id, record})
 	if err != nil {
@@ -70,10 +74,11 @@ func (s *Store[S, R]) Read(look func(*S)) {
 // Following reports false once the journal has held something that this release cannot apply.
 func (s *Store[S, R]) Following() bool { return !s.unreadable.Load() }
 
-// Close waits for a write that is under way.
+// Close waits for a write that is under way. Later ones are refused.
 func (s *Store[S, R]) Close() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	s.closed = true
 	return s.journal.Close()
 }
 

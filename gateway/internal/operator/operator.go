@@ -112,6 +112,9 @@ func (o *Operator) handle(needs role, pattern string, serve handler) {
 			return err
 		}
 		answer, err := serve(c)
+		if errors.Is(err, journal.ErrUnavailable) && needs != adapter { // Backends call too often to be logged.
+			o.config.Log.Warn("an operator's request could not be stored", "route", pattern, "error", err)
+		}
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,12 @@ func describeRoom(r *rooms.Room) (answer setting.Members) {
 	add := func(name string, value any) { answer = append(answer, setting.Member{Name: name, Value: value}) }
 	add("name", r.Name())
 	add("mode", settings.Mode)
-	answer = append(answer, setting.ValuesOf(settings.Limits).Members()...)
+	for _, limit := range setting.ValuesOf(settings.Limits).Members() {
+		if seconds, isDuration := limit.Value.(float64); isDuration {
+			limit.Value = int(seconds) // A flag may give a fraction, which the API does not have.
+		}
+		answer = append(answer, limit)
+	}
 	add("message", settings.Message)
 	add("adaptive", r.Origin.Limits())
 	if id := sale.Current(r.Room).ID; id != "" {

@@ -4,6 +4,8 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/stanchion/stanchion/gateway/internal/history"
 	"github.com/stanchion/stanchion/gateway/internal/room"
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
 	"github.com/stanchion/stanchion/internal/problem"
 )
@@ -58,6 +61,22 @@ func TestAJournalThatIsDownRefusesChangesAndShowsInMetrics(t *testing.T) {
 	g.down = true
 	g.admin(http.StatusServiceUnavailable, http.MethodPatch, mainRoom, `{"windows":9}`)
 	expect(t, g.get("/metrics"), `stanchion_journal_up{room="main"} 0`, `stanchion_windows{room="main"} 2`)
+}
+
+func TestTheLogSaysWhyALoginCouldNotBeStored(t *testing.T) {
+	g := newGateway(t)
+	var log strings.Builder
+	g.api.config.Log, g.down = slog.New(slog.NewTextHandler(&log, nil)), true
+	body := fmt.Sprintf(`{"code":%q}`, strings.TrimPrefix(g.loginPath(), "/#login="))
+	g.send("", http.StatusServiceUnavailable, http.MethodPost, "/v1/login", body)
+	expect(t, log.String(), "/v1/login", io.ErrClosedPipe.Error())
+}
+
+func TestTimesAreWholeSecondsThoughAFlagGaveAFraction(t *testing.T) {
+	g := newGateway(t)
+	limits := state.SomeLimits{"session_idle": int64(1500 * time.Millisecond)}
+	must(t, g.room.Propose("config", &state.Patched{Limits: limits}))
+	expect(t, g.get(mainRoom), `"session_idle_seconds":1,`)
 }
 
 func TestNoticesChangeAtOnceAndAlikeOnEveryGateway(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 
 // This file is the rooms that are made through the API.
 
-// maxMade keeps the rooms' connections to Redis within its pool.
+// maxMade keeps the rooms' connections to Redis well within its pool.
 const maxMade = 100
 
 // Members are a room's settings as a request to the API has them.
@@ -81,6 +81,9 @@ func (g *Registry) rulesOf(stored control.Room, p plan) (*Rules, error) {
 func (g *Registry) Make(by, name string, members Members) (*Room, error) {
 	g.lock.Lock()
 	defer g.lock.Unlock()
+	if err := g.Control.Propose(nil); err != nil { // Open no journals for a room that cannot be stored.
+		return nil, err
+	}
 	made := g.Control.Rooms()
 	switch {
 	case g.plan.has(name) || indexOf(made, name) >= 0:

@@ -14,7 +14,11 @@ import (
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 )
 
-const rowsPerEntry = 1000
+const (
+	rowsPerEntry = 1000
+	// handOverEvery is how often it is tried again, for a room whose journals were down when it opened.
+	handOverEvery = 5 * time.Second
+)
 
 // handOver moves what a journal of format 1 holds of the history and of logins to their own journals.
 // The room forgets them last, and the others take each row once, so a crash at any point only means doing it again.

@@ -81,7 +81,7 @@ func Open(config Config, file File) (*Registry, error) {
 	var controlErr error
 	g.Control, controlErr = control.Open(config.Opener(controlName, ""), config.Clock)
 	if opening.Wait(); controlErr != nil {
-		return nil, errors.Join(cmp.Or(err, controlErr), g.closeUnused())
+		return nil, errors.Join(cmp.Or(err, controlErr), g.closeAllBut(nil))
 	}
 	if err == nil {
 		err = g.installFile(p)
@@ -134,7 +134,6 @@ func (g *Registry) installFile(p plan) error {
 	}
 	for _, r := range g.Current().Rooms {
 		r.configure()
-		r.report(r.handOver(g.Control))
 	}
 	return nil
 }
@@ -162,7 +161,7 @@ func (g *Registry) install(p plan, made []control.Room, commit func() error) err
 		return errors.New("the gateway is stopping")
 	}
 	defer func() {
-		if err := g.closeUnused(); err != nil {
+		if err := g.closeAllBut(g.Current().ByName); err != nil {
 			g.config.Log.Error("cannot close a room that is no longer served", "error", err)
 		}
 	}()
@@ -176,6 +175,9 @@ func (g *Registry) install(p plan, made []control.Room, commit func() error) err
 			const misfit = "the room %q, which the API made, does not fit this config (%s): " +
 				"undo that setting, or name the room in the file"
 			return fmt.Errorf(misfit, stored.Name, err.Error())
+		}
+		if err := rules.clashes(all); err != nil {
+			g.config.Log.Warn("a room that the API made gets no visitors", "room", stored.Name, "because", err)
 		}
 		all = append(all, rules)
 	}
@@ -196,6 +198,9 @@ func (g *Registry) install(p plan, made []control.Room, commit func() error) err
 	}
 	g.plan, g.made = p, made
 	g.current.Store(set)
+	for _, r := range set.Rooms {
+		r.report(r.handOver(g.Control))
+	}
 	return nil
 }
 
@@ -204,7 +209,7 @@ func (g *Registry) openMissing(all []*Rules) error {
 	var opening sync.WaitGroup
 	for i, rules := range all {
 		if g.running[rules.Definition.Name] == nil {
-			opening.Go(func() { opened[i], errs[i] = openRunning(g.config, rules) })
+			opening.Go(func() { opened[i], errs[i] = g.openRunning(rules) })
 		}
 	}
 	opening.Wait()
@@ -216,14 +221,18 @@ func (g *Registry) openMissing(all []*Rules) error {
 	return cmp.Or(errs...)
 }
 
-func (g *Registry) closeUnused() (err error) {
-	for name, running := range g.running {
-		if g.Current().ByName[name] == nil {
+// closeAllBut closes rooms side by side, because each may have to wait for Redis.
+func (g *Registry) closeAllBut(kept map[string]*Room) error {
+	errs := make([]error, len(g.running))
+	var closing sync.WaitGroup
+	for i, name := range slices.Collect(maps.Keys(g.running)) {
+		if running := g.running[name]; kept[name] == nil {
 			delete(g.running, name)
-			err = errors.Join(err, running.close())
+			closing.Go(func() { errs[i] = running.close() })
 		}
 	}
-	return err
+	closing.Wait()
+	return errors.Join(errs...)
 }
 
 // CloseOrigins cuts every connection to an origin, which ends the WebSockets and streams that a drain has left open.
@@ -236,13 +245,11 @@ func (g *Registry) CloseOrigins() {
 }
 
 // Close stops the rooms and closes their journals.
-func (g *Registry) Close() (err error) {
+func (g *Registry) Close() error {
 	g.timers.stop()
 	g.lock.Lock()
 	defer g.lock.Unlock()
-	for _, running := range g.running {
-		err = errors.Join(err, running.close())
-	}
+	err := g.closeAllBut(nil)
 	g.running = nil
 	return errors.Join(err, g.Control.Close())
 }

@@ -41,8 +41,8 @@ type Running struct {
 }
 
 // openRunning opens the room's two journals side by side, because each may have to wait for an election.
-func openRunning(config Config, rules *Rules) (*Running, error) {
-	name := rules.Definition.Name
+func (g *Registry) openRunning(rules *Rules) (*Running, error) {
+	config, name := g.config, rules.Definition.Name
 	r := &Running{Log: config.Log.With("room", name)}
 	var opening sync.WaitGroup
 	var roomErr, historyErr error
@@ -69,6 +69,7 @@ func openRunning(config Config, rules *Rules) (*Running, error) {
 	r.timers.add(tickEvery, func(ctx context.Context) { r.report(r.Sales.Draws.Tick(ctx)) })
 	r.timers.add(tickEvery, func(context.Context) { r.report(r.Origin.Tick()) })
 	r.timers.add(adaptive.Interval, func(context.Context) { r.report(r.Staff.EndStale()) })
+	r.timers.add(handOverEvery, func(context.Context) { r.report(r.handOver(g.Control)) })
 	r.timers.add(tickEvery, func(context.Context) {
 		r.Sales.Tick()
 		r.report(r.History.Add(r.endMinute()...))
