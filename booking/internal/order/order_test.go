@@ -12,8 +12,8 @@ import (
 var departure = time.Date(2026, 3, 20, 9, 0, 0, 0, time.UTC)
 
 // ride takes two hours, and is named for where it starts.
-func ride(from, to string, hour time.Duration) *Ride {
-	departs := departure.Add(hour * time.Hour)
+func ride(from, to string, hour int) *Ride {
+	departs := departure.Add(time.Duration(hour) * time.Hour)
 	return &Ride{
 		ID: from, From: Call{Station: from, Time: departs}, To: Call{Station: to, Time: departs.Add(2 * time.Hour)},
 	}
@@ -94,7 +94,7 @@ func TestLostRunRefundsWhatCannotBeUsedAndLeavesTheRestFreeOfFees(t *testing.T) 
 	for name, c := range map[string]struct {
 		second *Ride
 		lost   string
-		hour   time.Duration
+		hour   int
 		ended  string
 	}{
 		"the first train of a connection":  {ride("B", "C", 5), "A", -1, "[0 1]"},
@@ -108,7 +108,8 @@ func TestLostRunRefundsWhatCannotBeUsedAndLeavesTheRestFreeOfFees(t *testing.T) 
 	} {
 		paid := pay(t, hold(), "a")
 		paid.Rides[1] = c.second
-		onRun, since := func(ride *Ride) bool { return ride.ID == c.lost }, departure.Add(c.hour*time.Hour)
+		onRun := func(ride *Ride) bool { return ride.ID == c.lost }
+		since := departure.Add(time.Duration(c.hour) * time.Hour)
 		after := paid.LoseRun(onRun, since)
 		ended, price := after.TicketsWhere(func(i int) bool {
 			return after.Tickets[i].Reason == RunCancelled

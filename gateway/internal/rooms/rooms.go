@@ -228,7 +228,7 @@ func (g *Registry) closeAllBut(kept map[string]*Room) error {
 	for i, name := range slices.Collect(maps.Keys(g.running)) {
 		if running := g.running[name]; kept[name] == nil {
 			delete(g.running, name)
-			closing.Go(func() { errs[i] = running.close() })
+			closing.Go(func() { errs[i] = running.stop() })
 		}
 	}
 	closing.Wait()

@@ -57,7 +57,7 @@ func (g *Registry) openRunning(rules *Rules) (*Running, error) {
 	case roomErr != nil:
 		return nil, errors.Join(roomErr, r.History.Close())
 	case historyErr != nil:
-		return nil, errors.Join(historyErr, r.Room.Close())
+		return nil, errors.Join(historyErr, r.Close())
 	}
 	r.Sales = sale.New(config.Config, r.Room, r.Record, r.Log)
 	r.Staff = staff.New(r.Room, config.Secrets, r.Log)
@@ -65,7 +65,7 @@ func (g *Registry) openRunning(rules *Rules) (*Running, error) {
 	r.Notice = notice.Of(r.Room)
 	r.minute.Start = r.Now()
 
-	r.timers.add(room.TickEvery, func(context.Context) { r.Room.Tick() })
+	r.timers.add(room.TickEvery, func(context.Context) { r.Tick() })
 	r.timers.add(tickEvery, func(ctx context.Context) { r.report(r.Sales.Draws.Tick(ctx)) })
 	r.timers.add(tickEvery, func(context.Context) { r.report(r.Origin.Tick()) })
 	r.timers.add(adaptive.Interval, func(context.Context) { r.report(r.Staff.EndStale()) })
@@ -87,10 +87,11 @@ func (r *Running) report(err error) {
 	}
 }
 
-func (r *Running) close() error {
+// stop ends the timed work, and closes both journals.
+func (r *Running) stop() error {
 	r.timers.stop()
 	r.report(r.History.Add())
-	return errors.Join(r.Room.Close(), r.History.Close())
+	return errors.Join(r.Close(), r.History.Close())
 }
 
 // Record logs a change that has been made, and adds it to the history.
