@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -33,6 +34,8 @@ var secrets = []string{
 
 var buildDir string
 
+var givenBinary = flag.String("binary", "", "the absolute path of a stanchion to run, in place of building this one")
+
 func TestMain(m *testing.M) {
 	var err error
 	if buildDir, err = os.MkdirTemp("", "stanchion-e2e-"); err != nil {
@@ -60,6 +63,9 @@ func goBuild(target, source string) error {
 // binary returns the path of stanchion, which is built once.
 func binary(t testing.TB) string {
 	t.Helper()
+	if *givenBinary != "" {
+		return *givenBinary
+	}
 	if err := build(); err != nil {
 		t.Fatal(err)
 	}

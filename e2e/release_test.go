@@ -12,6 +12,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const releaseFolder = "testdata/releases"
@@ -33,6 +35,7 @@ type releaseAnswer struct {
 type releaseServers struct {
 	t                *testing.T
 	gateway, booking *server
+	redis            redis.UniversalClient // If the gateway's journal is there.
 }
 
 // releaseEnv unsets the secrets.
@@ -57,7 +60,10 @@ func releaseStart(t *testing.T, data, now string) releaseServers {
 func (s releaseServers) ask(a releaseAnswer) (releaseAnswer, http.Header) {
 	s.t.Helper()
 	method, address, _ := strings.Cut(a.Route, " ")
-	sites := map[string]string{"gateway": s.gateway.URL, "operator": s.gateway.AdminURL, "booking": s.booking.URL}
+	sites := map[string]string{"gateway": s.gateway.URL, "operator": s.gateway.AdminURL}
+	if s.booking != nil {
+		sites["booking"] = s.booking.URL
+	}
 	address = sites[a.Listener] + address
 	request, _ := http.NewRequest(method, address, strings.NewReader(a.Body))
 	if a.Listener == "operator" {
@@ -79,6 +85,18 @@ func (s releaseServers) ask(a releaseAnswer) (releaseAnswer, http.Header) {
 		}
 	}
 	return a, response.Header
+}
+
+// expect asks everything again, in order.
+func (s releaseServers) expect(answers []releaseAnswer) {
+	s.t.Helper()
+	for _, then := range answers {
+		now, _ := s.ask(then)
+		difference := releaseDifference("answer", then.Answer, now.Answer)
+		if now.Status != then.Status || difference != "" {
+			s.t.Errorf("%s gave %d, and now gives %d: %s", then.Route, then.Status, now.Status, difference)
+		}
+	}
 }
 
 // releaseDifference names the first thing in want that got lacks. An object may have gained members.
@@ -133,14 +151,7 @@ func TestTheDataFolderOfEveryReleaseOpensWhole(t *testing.T) {
 			if err := json.Unmarshal(text, &answers); err != nil {
 				t.Fatal(err)
 			}
-			servers := releaseStart(t, releaseCopy(t, version.Name()), releaseReadAt)
-			for _, then := range answers {
-				now, _ := servers.ask(then)
-				difference := releaseDifference("answer", then.Answer, now.Answer)
-				if now.Status != then.Status || difference != "" {
-					t.Errorf("%s gave %d, and now gives %d: %s", then.Route, then.Status, now.Status, difference)
-				}
-			}
+			releaseStart(t, releaseCopy(t, version.Name()), releaseReadAt).expect(answers)
 		})
 	}
 }

@@ -24,6 +24,7 @@ const (
 	releaseReadAt    = "2030-01-10T00:10:00Z"
 	releaseRoom      = "/v1/rooms/main"
 	releaseLine      = "/_stanchion/rooms/main/"
+	redisHead        = "stanchion:{main}:head"
 )
 
 // releaseUnstored are the members of an answer that come from the clock, from presence or from wording.
@@ -58,28 +59,19 @@ func releaseWrite(t *testing.T, folder string) {
 // the entries after it.
 func (s releaseServers) fillRoom() []releaseAnswer {
 	opens := time.Date(2100, 1, 10, 10, 0, 0, 0, time.UTC)
-	schedule := func(id string, at time.Time, rules string) {
-		s.do("operator", "POST "+releaseRoom+"/sales", fmt.Sprintf(`{"id": %q, "opens_at": %q, "ends_at": %q%s}`,
-			id, at.Format(time.RFC3339), at.Add(6*time.Hour).Format(time.RFC3339), rules))
-	}
 	var tickets []string
 	join := func(n int) {
 		for range n {
 			tickets = append(tickets, s.do("gateway", "POST "+releaseLine+"join", "").text("ticket"))
 		}
 	}
-	awaitSale := func(state string) {
-		s.gateway.Await("the sale to be "+state, func() bool {
-			return s.do("operator", "GET "+releaseRoom+"/sales/friday", "").text("state") == state
-		})
-	}
 
 	s.jump(opens.Add(-5*time.Minute), 0)
-	schedule("friday", opens, `, "name": "General sale"`)
-	awaitSale("entries")
+	s.schedule("friday", opens, `, "name": "General sale"`)
+	s.awaitSale("friday", "entries")
 	join(6)
 	s.jump(opens.Add(-44*time.Second), 0)
-	awaitSale("drawn")
+	s.awaitSale("friday", "drawn")
 	s.jump(opens, 0)
 	var session string
 	s.gateway.Await("an admission", func() bool {
@@ -96,12 +88,10 @@ func (s releaseServers) fillRoom() []releaseAnswer {
 
 	s.jump(opens, 9<<20)
 	s.do("operator", "PATCH "+releaseRoom, `{"mode": "paused", "rate": 600, "message": "Back in a moment"}`)
-	if journal, err := os.Stat(filepath.Join(s.gateway.Data, "main.journal")); err != nil || journal.Size() > 1<<20 {
-		s.t.Fatalf("the gateway wrote no snapshot: %v", err)
-	}
+	s.awaitSnapshot()
 	join(3)
 	s.do("gateway", "POST "+releaseLine+"leave", "", "Stanchion-Ticket", tickets[7])
-	schedule("members", opens.AddDate(0, 0, 7), `, "invite_only": true, "work_bits": 8`)
+	s.schedule("members", opens.AddDate(0, 0, 7), `, "invite_only": true, "work_bits": 8`)
 
 	answers := []releaseAnswer{
 		s.do("gateway", "GET "+releaseLine+"status", "", "Stanchion-Session", session),
@@ -116,6 +106,29 @@ func (s releaseServers) fillRoom() []releaseAnswer {
 		answers = append(answers, s.do("operator", "GET "+releaseRoom+route, ""))
 	}
 	return answers
+}
+
+func (s releaseServers) schedule(id string, at time.Time, rules string) {
+	s.do("operator", "POST "+releaseRoom+"/sales", fmt.Sprintf(`{"id": %q, "opens_at": %q, "ends_at": %q%s}`,
+		id, at.Format(time.RFC3339), at.Add(6*time.Hour).Format(time.RFC3339), rules))
+}
+
+func (s releaseServers) awaitSale(id, state string) {
+	s.gateway.Await("the sale to be "+state, func() bool {
+		return s.do("operator", "GET "+releaseRoom+"/sales/"+id, "").text("state") == state
+	})
+}
+
+// awaitSnapshot waits until the padding of a jump has gone into a snapshot.
+func (s releaseServers) awaitSnapshot() {
+	s.gateway.Await("a snapshot", func() bool {
+		if s.redis != nil {
+			size, err := s.redis.HGet(s.t.Context(), redisHead, "log_bytes").Int()
+			return err == nil && size < 1<<20
+		}
+		journal, err := os.Stat(filepath.Join(s.gateway.Data, "main.journal"))
+		return err == nil && journal.Size() < 1<<20
+	})
 }
 
 // fillRailway leaves an account with a saved passenger and a paid order, and a guest's held and refunded orders.
@@ -165,9 +178,26 @@ func (s releaseServers) fillRailway() []releaseAnswer {
 // empty records. The room's time never falls behind the journal's, and enough bytes bring on a snapshot.
 func (s releaseServers) jump(to time.Time, padding int) {
 	s.gateway.Terminate()
-	const emptyRecordBytes = 6
 	entry := encoding.LittleEndian.AppendUint64(make([]byte, 8), uint64(to.UnixMilli()))
-	entry = append(entry, make([]byte, padding-padding%emptyRecordBytes)...)
+	if s.redis != nil {
+		s.appendToStream(entry, padding)
+	} else {
+		const emptyRecordBytes = 6
+		s.appendToFile(append(entry, make([]byte, padding-padding%emptyRecordBytes)...))
+	}
+	s.gateway.restart()
+}
+
+// appendToStream only counts the padding, which is enough there.
+func (s releaseServers) appendToStream(entry []byte, padding int) {
+	ctx := s.t.Context()
+	epoch := s.redis.HGet(ctx, redisHead, "epoch").Val()
+	id := fmt.Sprint(epoch, "-", s.redis.HIncrBy(ctx, redisHead, "sequence", 1).Val())
+	releaseMust(s.t, s.redis.Do(ctx, "XADD", "stanchion:{main}:log", id, "after", epoch, "entry", entry).Err())
+	releaseMust(s.t, s.redis.HIncrBy(ctx, redisHead, "log_bytes", int64(padding)).Err())
+}
+
+func (s releaseServers) appendToFile(entry []byte) {
 	castagnoli := crc32.MakeTable(crc32.Castagnoli)
 	frame := encoding.LittleEndian.AppendUint32(nil, uint32(len(entry)))
 	frame = encoding.LittleEndian.AppendUint32(frame, crc32.Checksum(entry, castagnoli))
@@ -176,7 +206,6 @@ func (s releaseServers) jump(to time.Time, padding int) {
 	journal, err := os.ReadFile(path)
 	releaseMust(s.t, err)
 	releaseMust(s.t, os.WriteFile(path, append(append(journal, frame...), entry...), 0o600))
-	s.gateway.restart()
 }
 
 // do makes a request, with headers as name and value.
