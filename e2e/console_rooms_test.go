@@ -6,7 +6,10 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
@@ -21,6 +24,8 @@ func TestRoomsComeAndGoInTheBrowser(t *testing.T) {
 		"ConsoleFollowsTheFilesRoomsThroughAReload": testConsoleFollowsTheFilesRoomsThroughAReload,
 		"VisitorOfARemovedRoomGoesToTheSite":        testVisitorOfARemovedRoomGoesToTheSite,
 		"VisitorOfARemovedRoomJoinsAnotherLine":     testVisitorOfARemovedRoomJoinsAnotherLine,
+		"HiddenTabOfARemovedRoomSaysSo":             testHiddenTabOfARemovedRoomSaysSo,
+		"KeyboardKeepsItsPlaceWhileTheCountsChange": testKeyboardKeepsItsPlaceWhileTheCountsChange,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, watchTab(browser.NewVisitor(chromium, t), t)) })
 	}
@@ -162,6 +167,33 @@ func testOperatorMakesChangesAndRemovesARoom(t *testing.T, tab pageTab) {
 	tab.see("#make-room", "Make a room")
 	tab.open(v.site + "/ball")
 	tab.see("h1", "Shop")
+}
+
+func testKeyboardKeepsItsPlaceWhileTheCountsChange(t *testing.T, tab pageTab) {
+	v, _ := startShop(t)
+	tab.openRoomsView(v)
+	press := func(keys string) { tab.do(chromedp.KeyEvent(keys)) }
+	focusIsOn := func(name string) {
+		t.Helper()
+		tab.is(fmt.Sprintf(`document.activeElement.ariaLabel === %q`, name))
+	}
+	tab.click("#make-room [name=name]")
+	press("gala" + kb.Tab + "7" + kb.Tab + kb.Tab + kb.Tab + "/gala")
+	press(strings.Repeat(kb.Tab, 4) + kb.Enter) // Past the bypass rules and the two folded parts.
+	tab.see("#room-list", "0 of 7")
+
+	tab.pressInRow("Remove gala")
+	tab.see("#question", "Remove gala?")
+	v.takeGalasWindow()
+	tab.see("#room-list", "1 of 7")
+	press(kb.Escape)
+	focusIsOn("Remove gala")
+
+	press(kb.Enter)
+	tab.see("#consequence", "1 active")
+	press(kb.Tab + kb.Enter)
+	tab.offersRooms("main")
+	focusIsOn("Rooms")
 }
 
 func testEmptiedFieldTakesTheGatewaysValueOrNone(t *testing.T, tab pageTab) {
@@ -307,4 +339,23 @@ func testVisitorOfARemovedRoomJoinsAnotherLine(t *testing.T, tab pageTab) {
 	v.callRooms("DELETE", "/gala", "")
 	v.expect("waiting", 1)
 	tab.await(`document.querySelector("#leave").action`, "/rooms/main/")
+}
+
+func testHiddenTabOfARemovedRoomSaysSo(t *testing.T, tab pageTab) {
+	v, _ := startShop(t)
+	v.makeGala()
+	v.callRooms("PATCH", "/gala", `{"message": "Stay in line"}`)
+	v.takeGalasWindow()
+	tab.open(v.site + "/gala")
+	tab.see("#message", "Stay in line")
+	cover, _ := tab.sibling(false)
+	browserCommand(cover, page.BringToFront, cdp.Empty{})
+	tab.is("document.hidden")
+
+	v.callRooms("DELETE", "/gala", "")
+	tab.await("document.title", "The line is closed")
+	tab.is(`document.body.innerText.split(/\s+/).join(" ").trim() === "Waiting room The line is closed Continue"`)
+
+	browserCommand(tab, page.BringToFront, cdp.Empty{})
+	tab.see("h1", "Shop")
 }

@@ -46,6 +46,7 @@ const phrase = (key, values = {}) =>
 /** Returns the state to show: the room's mode may matter more than the visitor's own state. */
 function situation() {
   const { state, mode, stalled } = status;
+  if (state === "no_room") return state;
   if (state !== "waiting" && page.phrases[`${state}.title`]) return state;
   if (mode === "paused") return mode;
   if (mode === "closed") return "held";
@@ -109,9 +110,10 @@ function forgetProgress() {
 
 function draw() {
   const state = situation();
-  const title = phrase(`${state}.title`);
+  // The line of a removed room is closed too, but there is no promise that it will open.
+  const title = phrase(state === "no_room" ? "closed.title" : `${state}.title`);
   write("title", title);
-  write("text", phrase(`${state}.text`));
+  write("text", state === "no_room" ? "" : phrase(`${state}.text`));
   each("[data-in]", (part) => part.toggleAttribute("hidden", !part.dataset.in?.split(" ").includes(state)));
   const ahead = status.ahead ?? 0;
   const tab = state === "waiting" ? phrase("tab", { ahead }) : title;
@@ -133,12 +135,15 @@ async function readNotice() {
   const stale = status.mode ? version !== notice : /^(closed|queue_full|expired|void)$/.test(status.state);
   if (!stale) return;
   const response = await fetch(`${page.routes}/notice`);
-  if (!response.ok) return;
-  /**
-   * @type {{message?: string, sale?: Sale,
-   *   board?: {sold_out: boolean, items?: {label: string, remaining?: number, sold_out: boolean}[]}}}
-   */
-  const { message, sale, board } = await response.json();
+  if (response.ok) drawNotice(version, await response.json());
+}
+
+/**
+ * @param {string} version
+ * @param {{message?: string, sale?: Sale,
+ *   board?: {sold_out: boolean, items?: {label: string, remaining?: number, sold_out: boolean}[]}}} content
+ */
+function drawNotice(version, { message, sale, board }) {
   notice = version;
   drawSale(sale);
   write("message", message ?? "");
@@ -179,10 +184,11 @@ function enter() {
 
 /** @param {Status} next */
 function update(next) {
-  const turn = /^(called|admitted)$/;
+  const turn = /^(called|admitted|no_room)$/;
   const arrived = turn.test(next.state) && !turn.test(status.state);
   status = next;
-  if (status.state !== "no_room") draw();
+  draw();
+  if (status.state === "no_room") drawNotice("", {});
   enter();
   // A notice that fails to load is asked for again after the next poll.
   readNotice().catch(() => {});

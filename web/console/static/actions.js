@@ -1,7 +1,7 @@
 // What the operator does: each action reports its result, and then the console reads the room again.
 
 import { Problem } from "./api.js";
-import { element, find, write } from "./dom.js";
+import { element, find, twinOf, write } from "./dom.js";
 
 /** @typedef {() => Promise<string | undefined>} Action It resolves to what to tell the operator. */
 
@@ -82,15 +82,18 @@ export function confirmed(question, consequence, verb) {
   write("#question", question);
   write("#consequence", consequence);
   write("#yes", verb);
+  const opener = document.activeElement;
   dialog.showModal();
   return new Promise((resolve) => {
-    for (const button of dialog.querySelectorAll("button")) {
-      button.onclick = () => {
-        resolve(button.id === "yes");
-        dialog.close();
-      };
-    }
-    dialog.oncancel = () => resolve(false);
+    /** @param {boolean} yes */
+    const answer = (yes) => {
+      dialog.close();
+      // A table that was drawn again meanwhile has a new button in place of the one that had the focus.
+      if (!opener?.isConnected) twinOf(opener, document)?.focus();
+      resolve(yes);
+    };
+    for (const button of dialog.querySelectorAll("button")) button.onclick = () => answer(button.id === "yes");
+    dialog.oncancel = () => answer(false);
   });
 }
 

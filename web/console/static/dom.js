@@ -49,6 +49,13 @@ export function setOptions(select, options) {
 }
 
 /**
+ * Finds the button that has replaced one that is no longer on the page.
+ * @param {Element | null} old
+ * @param {ParentNode} within
+ */
+export const twinOf = (old, within) => [...within.querySelectorAll("button")].find((button) => button.isEqualNode(old));
+
+/**
  * Shows rows as a table, or a sentence when there are none. A last column without a heading holds buttons.
  * @param {string} selector
  * @param {{name: string, empty: string, headings: string[], rows: (Node | string)[][]}} table
@@ -74,8 +81,5 @@ export function showTable(selector, { name, empty, headings, rows }) {
   const scrolled = old?.scrollLeft ?? 0;
   holder.replaceChildren(content);
   content.scrollLeft = scrolled;
-  if (focused) {
-    const twin = [...content.querySelectorAll("button")].find((button) => button.isEqualNode(focused));
-    (twin ?? content).focus({ preventScroll: true });
-  }
+  if (focused) (twinOf(focused, content) ?? content).focus({ preventScroll: true });
 }

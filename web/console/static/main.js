@@ -15,7 +15,8 @@ import * as settings from "./settings.js";
 import * as staff from "./staff.js";
 
 /**
- * The views of the chosen room. A view's `enter` runs when the operator comes to it, and its `show` after every reading.
+ * The views of the chosen room.
+ * A view's `enter` runs when the operator comes to it, and its `show` after every reading.
  * @type {Record<string, {enter?: () => unknown, show?: (room: import("./api.js").Room) => unknown}>}
  */
 const views = { live, settings, sales, incidents, staff, history, preview };

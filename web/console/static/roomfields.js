@@ -99,7 +99,7 @@ class Control {
     const help = Object.assign(element("small", "", hint), { id: `${form}-${name}-hint` });
     this.#error.id = `${form}-${name}-error`;
     this.input.setAttribute("aria-describedby", `${this.#error.id} ${help.id}`);
-    this.#noneLabel = element("label", "check", this.#none, `${none}, whatever the gateway has`);
+    this.#noneLabel = element("label", "check", this.#none, `${none}, instead of the gateway's value`);
     this.node = element("div", "field", element("label", "", label, this.input), this.#error, help);
     if (none) this.node.append(this.#noneLabel);
     this.input.addEventListener("input", () => {

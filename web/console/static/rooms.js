@@ -23,9 +23,13 @@ function standing(room) {
   const unsaved = changing.edited ? " What you typed is still here, but has not been saved." : "";
   if (!room) return `This room has been removed.${unsaved}`;
   if (room.source === "file") {
-    return `This room comes from the gateway's config file or flags. Change or remove it there, then reload the gateway (a flag needs a restart).${unsaved}`;
+    const remedy = "Change or remove it there, then reload the gateway (a flag needs a restart).";
+    return `This room comes from the gateway's config file or flags. ${remedy}${unsaved}`;
   }
-  return "These are the values in force, the room's own or the gateway's. A field that you empty takes the gateway's value, from the top of its config file or its flags.";
+  return (
+    "These are the values in force, the room's own or the gateway's. " +
+    "A field that you empty takes the gateway's value, from the top of its config file or its flags."
+  );
 }
 
 function showOpened() {
