@@ -56,7 +56,7 @@ func TestARoomThatIsMadeAgainHasItsLineAndItsNewLimits(t *testing.T) {
 func TestEverySettingOfARoomCanBeGivenToTheAPIAndReadBack(t *testing.T) {
 	g := newGateway(t)
 	texts := map[string]string{
-		"hosts": `["a.example.com"]`, "paths": `["/a"]`, "bypass": `["/b"]`, "cors_origins": `["https://b.example.com"]`,
+		"hosts": `["a.example.com"]`, "paths": `["/a"]`, "bypass": `["/b"]`, "cors_origins": `["https://b.test"]`,
 		"origin": `"https://127.0.0.1:9"`, "origin_name": `"c.example.com"`, "cookie_domain": `"example.com"`,
 	}
 	var members []string
@@ -114,7 +114,8 @@ func TestAChangeFromAGatewayThatIsBehindLosesNoOther(t *testing.T) {
 	a.makeGigs("")
 	b.get(gigs)
 	a.admin(http.StatusOK, http.MethodPatch, gigs, `{"join_limit":5}`)
-	expect(t, b.admin(http.StatusOK, http.MethodPatch, gigs, `{"max_bypassed":6}`), `"join_limit":5`, `"max_bypassed":6`)
+	changed := b.admin(http.StatusOK, http.MethodPatch, gigs, `{"max_bypassed":6}`)
+	expect(t, changed, `"join_limit":5`, `"max_bypassed":6`)
 }
 
 func TestTheFileWinsOverTheAPIForAsLongAsItNamesTheRoom(t *testing.T) {
