@@ -100,6 +100,24 @@ func TestCheckFindsALostAnswerAndHoldsNothing(t *testing.T) {
 	check("422 invalid_order passengers[0].class", body)
 }
 
+func TestCheckForeseesRefusalsFromTheAccountsOwnOrdersOnly(t *testing.T) {
+	s := openSite(t, func(c *booking.Config) { c.MaxUnpaid = 2 })
+	li, stranger := s.member("li", "E12345678"), s.member("wang", "E22345678")
+	const check = "POST /api/orders/check"
+	ride, tomorrow := li.train("G1", travelDay).Ride, li.train("G1", "2026-03-07").Ride
+	li.order("201 held", form(ride, "E12345678"))
+	for _, same := range []string{ride, li.train("G101", travelDay).Ride} {
+		li.expect("409 passenger_conflict", check, form(same, "E3234", "E12345678"))
+		li.order("409 passenger_conflict", form(same, "E3234", "E12345678"))
+		li.expect("204", check, form(same, "E3234"))
+		stranger.expect("204", check, form(same, "E12345678"))
+		s.buyer().expect("204", check, form(same, "E12345678"))
+	}
+	li.expect("204", check, form(tomorrow, "E12345678"))
+	li.order("201 held", form(tomorrow, "E12345678"))
+	li.expect("409 too_many_unpaid", check, form(tomorrow, "E3234"))
+}
+
 func TestOrderThatNeverLeftTheWaitlistSaysSo(t *testing.T) {
 	b := openSite(t, nil).buyer()
 	body := form(b.train("G1", travelDay).Ride, "E1000", "E2000", "E3000", "E4000", "E5000", "E6000")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/api"
 	"github.com/stanchion/stanchion/booking/internal/lookup"
 	"github.com/stanchion/stanchion/booking/internal/payments"
@@ -16,10 +17,6 @@ import (
 	"github.com/stanchion/stanchion/internal/httpapi"
 	bookingpages "github.com/stanchion/stanchion/web/booking"
 )
-
-// accountsTimeout bounds a request to accounts in PostgreSQL, with its wait behind other logins: a frozen server
-// answers none of them.
-const accountsTimeout = 5 * time.Second
 
 // routes returns what the two listeners serve.
 func (p *components) routes() (public, admin http.Handler) {
@@ -65,7 +62,7 @@ func (p *components) passengerRoutes() []route.Route {
 	})
 	for _, r := range p.accounts.Routes() {
 		if p.db.Postgres {
-			r.Handler = within(accountsTimeout, r.Handler)
+			r.Handler = within(accounts.Patience, r.Handler) // This includes its wait behind other logins.
 		}
 		routes = append(routes, r)
 	}

@@ -332,6 +332,14 @@ func (c *nodeTrio) loginsDoNotOutwaitAFrozenPostgres(t *testing.T) {
 			}
 		})
 	}
+	for _, n := range c.nodes {
+		logins.Go(func() {
+			got := nodeAsk("GET", n.URL+"/api/orders", "", "Cookie", "booking_login=li~A")
+			if got.Code != "unavailable" {
+				t.Errorf("a logged-in buyer's orders got %d %s", got.Status, got.Body)
+			}
+		})
+	}
 	logins.Wait()
 }
 

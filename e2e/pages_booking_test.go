@@ -65,6 +65,7 @@ func TestBookingPages(t *testing.T) {
 		"EndOfALoginIsToldAndLeavesNoOrderOpen":     loginEnds,
 		"CancelledReturnLeavesTheOutboundTicket":    returnIsCancelled,
 		"NewTimetableAndFleetAreExplained":          trainChanges,
+		"ConnectionThatCannotBeMadeIsExplained":     connectionBreaks,
 		"WaitlistAndChargesAreToldTruly":            waitlistEndsAndPaymentIsLate,
 		"CitiesBusesLongListsAndOtherCurrencies":    regionalFeed,
 	} {
@@ -132,6 +133,7 @@ func (s *shopper) opens(inbox *pagesInbox, to, path string) {
 	if inEnglish := englishWords.MatchString(words); inEnglish != (s.language == "en") {
 		s.t.Errorf("the pages are in %s, and the message is:\n%s", s.language, words)
 	}
+	s.spellsStations("the message", words)
 	s.visit("/no-such-page") // A link that differs only in its fragment would not load the page again.
 	s.visit(strings.TrimPrefix(message.Link, s.site))
 }

@@ -89,7 +89,11 @@ func trainChanges(t *testing.T, shared bookingSite) {
 	s.names(1, "Li Na", "E23456789")
 	s.types("contact", "li@example.com")
 	s.tap("#place")
-	s.pays()
+	s.tap("#checkout")
+	s.counts("#pay", 1)
+	s.look("sandbox")
+	s.tap("#pay")
+	s.has("paid")
 	s.opens(site.inbox, "li@example.com", "/orders/")
 	const departure = `document.querySelector(".ride time")?.innerText`
 	sold := s.until(departure)
@@ -128,6 +132,53 @@ func trainChanges(t *testing.T, shared bookingSite) {
 	s.tap("dialog .danger")
 	s.has("refunded")
 	s.sees("[data-refund=sent]", total)
+}
+
+// connectionBreaks takes train 1 of regionalFiles to Birch, and a bus from there.
+func connectionBreaks(t *testing.T, shared bookingSite) {
+	feed := writeRegionalFeed(t)
+	site := startBookingSite(t, shared.chromium, "--timetable", feed)
+	s := newShopper(site.chromium, t, site.URL, "en", darkPhone)
+	buys := func(date string) {
+		s.visit("/plan")
+		s.searches("Alder North", "Cedar", date)
+		s.tap("#transfers")
+		s.until(`document.querySelector("#results time")?.dateTime.startsWith(%q)`, date)
+		s.tap(".offer[data-class=second]")
+		s.names(0, "Li Wei", "E12345678")
+		s.tap("#place")
+		s.pays()
+	}
+	buys("2026-03-04")
+	askJSON(t, "POST", site.AdminURL+"/v1/runs/2026-03-04_1/cancel", asStaff, nil, nil)
+	s.reloads()
+	s.has("refunded")
+	notices := s.counts("section .notice", 2)
+	for i, key := range []string{"ticket.event.run_cancelled", "ticket.event.connection_lost"} {
+		if notices[i] != s.phrases[key] {
+			t.Errorf("ride %d is explained as %q", i+1, notices[i])
+		}
+	}
+	s.look("connection-lost")
+
+	buys("2026-03-03")
+	retime := func(old, moved, now string) {
+		writeFile(t, feed, "stop_times.txt", strings.ReplaceAll(regionalFiles["stop_times.txt"], old, moved))
+		site.restart("--now", now)
+		s.reloads()
+	}
+	retime("09:00:00", "09:45:00", pagesNow)
+	s.reads("main", "order.choice.missed_connection")
+	s.look("connection-missed")
+	retime("08:00:00", "07:00:00", "2026-03-03T07:30:00+01:00")
+	s.reads("main", "order.choice.left_early")
+	s.look("left-early")
+	s.tap("#free-refund")
+	s.counts("dialog .choice", 2)
+	s.tap("dialog .choice input")
+	s.counts("dialog .total", 1)
+	s.tap("dialog .danger")
+	s.has("part_refunded")
 }
 
 func anHourLater(clock string) string {

@@ -42,11 +42,16 @@ cars = [{ class = "coach", rows = 12, layout = "AB CD" }]
 cars = [{ class = "first", rows = 8, layout = "A CD" }, { class = "second", rows = 16, layout = "AB CD" }]
 `
 
-func regionalFeed(t *testing.T, shared bookingSite) {
-	feed := t.TempDir()
+func writeRegionalFeed(t *testing.T) (folder string) {
+	folder = t.TempDir()
 	for name, text := range regionalFiles {
-		writeFile(t, feed, name, text)
+		writeFile(t, folder, name, text)
 	}
+	return folder
+}
+
+func regionalFeed(t *testing.T, shared bookingSite) {
+	feed := writeRegionalFeed(t)
 	fleet := writeFile(t, t.TempDir(), "fleet.toml", regionalFleet)
 	site := start(t, "booking", "--no-gateway", "--now", pagesNow, "--timetable", feed, "--fleet", fleet)
 	s := newShopper(shared.chromium, t, site.URL, "zh-Hans", darkPhone)

@@ -199,8 +199,19 @@ func (s *shopper) look(name string) {
 	if found := englishWords.FindString(text); found != "" && s.language != "en" {
 		s.t.Errorf("%s shows English in %s: %q", name, s.language, found)
 	}
+	s.spellsStations(name, text)
 	if folder := os.Getenv("STANCHION_TEST_SCREENSHOTS"); folder != "" {
 		s.photograph(filepath.Join(folder, name))
+	}
+}
+
+// spellsStations checks that Chinese text has the built-in line's end stations by their Chinese names.
+func (s *shopper) spellsStations(what, text string) {
+	s.t.Helper()
+	for _, name := range []string{"Beijing South", "Shanghai Hongqiao"} {
+		if s.language != "en" && strings.Contains(text, name) {
+			s.t.Errorf("%s says %q in %s:\n%s", what, name, s.language, text)
+		}
 	}
 }
 

@@ -144,8 +144,9 @@ paths:
     post:
       summary: Check an order without placing it, or learn what became of one whose answer was lost
       description: |
-        It needs no pass, and holds nothing. It does not look at seats, at other tickets or at the limit on unpaid orders,
-        and a sale that has yet to open passes. Problems: 422 `invalid_order`, `key_reused`; 409 `not_on_sale`.
+        It needs no pass, and holds nothing. It does not look at seats or at other people's orders, and a sale that has yet
+        to open passes. Problems: 422 `invalid_order`, `key_reused`; 409 `not_on_sale`; and because of the logged-in
+        account's own orders, 409 `passenger_conflict` and `too_many_unpaid`.
       parameters:
         - { name: Idempotency-Key, in: header, schema: { type: string, format: uuid }, description: The key of an earlier try. }
       requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } } }
@@ -625,7 +626,7 @@ components:
         id: { type: string }
         state: { type: string, examples: [waitlisted, held, paid, cancelled, expired, refunded] }
         claim_code: { type: string, description: "Only while paid. With it the passenger adds the ticket to their own account." }
-        reason: { type: string, examples: [run_cancelled, revoked], description: Why the railway ended it. }
+        reason: { type: string, examples: [run_cancelled, connection_lost, revoked], description: Why the railway ended it. }
         change:
           type: string
           examples: [retimed, reseated, restored, withdrawn, stop_dropped, no_seat]

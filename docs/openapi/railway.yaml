@@ -340,7 +340,7 @@ components:
       properties:
         state: { type: string }
         id: { type: string }
-        reason: { type: string, examples: [run_cancelled, revoked] }
+        reason: { type: string, examples: [run_cancelled, connection_lost, revoked] }
         change: { type: string, examples: [retimed, reseated, restored, withdrawn, stop_dropped, no_seat] }
         run: { type: string }
         number: { type: string }

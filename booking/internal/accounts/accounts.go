@@ -16,6 +16,9 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/vault"
 )
 
+// Patience is how long a request waits for its account. A frozen PostgreSQL would never answer.
+const Patience = 5 * time.Second
+
 // Config is what accounts need from the rest of the backend.
 type Config struct {
 	DB     *database.DB
@@ -80,9 +83,14 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 // Who returns the holder of the request's login, or a guest if it has no live one. A guest costs no database read.
 // A logged-in browser's write from another origin is refused with a *problem.Problem.
 func (a *Accounts) Who(r *http.Request) (Holder, error) {
-	account, err := a.loggedIn(r)
+	if loginToken(r) == "" {
+		return Holder{}, nil
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), Patience)
+	defer cancel()
+	account, err := a.loggedIn(r.WithContext(ctx))
 	if account == nil {
-		return Holder{Lapsed: err == nil && loginToken(r) != ""}, err
+		return Holder{Lapsed: err == nil}, err
 	}
 	if a.origins.Check(r) != nil {
 		return Holder{}, errCrossOrigin

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -10,10 +11,13 @@ import (
 )
 
 // checkOnly needs no pass, and holds nothing. It answers with the order that the key and body have already made, or
-// else with what is wrong with the body. It tells nothing of seats or of other people's tickets.
-func (a *api) checkOnly(w http.ResponseWriter, r *http.Request) error {
+// else with what the order would be refused for. It tells nothing of seats or of other people's tickets.
+func (a *api) checkOnly(w http.ResponseWriter, r *http.Request) (err error) {
 	p := new(purchase)
 	if err := a.readForm(w, r, p); err != nil {
+		return err
+	}
+	if p.holder, err = a.Accounts.Who(r); err != nil {
 		return err
 	}
 	if r.Header.Get("Idempotency-Key") != "" {
@@ -23,18 +27,41 @@ func (a *api) checkOnly(w http.ResponseWriter, r *http.Request) error {
 			return a.writeOrder(w, http.StatusOK, o, showToken)
 		}
 	}
-	if err := a.checkJourney(p, &engine.Request{Order: &order.Order{}}, true); err != nil {
+	wanted := &order.Order{}
+	if err := a.checkJourney(p, &engine.Request{Order: wanted}, true); err != nil {
+		return err
+	}
+	if err := a.checkOwnOrders(p, wanted.Rides); err != nil {
 		return err
 	}
 	return httpapi.Answer(w, http.StatusNoContent, nil)
 }
 
+// checkOwnOrders foresees what the engine would refuse because of the account's own orders. A guest has none.
+func (a *api) checkOwnOrders(p *purchase, rides []*order.Ride) error {
+	unpaid, conflicts := 0, false
+	for _, o := range a.Engine.OrdersOf(p.holder.Account) {
+		if o.Unpaid() {
+			unpaid++
+		}
+		for _, i := range o.TicketsWhere(o.Live) {
+			document, _ := o.Document(i)
+			excluded := func(ride *order.Ride) bool { return o.Excludes(i, ride) }
+			conflicts = conflicts || slices.Contains(p.documents, document) && slices.ContainsFunc(rides, excluded)
+		}
+	}
+	switch {
+	case unpaid >= a.Engine.Terms().MaxUnpaid:
+		return order.TooManyUnpaid
+	case conflicts:
+		return order.PassengerConflict
+	}
+	return nil
+}
+
 // earlierOrder also finds an order that the buyer placed as a guest before they logged in.
 func (a *api) earlierOrder(r *http.Request, p *purchase) (o *order.Order, err error) {
 	if err := p.readKey(r); err != nil {
-		return nil, err
-	}
-	if p.holder, err = a.Accounts.Who(r); err != nil {
 		return nil, err
 	}
 	o, err = a.Engine.Repeat(p.key, p.orderForm.digest(a.Vault, p.holder.Account), patience)

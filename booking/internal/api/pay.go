@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,13 +40,15 @@ func (a *api) pay(w http.ResponseWriter, r *http.Request, o *order.Order) error 
 
 func (a *api) openCheckout(r *http.Request, o *order.Order) (payments.Page, error) {
 	first, last := o.Rides[0], o.Rides[len(o.Rides)-1]
-	day := first.From.Time.Format(time.DateOnly)
+	day, languages := first.From.Time.Format(time.DateOnly), r.Header.Get("Accept-Language")
+	from := cmp.Or(a.Timetable.TranslatedName(first.From.Station, languages), first.From.Name)
+	to := cmp.Or(a.Timetable.TranslatedName(last.To.Station, languages), last.To.Name)
 	page, err := a.Provider.Checkout(r.Context(), payments.Checkout{
 		Order: o.Number.String(), Amount: o.Total(), Currency: o.Currency,
-		Description: fmt.Sprintf("%s %s, %s → %s", day, first.Number, first.From.Name, last.To.Name),
+		Description: fmt.Sprintf("%s %s, %s → %s", day, first.Number, from, to),
 		ReturnURL:   a.site(r) + "/orders/" + o.Number.String(),
 		TimeLeft:    time.UnixMilli(o.Deadline).Sub(a.Now()),
-		Language:    r.Header.Get("Accept-Language"),
+		Language:    languages,
 	})
 	if _, refused := errors.AsType[*payments.Refusal](err); refused {
 		a.Log.Error("the payment provider refuses a checkout", "order", o.Number.String(), "error", err)

@@ -94,9 +94,6 @@ func (a *api) readPurchase(w http.ResponseWriter, r *http.Request) (p *purchase,
 		return nil, err
 	}
 	p.digest = p.orderForm.digest(a.Vault, p.holder.Account)
-	for _, passenger := range p.Passengers {
-		p.documents = append(p.documents, order.Hash(a.Vault.Document(passenger.Document)))
-	}
 	return p, nil
 }
 
@@ -111,7 +108,13 @@ func (a *api) readForm(w http.ResponseWriter, r *http.Request, p *purchase) erro
 	if err := readJSON(w, r, "invalid_order", &p.orderForm); err != nil {
 		return err
 	}
-	return p.clean(a.MaxParty)
+	if err := p.clean(a.MaxParty); err != nil {
+		return err
+	}
+	for _, passenger := range p.Passengers {
+		p.documents = append(p.documents, order.Hash(a.Vault.Document(passenger.Document)))
+	}
+	return nil
 }
 
 // check runs the checks that need no seat counts, in order, and fills in the request's rides and tickets.

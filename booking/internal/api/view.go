@@ -115,9 +115,7 @@ func (a *api) appendRide(b []byte, ride *order.Ride) []byte {
 	if now, exact, _ := a.Timetable.Locate(ride.ID); exact {
 		b = a.appendStations(b, now)
 	} else {
-		b = appendText(appendText(b, `,"from":{"id":`, ride.From.Station), `,"name":`, ride.From.Name)
-		b = appendText(appendText(b, `},"to":{"id":`, ride.To.Station), `,"name":`, ride.To.Name)
-		b = append(b, '}')
+		b = a.appendSoldStation(a.appendSoldStation(b, `,"from":`, ride.From), `,"to":`, ride.To)
 	}
 	b = appendTime(appendTime(b, `,"departs":`, ride.From.Time), `,"arrives":`, ride.To.Time)
 	if !ride.From.Sold.IsZero() || !ride.To.Sold.IsZero() {
@@ -125,6 +123,15 @@ func (a *api) appendRide(b []byte, ride *order.Ride) []byte {
 		b = appendTime(b, `,"sold_arrives":`, ride.To.SoldTime())
 	}
 	return b
+}
+
+// appendSoldStation names a station as it was sold. It keeps its translations if the timetable still has that name.
+func (a *api) appendSoldStation(b []byte, before string, call order.Call) []byte {
+	if station, ok := a.Timetable.Station(call.Station); ok && station.ID == call.Station && station.Name == call.Name {
+		return a.appendStation(b, before, station)
+	}
+	b = appendText(append(b, before...), `{"id":`, call.Station)
+	return append(appendText(b, `,"name":`, call.Name), '}')
 }
 
 // appendStations adds the ride's mode of travel too.

@@ -1,6 +1,7 @@
 package followup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -66,16 +67,18 @@ func (w *Worker) message(notice engine.Notice, party order.Party) outbox.Message
 	}
 	message.ID = fmt.Sprintf("%s-%s-%d", message.Kind, o.Number, notice.Seq)
 	for _, i := range notice.Tickets {
-		message.Lines = append(message.Lines, ticketLine(o, i, party))
+		message.Lines = append(message.Lines, w.ticketLine(o, i, party))
 	}
 	return message
 }
 
-func ticketLine(o *order.Order, i int, party order.Party) string {
+func (w *Worker) ticketLine(o *order.Order, i int, party order.Party) string {
 	ticket, ride := &o.Tickets[i], o.RideOf(i)
 	name := document.MaskName(party.Passengers[ticket.Passenger].Name)
 	departs, arrives := ride.From.Time.Format("2006-01-02 15:04"), ride.To.Time.Format("01-02 15:04")
-	line := fmt.Sprintf("%s · %s · %s %s → %s %s", name, ride.Number, departs, ride.From.Name, arrives, ride.To.Name)
+	from := cmp.Or(w.config.Timetable.TranslatedName(ride.From.Station, party.Language), ride.From.Name)
+	to := cmp.Or(w.config.Timetable.TranslatedName(ride.To.Station, party.Language), ride.To.Name)
+	line := fmt.Sprintf("%s · %s · %s %s → %s %s", name, ride.Number, departs, from, arrives, to)
 	for _, seat := range ticket.UsableSeats() {
 		if seat.Label != "" {
 			line += fmt.Sprintf(" · %d/%s", seat.Car, seat.Label)

@@ -100,9 +100,13 @@ func (o *Order) LoseRun(onRun func(*Ride) bool, since time.Time) *Order {
 	})
 	onward := o.TicketsWhere(func(i int) bool {
 		leadsHere := func(first int) bool { return o.connects(first, i) }
-		return since.Before(o.RideOf(i).From.Time) && slices.ContainsFunc(lost, leadsHere)
+		return o.Live(i) && since.Before(o.RideOf(i).From.Time) && slices.ContainsFunc(lost, leadsHere)
 	})
-	return o.EndTickets(append(lost, onward...), RunCancelled)
+	next := o.EndTickets(append(lost, onward...), RunCancelled)
+	for _, i := range onward {
+		next.Tickets[i].Reason = ConnectionLost
+	}
+	return next
 }
 
 // connects reports whether ticket next takes the passenger of ticket first on with the same journey, and not back.

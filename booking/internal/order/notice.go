@@ -72,7 +72,7 @@ func noticeOfEnd(before, after *Order, i int) NoticeKind {
 		reason = after.Reason
 	}
 	switch {
-	case reason == RunCancelled:
+	case reason == RunCancelled, reason == ConnectionLost:
 		return RunCancellation
 	case reason == Revoked:
 		return Revocation

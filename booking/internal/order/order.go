@@ -174,6 +174,14 @@ func (o *Order) Occupies(i int) bool {
 // Live reports whether ticket i is paid, held or on the waitlist.
 func (o *Order) Live(i int) bool { return o.Occupies(i) || o.State == Waitlisted }
 
+// Excludes reports whether ticket i, which is live, keeps its passenger from a ride: that is on the same run, or they
+// are travelling then.
+func (o *Order) Excludes(i int, ride *Ride) bool {
+	own := o.RideOf(i)
+	overlap := own.From.Time.Before(ride.To.Time) && ride.From.Time.Before(own.To.Time)
+	return own.RunKey() == ride.RunKey() || overlap && o.Occupies(i) && o.Tickets[i].Change.Usable()
+}
+
 // RideOf returns the ride of ticket i.
 func (o *Order) RideOf(i int) *Ride { return o.Rides[o.Tickets[i].Ride] }
 

@@ -111,11 +111,14 @@ func TestLostRunRefundsWhatCannotBeUsedAndLeavesTheRestFreeOfFees(t *testing.T) 
 		onRun := func(ride *Ride) bool { return ride.ID == c.lost }
 		since := departure.Add(time.Duration(c.hour) * time.Hour)
 		after := paid.LoseRun(onRun, since)
-		ended, price := after.TicketsWhere(func(i int) bool {
-			return after.Tickets[i].Reason == RunCancelled
-		}), int64(0)
+		ended := after.TicketsWhere(func(i int) bool { return after.Tickets[i].Reason != "" })
+		var price int64
 		for _, i := range ended {
 			price += after.Tickets[i].Price
+			want := map[bool]Refusal{true: RunCancelled, false: ConnectionLost}[onRun(after.RideOf(i))]
+			if got := after.Tickets[i].Reason; got != want {
+				t.Errorf("%s: ticket %d ended as %s, want %s", name, i, got, want)
+			}
 		}
 		if fmt.Sprint(ended) != c.ended || after.RefundedAmount() != price || after.LoseRun(onRun, since) != after {
 			t.Errorf("%s: tickets %v ended for %d, want %s once", name, ended, after.RefundedAmount(), c.ended)

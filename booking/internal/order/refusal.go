@@ -20,6 +20,8 @@ const (
 	RunCancelled  Refusal = "run_cancelled"
 	Revoked       Refusal = "revoked"
 	WaitlistEnded Refusal = "waitlist_ended"
+	// ConnectionLost is for a ticket whose own train runs, after the cancelled one that was to lead to it.
+	ConnectionLost Refusal = "connection_lost"
 )
 
 // Why a request about an order is refused.

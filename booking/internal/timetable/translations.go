@@ -35,6 +35,17 @@ func (f *feed) readTranslations() error {
 	return err
 }
 
+// TranslatedName returns the feed's name for a station in the first language of an Accept-Language header.
+// It is empty if the feed has no such name, or no longer has the station.
+func (t *Timetable) TranslatedName(stationID, languages string) string {
+	station, found := t.Station(stationID)
+	tags, _, _ := language.ParseAcceptLanguage(languages)
+	if !found || len(tags) == 0 {
+		return ""
+	}
+	return station.Names[plainTag(tags[0].String())]
+}
+
 // addPlainTags lets a name tagged fr-CA be found as fr, and one tagged zh-CN as zh-Hans, unless the feed has those too.
 func addPlainTags(names map[string]string) {
 	for _, given := range slices.Sorted(maps.Keys(names)) {

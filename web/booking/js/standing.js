@@ -14,8 +14,15 @@ import { t, term } from "./text.js";
  */
 export const unusable = (ticket) => /^(withdrawn|stop_dropped|no_seat)$/.test(ticket.change ?? "");
 
+/**
+ * Whether the train has been moved to a time that has passed, while the time that was sold is still to come.
+ * @param {Ticket} ticket
+ */
+const leftEarly = ({ departs, sold_departs: sold = departs }) => until(departs) <= 0 && until(sold) > 0;
+
 /** @param {Ticket} ticket */
-export const refundable = (ticket) => ticket.state === "paid" && (until(ticket.departs) > 0 || unusable(ticket));
+export const refundable = (ticket) =>
+  ticket.state === "paid" && (until(ticket.departs) > 0 || leftEarly(ticket) || unusable(ticket));
 
 /**
  * Whether the passenger has a choice to make because of something that the railway did.
@@ -50,7 +57,16 @@ const tones = { paid: "good", rejected: "bad" };
 function choiceText({ tickets = [] }) {
   const left = tickets.filter(refundable);
   if (left.every(unusable)) return t("order.choice.unusable");
-  return t(left.some(unusable) ? "order.choice.some_unusable" : "order.choice.usable");
+  if (left.some(unusable)) return t("order.choice.some_unusable");
+  if (left.some(leftEarly)) return t("order.choice.left_early");
+  return t(missesConnection(tickets) ? "order.choice.missed_connection" : "order.choice.usable");
+}
+
+/** @param {Ticket[]} tickets ride by ride */
+function missesConnection(tickets) {
+  const paid = tickets.filter((ticket) => ticket.state === "paid");
+  const [first, last] = [paid[0], paid[paid.length - 1]];
+  return first.ride !== last.ride && Date.parse(last.departs) <= Date.parse(first.arrives);
 }
 
 /** @param {Order} order */

@@ -27,7 +27,7 @@ export const stateBadge = (state) => h("span", { class: `badge ${tones[state] ??
 const live = (ticket) => /^(held|paid)$/.test(ticket.state) && !unusable(ticket);
 
 /** What the railway does to a whole ride is said once, and not on each of its tickets. */
-const aboutRide = /^(withdrawn|stop_dropped|run_cancelled)$/;
+const aboutRide = /^(withdrawn|stop_dropped|run_cancelled|connection_lost)$/;
 
 /**
  * Returns what the railway did to a ticket. A change no longer matters once the ticket has ended.
