@@ -138,18 +138,19 @@ func trainChanges(t *testing.T, shared bookingSite) {
 func connectionBreaks(t *testing.T, shared bookingSite) {
 	feed := writeRegionalFeed(t)
 	site := startBookingSite(t, shared.chromium, "--timetable", feed)
-	s := newShopper(site.chromium, t, site.URL, "en", darkPhone)
-	buys := func(date string) {
+	buys := func(date string) *shopper {
+		s := newShopper(site.chromium, t, site.URL, "en", darkPhone)
 		s.visit("/plan")
 		s.searches("Alder North", "Cedar", date)
+		s.reads("#results", "search.no_trains")
 		s.tap("#transfers")
-		s.until(`document.querySelector("#results time")?.dateTime.startsWith(%q)`, date)
 		s.tap(".offer[data-class=second]")
 		s.names(0, "Li Wei", "E12345678")
 		s.tap("#place")
 		s.pays()
+		return s
 	}
-	buys("2026-03-04")
+	s := buys("2026-03-04")
 	askJSON(t, "POST", site.AdminURL+"/v1/runs/2026-03-04_1/cancel", asStaff, nil, nil)
 	s.reloads()
 	s.has("refunded")
@@ -161,7 +162,7 @@ func connectionBreaks(t *testing.T, shared bookingSite) {
 	}
 	s.look("connection-lost")
 
-	buys("2026-03-03")
+	s = buys("2026-03-03")
 	retime := func(old, moved, now string) {
 		writeFile(t, feed, "stop_times.txt", strings.ReplaceAll(regionalFiles["stop_times.txt"], old, moved))
 		site.restart("--now", now)

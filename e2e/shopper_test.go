@@ -150,7 +150,8 @@ func (s *shopper) tap(selector string) {
 			const box = e.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
 			if (e.disabled || e.form?.ariaBusy || !e.contains(document.elementFromPoint(x, y))) return false;
 			sessionStorage.click = "missed";
-			addEventListener("click", event => {
+			removeEventListener("click", window.checkClick, true); // A redraw under the mouse gives no click at all.
+			addEventListener("click", window.checkClick = event => {
 				if (e.contains(event.target)) return void (sessionStorage.click = "hit");
 				event.preventDefault();
 				event.stopPropagation();
@@ -208,9 +209,9 @@ func (s *shopper) look(name string) {
 // spellsStations checks that Chinese text has the built-in line's end stations by their Chinese names.
 func (s *shopper) spellsStations(what, text string) {
 	s.t.Helper()
-	for _, name := range []string{"Beijing South", "Shanghai Hongqiao"} {
-		if s.language != "en" && strings.Contains(text, name) {
-			s.t.Errorf("%s says %q in %s:\n%s", what, name, s.language, text)
+	for name, chinese := range map[string]string{"Beijing South": "北京南", "Shanghai Hongqiao": "上海虹桥"} {
+		if s.language != "en" && strings.Count(text, name) > strings.Count(text, name+" "+chinese) {
+			s.t.Errorf("%s says only %q in %s:\n%s", what, name, s.language, text)
 		}
 	}
 }

@@ -79,11 +79,19 @@ func (b *board) compose(now time.Time) backend.Board {
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.free, b.free) })
 	for _, l := range lines[:min(len(lines), boardItems)] {
 		ride := l.run.Whole()
-		departs, from, to := ride.Departs().Format("01-02 15:04"), ride.Origin().Name, ride.Destination().Name
+		departs, from, to := ride.Departs().Format("01-02 15:04"), bothNames(ride.Origin()), bothNames(ride.Destination())
 		label := fmt.Sprintf("%s · %s · %s → %s", ride.Number(), departs, from, to)
 		board.Items = append(board.Items, backend.BoardItem{
 			Label: fmt.Sprintf("%.*s", maxLabelRunes, label), Remaining: l.left, SoldOut: l.left == 0,
 		})
 	}
 	return board
+}
+
+// bothNames adds a station's Chinese name, if the feed has one: a board is the same in every visitor's language.
+func bothNames(station *timetable.Station) string {
+	if chinese := station.Names["zh-Hans"]; chinese != "" && chinese != station.Name {
+		return station.Name + " " + chinese
+	}
+	return station.Name
 }
