@@ -630,7 +630,7 @@ components:
         change:
           type: string
           examples: [retimed, reseated, restored, withdrawn, stop_dropped, no_seat]
-          description: What a newer timetable or fleet has done to it. With one of the last three it cannot be used, and has no `seats`.
+          description: What a newer timetable or fleet has done to it. With one of the last three it cannot be used. With `no_seat` it has no `seats`.
         free_refund: { type: boolean, description: "The railway has changed the order, so refunding this ticket costs no fee." }
         sold_departs: { type: string, format: date-time, description: Given with `sold_arrives` when the times have changed. }
         sold_arrives: { type: string, format: date-time }

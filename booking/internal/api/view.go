@@ -97,8 +97,8 @@ func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party, s
 	b = appendText(b, `,"passenger":`, passenger.Name)
 	b = appendText(b, `,"document":`, document.MaskNumber(passenger.Document))
 	b = append(appendText(b, `,"class":`, ticket.Class), `,"seats":[`...)
-	for _, seat := range ticket.UsableSeats() {
-		if seat.Label == "" {
+	for _, seat := range ticket.Seats {
+		if seat.Label == "" || ticket.Change == order.NoSeat {
 			continue
 		}
 		_, berth, _ := strings.Cut(seat.Label, "-")

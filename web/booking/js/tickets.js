@@ -26,6 +26,9 @@ export const stateBadge = (state) => h("span", { class: `badge ${tones[state] ??
 /** @param {Ticket} ticket */
 const live = (ticket) => /^(held|paid)$/.test(ticket.state) && !unusable(ticket);
 
+/** @param {Ticket} ticket */
+const seatsOf = (ticket) => (unusable(ticket) ? [] : ticket.seats.filter((seat) => seat.seat));
+
 /** What the railway does to a whole ride is said once, and not on each of its tickets. */
 const aboutRide = /^(withdrawn|stop_dropped|run_cancelled|connection_lost)$/;
 
@@ -61,7 +64,7 @@ export function ticketsView(tickets) {
       rideNotices(riding),
       riding.map(ticketView),
     );
-    const seats = riding.filter(live).flatMap((ticket) => ticket.seats.filter((seat) => seat.seat));
+    const seats = riding.filter(live).flatMap(seatsOf);
     const maps = [...new Set(seats.map((seat) => seat.car))].map((car) =>
       carMap(
         first,
@@ -78,7 +81,7 @@ export function ticketsView(tickets) {
 
 /** @param {Ticket} ticket */
 function ticketView(ticket) {
-  const seats = ticket.seats.filter((seat) => seat.seat);
+  const seats = seatsOf(ticket);
   const places = seats.map((seat) =>
     h("p", {}, h("span", { class: "place" }, seatName(ticket, seat)), seats.length > 1 && stretch(ticket, seat)),
   );
