@@ -157,8 +157,12 @@ func TestBookingGuardsItsDataFolder(t *testing.T) {
 		}
 	}
 
-	whole, torn := railOrder(s, ride, 1), railOrder(s, ride, 2)
+	whole, mark := railOrder(s, ride, 1), filepath.Join(s.Data, "ledger.mark")
+	var markBefore []byte
+	rewrite(mark, func(text []byte) []byte { markBefore = text; return text })
+	torn := railOrder(s, ride, 2)
 	s.Kill()
+	rewrite(mark, func([]byte) []byte { return markBefore }) // A commit that a crash tears never gets to the mark.
 	rewrite(file+"-wal", func(log []byte) []byte { return log[:len(log)-100] })
 	s.restart()
 	if first, last := whole.call(s, "GET", ""), torn.call(s, "GET", ""); first.State != "held" ||

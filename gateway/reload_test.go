@@ -51,7 +51,7 @@ func TestAReloadChangesTheRulesAndKeepsPlacesSessionsAndConnections(t *testing.T
 		t.Errorf("a request in flight, a session and a bypass got %q", got)
 	}
 	trace := &httptrace.ClientTrace{ConnectStart: func(string, string) { t.Error("the connection was lost") }}
-	request, _ := http.NewRequest("GET", s.url+api+"status", nil)
+	request, _ := http.NewRequest(http.MethodGet, s.url+api+"status", nil)
 	response, err := waiter.client.Do(request.WithContext(httptrace.WithClientTrace(t.Context(), trace)))
 	if err != nil {
 		t.Fatal(err)

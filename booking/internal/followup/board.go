@@ -79,7 +79,8 @@ func (b *board) compose(now time.Time) backend.Board {
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.free, b.free) })
 	for _, l := range lines[:min(len(lines), boardItems)] {
 		ride := l.run.Whole()
-		departs, from, to := ride.Departs().Format("01-02 15:04"), bothNames(ride.Origin()), bothNames(ride.Destination())
+		departs := ride.Departs().Format("01-02 15:04")
+		from, to := bothNames(ride.Origin()), bothNames(ride.Destination())
 		label := fmt.Sprintf("%s · %s · %s → %s", ride.Number(), departs, from, to)
 		board.Items = append(board.Items, backend.BoardItem{
 			Label: fmt.Sprintf("%.*s", maxLabelRunes, label), Remaining: l.left, SoldOut: l.left == 0,
