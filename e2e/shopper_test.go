@@ -232,6 +232,7 @@ func (s *shopper) searches(from, to, date string) {
 	s.t.Helper()
 	s.types("from", from)
 	s.types("to", to)
+	s.until(`(document.activeElement.blur(), true)`) // On a phone, the open suggestions cover the button.
 	s.picks("date", date)
 	s.tap(".search [type=submit]")
 }
