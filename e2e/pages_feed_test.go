@@ -90,7 +90,7 @@ func regionalFeed(t *testing.T, shared bookingSite) {
 	s.tap("#place")
 	s.sees("#checkout", "2,900")
 	s.tap("#checkout")
-	s.sees("main", "2,900")
+	s.sees("#pay", "HUF 2900.00")
 	s.tap("#pay")
 	s.has("paid")
 	s.counts(".car", 2)
