@@ -211,3 +211,15 @@ func BenchmarkPoll(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkJoin(b *testing.B) {
+	f := newFixture(b)
+	if err := f.room.Propose("test", &state.Patched{Limits: state.SomeLimits{"capacity": 1e9}}); err != nil {
+		b.Fatal(err)
+	}
+	ctx := parse(b, strings.Replace(pollLine, "poll", "join", 1)+"Accept: */*")
+	b.ReportAllocs()
+	for b.Loop() {
+		f.serve(ctx)
+	}
+}
