@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,8 +40,8 @@ func (a *api) pay(w http.ResponseWriter, r *http.Request, o *order.Order) error 
 func (a *api) openCheckout(r *http.Request, o *order.Order) (payments.Page, error) {
 	first, last := o.Rides[0], o.Rides[len(o.Rides)-1]
 	day, languages := first.From.Time.Format(time.DateOnly), r.Header.Get("Accept-Language")
-	from := cmp.Or(a.Timetable.TranslatedName(first.From.Station, languages), first.From.Name)
-	to := cmp.Or(a.Timetable.TranslatedName(last.To.Station, languages), last.To.Name)
+	from := a.Timetable.TranslatedName(first.From.Station, first.From.Name, languages)
+	to := a.Timetable.TranslatedName(last.To.Station, last.To.Name, languages)
 	page, err := a.Provider.Checkout(r.Context(), payments.Checkout{
 		Order: o.Number.String(), Amount: o.Total(), Currency: o.Currency,
 		Description: fmt.Sprintf("%s %s, %s → %s", day, first.Number, from, to),

@@ -1,6 +1,7 @@
 package timetable
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -36,14 +37,14 @@ func (f *feed) readTranslations() error {
 }
 
 // TranslatedName returns the feed's name for a station in the first language of an Accept-Language header.
-// It is empty if the feed has no such name, or no longer has the station.
-func (t *Timetable) TranslatedName(stationID, languages string) string {
+// It returns the name as sold if the feed has no such name, or no longer has the station.
+func (t *Timetable) TranslatedName(stationID, sold, languages string) string {
 	station, found := t.Station(stationID)
 	tags, _, _ := language.ParseAcceptLanguage(languages)
 	if !found || len(tags) == 0 {
-		return ""
+		return sold
 	}
-	return station.Names[plainTag(tags[0].String())]
+	return cmp.Or(station.Names[plainTag(tags[0].String())], sold)
 }
 
 // addPlainTags lets a name tagged fr-CA be found as fr, and one tagged zh-CN as zh-Hans, unless the feed has those too.
