@@ -53,9 +53,17 @@ func transferThenRefund(t *testing.T, site bookingSite) {
 	s.visit("/")
 	s.tap(".search [type=submit]")
 	s.reads(".error", "form.required")
+	// The suggestions for the last letter arrive after the visitor has moved to a station.
+	s.until(`(real => window.fetch = async (url, request) => {
+		if (String(url).endsWith("q=beiji")) await new Promise(resolve => window.answerLate = resolve);
+		return real(url, request);
+	})(window.fetch)`)
 	s.presses("beij")
 	s.counts("[role=option]", 1)
-	s.presses(kb.ArrowDown)
+	s.presses("i" + kb.ArrowDown)
+	early := s.until(`document.querySelector("[role=option][aria-selected=true]").id`)
+	s.until(`answerLate() ?? true`)
+	s.until(`document.querySelector("[role=option][aria-selected=true]").id !== %q`, early)
 	s.look("suggestions")
 	s.presses(kb.Enter)
 	s.sees("[name=from]", map[string]string{"en": "Beijing South", "zh-Hans": "北京南"}[s.language])

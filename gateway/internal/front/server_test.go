@@ -263,9 +263,10 @@ func TestIdleConnectionsHoldNoBuffers(t *testing.T) {
 		dial(t, listener).expect(notInline, 200, "/full")
 	}
 	eventually(t, "all are given back", server.allInline)
-	if each := (heap() - before) / connections; each > 4<<10 {
-		t.Errorf("an idle connection and its client hold %d bytes of heap", each)
-	}
+	// A responder that the pool has dropped is freed only after its cleanup has run, on another goroutine.
+	eventually(t, "an idle connection and its client hold at most 4 KB of heap", func() bool {
+		return (heap()-before)/connections <= 4<<10
+	})
 }
 
 func TestAnInlineAnswerAllocatesNothing(t *testing.T) {

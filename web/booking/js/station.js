@@ -37,6 +37,7 @@ export class StationField {
       "aria-expanded": "false",
       oninput: () => {
         this.#station = null;
+        this.#highlight(-1);
         this.#suggest();
       },
       onclick: () => this.#suggest(),
@@ -80,6 +81,8 @@ export class StationField {
 
   /** @param {Station[]} stations */
   #offer(stations) {
+    // A slow answer may arrive after the visitor has moved to a station in the list before it.
+    const highlighted = this.#suggestions[this.#active]?.id;
     this.#suggestions = stations;
     const options = stations.map((station) => {
       /** @param {Event} event */
@@ -91,7 +94,7 @@ export class StationField {
     });
     fill(this.#list, options).hidden = !options.length;
     this.#input.ariaExpanded = String(options.length > 0);
-    this.#highlight(-1);
+    this.#highlight(stations.findIndex(({ id }) => id === highlighted));
   }
 
   /** @param {number} index */
