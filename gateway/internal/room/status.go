@@ -48,6 +48,7 @@ type Counts struct {
 	JoinedTotal, AdmittedTotal      uint64
 	Wait                            Wait // For someone who joined now.
 	Stalled                         bool
+	SiteDown                        bool // The origin does not answer, so nobody is admitted.
 }
 
 // Counts returns the room's totals.

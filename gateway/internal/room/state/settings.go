@@ -12,6 +12,7 @@ func init() {
 	register(98, &AdaptiveSet{})
 	register(99, &Adapted{})
 	register(100, &SecretUsed{})
+	register(101, &SwitchMode{})
 }
 
 // Mode says whether a room lets visitors join and enter.
@@ -19,14 +20,15 @@ type Mode string
 
 // The modes.
 const (
-	ModeOpen   Mode = "open"
-	ModePaused Mode = "paused"
-	ModeClosed Mode = "closed"
-	ModeBypass Mode = "bypass"
+	ModeOpen    Mode = "open"
+	ModePaused  Mode = "paused"
+	ModeSoldOut Mode = "sold_out" // As paused, except in what visitors are told.
+	ModeClosed  Mode = "closed"
+	ModeBypass  Mode = "bypass"
 )
 
 // Modes lists them.
-var Modes = []Mode{ModeOpen, ModePaused, ModeClosed, ModeBypass}
+var Modes = []Mode{ModeOpen, ModePaused, ModeSoldOut, ModeClosed, ModeBypass}
 
 // Limits are the settings of the scope setting.Limit. A session keeps the times that it started with.
 type Limits struct {
@@ -99,6 +101,20 @@ func (r *Patched) apply(s *Room) Result {
 	if r.Message != nil {
 		s.Settings.Message = *r.Message
 	}
+	return Result{}
+}
+
+// SwitchMode changes the mode only from a given one, so that a backend never undoes what an operator has decided.
+type SwitchMode struct {
+	From Mode `json:"from"`
+	To   Mode `json:"to"`
+}
+
+func (r *SwitchMode) apply(s *Room) Result {
+	if s.Settings.Mode != r.From && s.Settings.Mode != r.To {
+		return Result{Err: ErrOtherMode}
+	}
+	s.Settings.Mode, s.Changed = r.To, true
 	return Result{}
 }
 

@@ -23,6 +23,7 @@ var (
 	ErrKeySpent     = errors.New("the proof of work has been used or has expired")
 	ErrVoided       = errors.New("the invite has been voided")
 	ErrFinished     = errors.New("the invite has had its turn in this sale")
+	ErrOtherMode    = errors.New("an operator has put the room in another mode")
 	ErrNotFound     = errors.New("the room has no such thing")
 	ErrConflict     = errors.New("the room's state does not allow it")
 )
