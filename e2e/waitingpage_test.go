@@ -34,7 +34,7 @@ func testWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T, tab page
 	browser.CheckAccessibility(tab.ctx, t)
 
 	v.scheduleSale(48*time.Hour, `"name": "Gala"`)
-	tab.see("#next", "Gala has a line of its own")
+	tab.see("#next", "Entries for Gala open on")
 
 	// Another tab's news stands in for lines that would take hours to make.
 	for status, want := range map[string]string{

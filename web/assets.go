@@ -77,8 +77,10 @@ func loadAssets(config Config) (*assets, error) {
 	return a, nil
 }
 
+func builtInStyle() string { return builtIn("shared/base.css") + builtIn("waiting/wait.css") }
+
 func stylesheet(config Config) (string, error) {
-	style := builtIn("shared/base.css") + builtIn("waiting/wait.css")
+	style := builtInStyle()
 	if config.Colour != "" {
 		accent, err := accentStyle(config.Colour)
 		if err != nil {

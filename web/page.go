@@ -117,12 +117,16 @@ func situation(view View) string {
 	switch {
 	case view.State != Waiting:
 		return string(view.State)
-	case view.Mode == "paused":
-		return "paused"
+	case view.Mode == "paused" || view.Mode == "sold_out":
+		return view.Mode
 	case view.Mode == "closed":
 		return "held"
+	case view.SiteDown:
+		return "site_down"
 	case view.Stalled:
 		return "stalled"
+	case view.Moved:
+		return "moved"
 	}
 	return string(Waiting)
 }
@@ -130,7 +134,8 @@ func situation(view View) string {
 // pollAfter returns zero for a state that only the visitor can change.
 func pollAfter(view View) time.Duration {
 	switch view.State {
-	case InviteRequired, BadInvite, InviteVoid, InviteUsed, Left, Expired, Void, Finished, CookiesBlocked, LateForm:
+	case InviteRequired, BadInvite, InviteVoid, InviteUsed, Left, Expired, Void, Finished, CookiesBlocked, LateForm,
+		SaleEnded, SaleCancelled, Cleared, OriginDown, BadStaffLink, AlreadySent, SaleEntries:
 		return 0
 	case WorkRequired:
 		return time.Millisecond

@@ -125,7 +125,7 @@ func TestPageNamesTheSaleInProgressOrTheNext(t *testing.T) {
 	pages := newPages(t, Config{})
 	for state, want := range map[string]string{
 		"open":      "<Gala {time}>|",
-		"scheduled": "|<Gala {time}> has a line of its own, which you can join from 2030-05-01 08:00 UTC.",
+		"scheduled": "|Entries for <Gala {time}> open on 2030-05-01 08:00 UTC.",
 	} {
 		sale := Sale{Name: "<Gala {time}>", State: state, EntriesOpenAt: time.Date(2030, 5, 1, 8, 0, 0, 0, time.UTC)}
 		body, _ := render(t, pages, View{State: Closed, Notice: Notice{Sale: sale}})

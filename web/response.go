@@ -23,6 +23,15 @@ func newResponse(contentType, cacheControl string, body []byte) Response {
 	}}
 }
 
+func pageResponse(html []byte, words *translation, policy string) Response {
+	response := newResponse("text/html; charset=utf-8", "no-store", html)
+	response.Header["Content-Language"] = words.tag.String()
+	response.Header["Vary"] = "Accept-Encoding, Accept-Language"
+	response.Header["Referrer-Policy"] = "same-origin"
+	response.Header["Content-Security-Policy"] = policy
+	return response
+}
+
 func (r Response) with(name, value string) Response {
 	r.Header = maps.Clone(r.Header)
 	r.Header[name] = value

@@ -18,13 +18,15 @@ func Samples() []Sample {
 	}
 	paused, held, stalled, offline := inLine, inLine, inLine, inLine
 	paused.Mode, held.Mode, stalled.Stalled, offline.State = "paused", "closed", true, "offline"
-	board, soldOut := inLine, inLine
+	moved, soldOut, siteDown := inLine, inLine, inLine
+	moved.Moved, moved.From, soldOut.Mode, siteDown.SiteDown = true, 0, "sold_out", true
+	board, boardSoldOut := inLine, inLine
 	board.Notice.Board = []BoardItem{
 		{Label: "Morning", SoldOut: true},
 		{Label: "Afternoon", Remaining: new(int64(48))},
 		{Label: "Evening"},
 	}
-	soldOut.Notice.SoldOut = true
+	boardSoldOut.Notice.SoldOut = true
 	early := View{
 		State: Early, Now: now, OpensAt: now.Add(754 * time.Second), Undrawn: true, Receipt: true,
 		Notice: Notice{Sale: Sale{Name: "Spring sale"}},
@@ -34,13 +36,16 @@ func Samples() []Sample {
 	entries := now.Add(26 * time.Hour).Truncate(time.Hour)
 	next := Notice{Sale: Sale{Name: "Spring sale", State: "scheduled", EntriesOpenAt: entries}}
 	samples := []Sample{
-		{"waiting", inLine}, {"board", board}, {"sold_out", soldOut},
+		{"waiting", inLine}, {"board", board}, {"board_sold_out", boardSoldOut},
 		{"next_sale", View{State: Closed, Notice: next}}, {"early", early}, {"drawn", drawn},
 		{"paused", paused}, {"held", held}, {"stalled", stalled}, {"offline", offline},
+		{"sold_out", soldOut}, {"site_down", siteDown}, {"moved", moved},
+		{"origin_down_form", View{State: OriginDown, SentForm: true, SiteDown: true}},
 	}
 	for _, state := range []State{
 		Called, "admitted", Closed, QueueFull, Unavailable, JoinLimit, InviteRequired, BadInvite, InviteVoid,
-		InviteUsed, WorkRequired, Left, Expired, Void, Finished, CookiesBlocked, LateForm,
+		InviteUsed, WorkRequired, Left, Expired, Void, Finished, SaleEnded, SaleCancelled, Cleared, SaleStarted,
+		CookiesBlocked, LateForm, AlreadySent, OriginDown, BadStaffLink, SaleEntries, NoRoom, BadLink, Busy,
 	} {
 		samples = append(samples, Sample{string(state), View{State: state}})
 	}

@@ -31,6 +31,29 @@ const (
 	LateForm       State = "late_form"
 )
 
+// The states of a visitor whose place was dropped with all the others. With SaleStarted, the page joins again.
+const (
+	SaleEnded     State = "sale_ended"
+	SaleCancelled State = "sale_cancelled"
+	Cleared       State = "cleared"
+	SaleStarted   State = "sale_started"
+)
+
+// The states of pages that answer one request to the site, and do not follow the line.
+const (
+	OriginDown   State = "origin_down"
+	BadStaffLink State = "bad_staff_link"
+	AlreadySent  State = "already_sent"
+	SaleEntries  State = "sale_entries"
+)
+
+// The states for [Plain], which needs no room.
+const (
+	NoRoom  State = "no_room"
+	BadLink State = "bad_link"
+	Busy    State = "busy"
+)
+
 // View is one visitor's page. Only Room and State are always needed.
 type View struct {
 	Room  string
@@ -38,6 +61,12 @@ type View struct {
 	// Mode is the room's mode, and Stalled says that an open line has stopped moving.
 	Mode    string
 	Stalled bool
+	// SiteDown says that the origin is down: nobody is admitted, and places and sessions are kept.
+	SiteDown bool
+	// Moved says that the place went to the back after two turns that it did not use.
+	Moved bool
+	// SentForm says that the request which OriginDown answers was a form, which may have arrived.
+	SentForm bool
 
 	Ahead int64
 	// From is Ahead as the visitor first saw it, for the progress bar of a browser without JavaScript.

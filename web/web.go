@@ -119,12 +119,8 @@ func (p *Pages) Render(view View) (Response, error) {
 	if err := p.template.Execute(&html, page); err != nil {
 		return Response{}, fmt.Errorf("render the waiting page: %w", err)
 	}
-	response := newResponse("text/html; charset=utf-8", "no-store", html.Bytes())
-	response.Header["Content-Language"] = page.Language
-	response.Header["Vary"] = "Accept-Encoding, Accept-Language"
-	response.Header["Referrer-Policy"] = "same-origin"
 	// Browsers apply form-action to redirects too, and the invite form may end at the return URL.
-	response.Header["Content-Security-Policy"] = strings.TrimSpace(policy + origin(view.Return))
+	response := pageResponse(html.Bytes(), page.words, strings.TrimSpace(policy+origin(view.Return)))
 	if acceptsGzip(view.AcceptEncoding) {
 		return response.gzipped(), nil
 	}
