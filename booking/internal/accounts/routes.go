@@ -9,6 +9,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
+	"github.com/stanchion/stanchion/internal/role"
 )
 
 const maxBodyBytes = 8 << 10
@@ -64,7 +65,9 @@ func (a *Accounts) Routes() []route.Route {
 
 // AdminRoutes are the railway's routes, which the caller guards with the admin token.
 func (a *Accounts) AdminRoutes() []route.Route {
-	return []route.Route{a.write("PUT /v1/accounts/{login}/document", http.StatusOK, a.prove)}
+	prove := a.write("PUT /v1/accounts/{login}/document", http.StatusOK, a.prove)
+	prove.Role, prove.Action = role.Support, "prove_document"
+	return []route.Route{prove}
 }
 
 func (a *Accounts) read(pattern string, handle handler) route.Route {

@@ -19,7 +19,9 @@ type draft struct {
 	// unreviewed are the runs that this writer has yet to compare with its timetable and fleet.
 	unreviewed []*run
 
-	now  time.Time
+	now time.Time
+	// day is the one in whose books the batch goes. It does not follow a clock that goes back.
+	day  timetable.Date
 	rows []ledger.Row
 	// fired has left the state's heap, and goes back if the batch is not stored.
 	fired []deadline
@@ -49,6 +51,7 @@ func newDraft(s *state, terms Terms) *draft {
 
 func (d *draft) begin(now time.Time) {
 	d.now, d.rows, d.fired = now, nil, d.fired[:0]
+	d.day = max(d.state.day, timetable.DateOf(now.In(d.state.timetable.Zone)))
 	clear(d.orders)
 	clear(d.byDocument)
 	clear(d.byRun)
@@ -68,6 +71,7 @@ func (d *draft) abandon() {
 func (d *draft) nextSeq() uint64 { return d.state.seq + uint64(len(d.rows)) + 1 }
 
 func (d *draft) write(entry ledger.Entry) {
+	entry.Booked.Day, entry.Booked.At = d.day, d.now.Unix()
 	d.rows = append(d.rows, ledger.Encode(d.nextSeq(), entry))
 }
 
@@ -97,7 +101,7 @@ func (d *draft) status(key timetable.Run) ledger.RunStatus {
 
 func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
 	status.Run = key.Key()
-	keepCars(d.train(key), d.status(key).KeptCars, status.KeptCars)
+	keepBack(d.train(key), d.status(key), status)
 	d.statuses[key] = status
 	d.write(ledger.Entry{Run: &status})
 }
@@ -114,7 +118,7 @@ func (d *draft) train(key timetable.Run) *seats.Train {
 		return nil
 	}
 	stored := d.stored(key)
-	keepCars(train, nil, stored.status.KeptCars)
+	keepBack(train, ledger.RunStatus{}, stored.status)
 	for _, id := range stored.orders {
 		o := d.state.orders[id]
 		for i := range o.Tickets {
@@ -137,7 +141,7 @@ func (d *draft) put(o *order.Order) {
 	if o.Personal != nil && o.Personal.Row == 0 {
 		o.Personal.Row = d.nextSeq()
 	}
-	d.write(ledger.Entry{Order: o})
+	d.write(ledger.Entry{Order: o, Booked: ledger.Booked{Movements: order.MovementsOf(before, o)}})
 	d.unpaid.follow(before, o)
 	d.state.moveSeats(before, o, d.train)
 	if before == nil {

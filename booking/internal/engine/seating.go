@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/seats"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
@@ -116,12 +117,19 @@ func wantOf(ticket *order.Ticket) seats.Want {
 	return seats.Want{Class: ticket.Class, Letter: ticket.Letter, Level: ticket.Berth}
 }
 
-// keepCars passes over a car that a newer fleet lacks: there is nothing in it to sell.
-func keepCars(train *seats.Train, before, after []int) {
+// keepBack follows a run's kept cars and quotas. It passes over what a newer fleet lacks, which cannot be sold anyway.
+func keepBack(train *seats.Train, before, after ledger.RunStatus) {
 	if train == nil {
 		return
 	}
-	for _, car := range slices.Concat(before, after) {
-		_ = train.Keep(car, slices.Contains(after, car))
+	keep := func(status ledger.RunStatus, kept bool) {
+		for _, car := range status.KeptCars {
+			_ = train.Keep(car, kept)
+		}
+		for _, quota := range status.Quotas {
+			train.KeepPlaces(quota.Places, kept)
+		}
 	}
+	keep(before, false)
+	keep(after, true)
 }

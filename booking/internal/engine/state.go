@@ -18,6 +18,8 @@ type state struct {
 	epoch  uint64
 	writer string
 	lastID uint64
+	// day is the latest whose books have a row.
+	day timetable.Date
 
 	orders     map[uint64]*order.Order
 	byKey      map[[16]byte]uint64
@@ -79,14 +81,14 @@ func (s *state) apply(seq uint64, entry ledger.Entry) (before *order.Order, err 
 	if err := checkNext(s.seq, seq); err != nil {
 		return nil, err
 	}
-	s.seq = seq
+	s.seq, s.day = seq, max(s.day, entry.Booked.Day)
 	switch {
 	case entry.Order != nil:
 		return s.applyOrder(entry.Order), nil
 	case entry.Run != nil:
 		found, _ := s.timetable.Run(entry.Run.Run)
 		r := s.run(found, entry.Run.Run)
-		keepCars(r.train, r.status.KeptCars, entry.Run.KeptCars)
+		keepBack(r.train, r.status, *entry.Run)
 		r.status = *entry.Run
 	case entry.Epoch != 0:
 		s.epoch, s.writer = entry.Epoch, entry.Writer

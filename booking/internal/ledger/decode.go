@@ -36,8 +36,7 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 			r.fail()
 		}
 	case kindRun:
-		entry.Run = &RunStatus{Run: d.word(&r), Cancelled: r.flag()}
-		entry.Run.KeptCars = list(&r, nil, func(car *int) { *car = int(r.uint()) })
+		entry.Run = d.run(&r)
 	case kindTakeover:
 		entry.Epoch, entry.Writer = r.uint(), r.text()
 	case kindNotified:
@@ -45,6 +44,7 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 	default:
 		r.fail()
 	}
+	entry.Booked = d.booked(&r)
 	if err := r.done(); err != nil {
 		return Entry{}, fmt.Errorf("row %d: %w", row.Seq, err)
 	}

@@ -30,12 +30,7 @@ func Encode(seq uint64, entry Entry) Row {
 		}
 	case entry.Run != nil:
 		w.uint(kindRun)
-		w.text(entry.Run.Run)
-		w.flag(entry.Run.Cancelled)
-		w.count(len(entry.Run.KeptCars))
-		for _, car := range entry.Run.KeptCars {
-			w.count(car)
-		}
+		w.run(entry.Run)
 	case entry.Epoch != 0:
 		w.uint(kindTakeover)
 		w.uint(entry.Epoch)
@@ -44,6 +39,7 @@ func Encode(seq uint64, entry Entry) Row {
 		w.uint(kindNotified)
 		w.uint(entry.Notified)
 	}
+	w.booked(&entry.Booked)
 	row.Body = w.finish(seq)
 	return row
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/seats"
 )
 
 const sampleSeq = 7
@@ -41,7 +42,11 @@ func samples() []Entry {
 			Personal: &order.Personal{Documents: []order.Hash{{11}, {12}}, Sealed: []byte("sealed"), Row: sampleSeq},
 		}},
 		{Order: &order.Order{Number: order.Number{ID: 1}, State: order.Rejected, Reason: order.SoldOut}},
-		{Run: &RunStatus{Run: "2026-03-03_G1", Cancelled: true, KeptCars: []int{1, 16}}},
+		{Run: &RunStatus{
+			Run: "2026-03-03_G1", Cancelled: true, KeptCars: []int{1, 16}, Delay: Delay{20, "Snow", 5},
+			Quotas: []Quota{{"counter", "second", []seats.Place{{Car: 2, Label: "1A"}}, time.Hour}},
+		}},
+		{Order: &order.Order{}, Booked: Booked{20515, []order.Movement{{Kind: order.FeeKept, Index: 1, Amount: 7}}, 9}},
 		{Epoch: 3, Writer: "http://10.0.0.1:8090"},
 		{Notified: 99},
 	}

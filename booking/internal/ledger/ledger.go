@@ -28,6 +28,7 @@ type Entry struct {
 	Writer string
 	// Notified says that the notices of every row up to this one are in the outbox.
 	Notified uint64
+	Booked   Booked
 }
 
 // RunStatus is what the railway has decided about one run.
@@ -36,4 +37,6 @@ type RunStatus struct {
 	Cancelled bool
 	// KeptCars are not sold through this channel.
 	KeptCars []int
+	Quotas   []Quota
+	Delay    Delay
 }

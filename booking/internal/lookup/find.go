@@ -14,6 +14,7 @@ import (
 	"github.com/stanchion/stanchion/internal/document"
 	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
+	"github.com/stanchion/stanchion/internal/role"
 )
 
 // Each query names its table's partition key.
@@ -49,10 +50,10 @@ type found struct {
 	number order.Number
 }
 
-// Route is a POST, so that no document ends up in a log of URLs. The caller guards it with the admin token.
+// Route is a POST, so that no document ends up in a log of URLs.
 func (f Finder) Route() route.Route {
 	api := httpapi.API{Name: "look-up", Fault: errUnavailable, Log: slog.Default()}
-	return route.Route{Pattern: "POST /v1/lookup", Needs: route.Current, Handler: api.Serve(f.find)}
+	return route.Route{Pattern: "POST /v1/lookup", Needs: route.Current, Role: role.Support, Handler: api.Serve(f.find)}
 }
 
 func (f Finder) find(w http.ResponseWriter, r *http.Request) error {

@@ -17,6 +17,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/vault"
 	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
+	"github.com/stanchion/stanchion/internal/role"
 )
 
 const maxBodyBytes = 16 << 10
@@ -51,32 +52,41 @@ type routes struct {
 func Routes(config Config) []route.Route {
 	a := &routes{config, httpapi.API{Name: "railway", Explain: explain, Fault: errInternal, Log: config.Log}}
 	return []route.Route{
-		a.route("GET /v1/runs", route.Current, a.listRuns),
-		a.route("GET /v1/runs/{run}", route.Current, a.onRun(a.showRun)),
-		a.route("GET /v1/runs/{run}/passengers.csv", route.Current, a.onRun(a.listPassengers)),
-		a.route("POST /v1/runs/{run}/keep", route.Writer, a.onRun(a.keepCars(true))),
-		a.route("POST /v1/runs/{run}/release", route.Writer, a.onRun(a.keepCars(false))),
-		a.route("POST /v1/runs/{run}/cancel", route.Writer, a.onRun(a.cancelRun)),
-		a.route("GET /v1/orders/{order}", route.Current, a.onOrder(a.showOrder)),
-		a.route("POST /v1/orders/{order}/revoke", route.Writer, a.onOrder(a.revokeOrder)),
-		a.route("POST /v1/orders/find", route.Current, a.findOrders),
-		a.route("GET /v1/displaced", route.Current, a.listDisplaced),
-		a.route("GET /v1/refunds/failed", route.Current, a.listFailedRefunds),
-		a.route("POST /v1/refunds/{refund}/retry", route.Writer, a.onFailedRefund(retry)),
-		a.route("POST /v1/refunds/{refund}/settle", route.Writer, a.onFailedRefund(settle)),
-		a.route("/", route.Recent, func(http.ResponseWriter, *http.Request) error { return errNoRoute }),
+		a.read("GET /v1/runs", role.Viewer, a.listRuns),
+		a.read("GET /v1/runs/{run}", role.Viewer, a.onRun(a.showRun)),
+		a.read("GET /v1/runs/{run}/passengers.csv", role.Support, a.onRun(a.listPassengers)),
+		a.change("POST /v1/runs/{run}/keep", role.Operator, "keep_cars", a.onRun(a.keepCars(true))),
+		a.change("POST /v1/runs/{run}/release", role.Operator, "release_cars", a.onRun(a.keepCars(false))),
+		a.change("POST /v1/runs/{run}/cancel", role.Operator, "cancel_run", a.onRun(a.cancelRun)),
+		a.read("GET /v1/orders/{order}", role.Support, a.onOrder(a.showOrder)),
+		a.change("POST /v1/orders/{order}/revoke", role.Operator, "revoke", a.onOrder(a.revokeOrder)),
+		a.read("POST /v1/orders/find", role.Support, a.findOrders),
+		a.read("GET /v1/displaced", role.Support, a.listDisplaced),
+		a.read("GET /v1/refunds/failed", role.Support, a.listFailedRefunds),
+		a.change("POST /v1/refunds/{refund}/retry", role.Support, "retry_refund", a.onFailedRefund(retry)),
+		a.change("POST /v1/refunds/{refund}/settle", role.Operator, "settle_refund", a.onFailedRefund(settle)),
+		{Pattern: "/", Needs: route.Recent, Role: role.Viewer, Handler: a.serve(noRoute)},
 	}
 }
 
-func (a *routes) route(pattern string, needs route.Needs, handle httpapi.Handler) route.Route {
-	serve := func(w http.ResponseWriter, r *http.Request) error {
+func noRoute(http.ResponseWriter, *http.Request) error { return errNoRoute }
+
+func (a *routes) read(pattern string, least role.Role, handle httpapi.Handler) route.Route {
+	return route.Route{Pattern: pattern, Needs: route.Current, Role: least, Handler: a.serve(handle)}
+}
+
+func (a *routes) change(pattern string, least role.Role, action string, handle httpapi.Handler) route.Route {
+	return route.Route{Pattern: pattern, Needs: route.Writer, Role: least, Action: action, Handler: a.serve(handle)}
+}
+
+func (a *routes) serve(handle httpapi.Handler) http.Handler {
+	return a.http.Serve(func(w http.ResponseWriter, r *http.Request) error {
 		err := handle(w, r)
 		if errors.Is(err, engine.ErrNotWriter) {
 			route.AskWriter(w)
 		}
 		return err
-	}
-	return route.Route{Pattern: pattern, Needs: needs, Handler: a.http.Serve(serve)}
+	})
 }
 
 func explain(err error) *problem.Problem {

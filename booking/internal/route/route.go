@@ -2,7 +2,11 @@
 // ledger. A single node serves them all alike. In a cluster, that alone decides which node answers.
 package route
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/stanchion/stanchion/internal/role"
+)
 
 // Needs is what a route needs of the ledger.
 type Needs int
@@ -24,6 +28,10 @@ type Route struct {
 	Pattern string
 	Needs   Needs
 	Handler http.Handler
+	// Role is the least that a route of the admin address needs. If it is not set, that is role.Admin.
+	Role role.Role
+	// Action, such as "cancel_run", is the name under which it records who called it. A read has none.
+	Action string
 }
 
 // Provisional is a response that a node other than the writer holds back until the handler has returned.

@@ -1,0 +1,83 @@
+// Package role is what any API with named operators needs: their roles, their names, and their tokens.
+//
+// It stores nothing. A token is shown once, and whoever keeps the operators keeps only its Hash.
+package role
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/stanchion/stanchion/internal/problem"
+)
+
+// Role is what an operator may do. Each includes those before it.
+type Role string
+
+// The roles.
+const (
+	Viewer   Role = "viewer"
+	Support  Role = "support"
+	Operator Role = "operator"
+	Admin    Role = "admin"
+)
+
+// AdminName stands for the admin token wherever an operator is named, so no operator may have it.
+const AdminName = "admin"
+
+var (
+	ranks     = []Role{Viewer, Support, Operator, Admin}
+	validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]{0,63}$`)
+)
+
+// Parse reads a role as someone typed it. Its error reads on from the name of the field.
+func Parse(typed string) (Role, error) {
+	if role := Role(fold(typed)); slices.Contains(ranks, role) {
+		return role, nil
+	}
+	return "", errors.New("must be viewer, support, operator or admin")
+}
+
+// Allows reports whether r includes the needed role. A need that is not stated is Admin's.
+func (r Role) Allows(needed Role) bool {
+	return r == Admin || slices.Contains(ranks, needed) && slices.Index(ranks, r) >= slices.Index(ranks, needed)
+}
+
+// TooLow is the answer to an operator whose role does not allow the needed one.
+func TooLow(has, needed Role) *problem.Problem {
+	if needed == "" {
+		needed = Admin
+	}
+	return problem.New(http.StatusForbidden, "forbidden",
+		"This needs the role "+string(needed)+", and yours is "+string(has)+".")
+}
+
+// Name cleans an operator's name, which is in lower case so that no two differ by case alone.
+// Its error reads on from the name of the field.
+func Name(typed string) (string, error) {
+	switch name := fold(typed); {
+	case !validName.MatchString(name):
+		return "", errors.New("must be 1 to 64 letters, digits and . _ @ -, starting with a letter or digit")
+	case name == AdminName:
+		return "", errors.New("cannot be admin, which stands for the admin token")
+	default:
+		return name, nil
+	}
+}
+
+func fold(typed string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed))) }
+
+// NewToken returns a secret of 130 random bits, with a prefix that tells its kind, such as "operator".
+func NewToken(kind string) string { return "stanchion_" + kind + "_" + rand.Text() }
+
+// Hash is what to store of a token, and to find it by. A token is too random to need a slow hash.
+func Hash(token string) []byte {
+	sum := sha256.Sum256([]byte(token))
+	return sum[:]
+}
