@@ -29,15 +29,16 @@ func (h History) WriteCSV(w io.Writer) error {
 		rows = append(rows, slices.Concat(
 			cells(m.At.UTC().Format(time.RFC3339), "minute", m.Sale),
 			cells(m.Mode, m.Windows, m.Waiting, m.Present, m.Active, m.Joined, m.Admitted, low, high),
-			cells(m.Origin.Requests, m.Origin.Errors, m.Origin.LatencyMS), make([]string, len(changeColumns))))
+			cells(m.Origin.Requests, m.Origin.Errors, m.Origin.LatencyMS), make([]string, len(changeColumns)),
+			cells(m.Partial)))
 	}
 	for _, c := range h.Changes {
 		rows = append(rows, slices.Concat(
 			cells(c.At.UTC().Format(time.RFC3339), "change", c.Sale),
-			make([]string, len(minuteColumns)), cells(c.By, c.Action, c.Detail)))
+			make([]string, len(minuteColumns)), cells(c.By, c.Action, c.Detail), cells("")))
 	}
 	slices.SortStableFunc(rows, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
-	heading := slices.Concat([]string{"at", "kind", "sale"}, minuteColumns, changeColumns)
+	heading := slices.Concat([]string{"at", "kind", "sale"}, minuteColumns, changeColumns, []string{"partial"})
 	return sheet.Write(w, slices.Insert(rows, 0, heading))
 }
 

@@ -35,21 +35,24 @@ type Origin struct {
 
 // Minute is the room at the end of a minute, and what happened during it.
 type Minute struct {
-	At       time.Time `json:"at"`
-	Sale     string    `json:"sale,omitempty"`
-	Mode     string    `json:"mode"`
-	Windows  int       `json:"windows"`
-	Waiting  int       `json:"waiting"`
-	Present  int       `json:"present"`
-	Active   int       `json:"active"`
-	Joined   uint64    `json:"joined"`
-	Admitted uint64    `json:"admitted"`
-	Wait     *Wait     `json:"wait_seconds"`
-	Origin   Origin    `json:"origin"`
+	At      time.Time `json:"at"`
+	Sale    string    `json:"sale,omitempty"`
+	Mode    string    `json:"mode"`
+	Windows int       `json:"windows"`
+	Waiting int       `json:"waiting"`
+	Present int       `json:"present"`
+	Active  int       `json:"active"`
+	Flow
+	Wait    *Wait  `json:"wait_seconds"`
+	Origin  Origin `json:"origin"`
+	Partial bool   `json:"partial,omitempty"` // The minute has not ended.
 
-	// The room's totals are stored but not shown. By them the next row misses nothing, whichever gateway writes it.
-	JoinedTotal   uint64 `json:"joined_total,omitempty"`
-	AdmittedTotal uint64 `json:"admitted_total,omitempty"`
+	// These are stored but not shown. A gateway writes Totals, of which the log makes Flow and each sale's share of it.
+	// Release 0.1.0 wrote Flow, and the room's totals.
+	Totals        *Totals         `json:"totals,omitempty"`
+	Shares        map[string]Flow `json:"shares,omitempty"`
+	JoinedTotal   uint64          `json:"joined_total,omitempty"`
+	AdmittedTotal uint64          `json:"admitted_total,omitempty"`
 }
 
 // Change is something that an operator did, or had scheduled.
@@ -91,9 +94,17 @@ func firstFrom[Row Minute | Change](rows []Row, at func(Row) time.Time, from tim
 func (m Minute) at() time.Time { return m.At }
 func (c Change) at() time.Time { return c.At }
 
-func (h *History) add(rows History) error {
+// book is all that a log holds.
+type book struct {
+	History
+	Counted Totals `json:"counted"` // What the minutes account for.
+}
+
+func (b *book) add(rows History) error {
+	h := &b.History
 	for _, minute := range rows.Minutes {
 		if i := firstFrom(h.Minutes, Minute.at, minute.At); i == len(h.Minutes) || !h.Minutes[i].At.Equal(minute.At) {
+			b.Counted = b.Counted.count(&minute)
 			h.Minutes = slices.Insert(h.Minutes, i, minute)
 		}
 	}
@@ -114,7 +125,7 @@ func (h *History) add(rows History) error {
 
 // Log is the history of one room. It is safe for concurrent use.
 type Log struct {
-	*journal.Store[History, History]
+	*journal.Store[book, History]
 
 	lock    sync.Mutex
 	pending []History
@@ -122,7 +133,7 @@ type Log struct {
 
 // Open replays a history's journal.
 func Open(open journal.Opener) (*Log, error) {
-	store, err := journal.OpenStore(open, (*History).add)
+	store, err := journal.OpenStore(open, (*book).add)
 	return &Log{Store: store}, err
 }
 
@@ -139,36 +150,8 @@ func (l *Log) Add(rows ...History) error {
 	return nil
 }
 
-// LastMinute returns the latest minute, stored or still to be, or else the zero one.
-func (l *Log) LastMinute() (last Minute) {
-	take := func(h *History) {
-		if n := len(h.Minutes); n > 0 && h.Minutes[n-1].At.After(last.At) {
-			last = h.Minutes[n-1]
-		}
-	}
-	l.Read(take)
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	for i := range l.pending {
-		take(&l.pending[i])
-	}
-	return last
-}
-
-// Since returns the history from a time on: of one sale, or all of it if sale is empty.
-func (l *Log) Since(from time.Time, sale string) History {
-	found := History{Minutes: []Minute{}, Changes: []Change{}}
-	l.Read(func(h *History) {
-		for _, minute := range h.Minutes[firstFrom(h.Minutes, Minute.at, from):] {
-			if minute.JoinedTotal, minute.AdmittedTotal = 0, 0; sale == "" || minute.Sale == sale {
-				found.Minutes = append(found.Minutes, minute)
-			}
-		}
-		for _, change := range h.Changes[firstFrom(h.Changes, Change.at, from):] {
-			if change.ID = ""; sale == "" || change.Sale == sale {
-				found.Changes = append(found.Changes, change)
-			}
-		}
-	})
-	return found
+// Counted returns the totals that the stored minutes account for. The caller must not change them.
+func (l *Log) Counted() (counted Totals) {
+	l.Read(func(b *book) { counted = b.Counted })
+	return counted
 }

@@ -1,13 +1,17 @@
 package operator
 
 import (
+	"cmp"
 	"mime"
 	"net/http"
+
+	"github.com/stanchion/stanchion/gateway/internal/history"
 )
 
 func getHistory(c *call) (any, error) {
-	since, err := c.moment("since")
-	if err != nil {
+	since, sinceErr := c.moment("since")
+	latest, limitErr := c.number("limit", 0, 1, maxPage)
+	if err := cmp.Or(sinceErr, limitErr); err != nil {
 		return nil, err
 	}
 	sale, format := c.URL.Query().Get("sale"), c.URL.Query().Get("format")
@@ -21,7 +25,7 @@ func getHistory(c *call) (any, error) {
 		}
 		name += "-" + sale
 	}
-	past := c.room.History.Since(since, sale)
+	past := c.room.Past(history.Query{From: since, Sale: sale, Latest: latest})
 	if format != "csv" {
 		return past, nil
 	}

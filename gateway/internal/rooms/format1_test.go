@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/history"
 )
 
 // oldChange is a journal of format 1 that holds one change of the history.
@@ -21,7 +22,7 @@ func oldChange() [][]byte {
 
 func expectOldChange(t *testing.T, r *Room) {
 	t.Helper()
-	if got := r.History.Since(time.Time{}, "").Changes; len(got) != 1 || got[0].Action != "clear_line" {
+	if got := r.Past(history.Query{}).Changes; len(got) != 1 || got[0].Action != "clear_line" {
 		t.Errorf("the history is %+v", got)
 	}
 }

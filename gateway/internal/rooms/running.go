@@ -35,9 +35,8 @@ type Running struct {
 	Bypassed atomic.Int64 // Requests without a session that are at the origin.
 	WarnedAt atomic.Int64 // The second in which a failure of the origin was last logged.
 
-	minute     adaptive.Period
-	minuteSale string
-	timers     timers
+	minute atomic.Pointer[adaptive.Period]
+	timers timers
 }
 
 // openRunning opens the room's two journals side by side, because each may have to wait for an election.
@@ -63,7 +62,7 @@ func (g *Registry) openRunning(rules *Rules) (*Running, error) {
 	r.Staff = staff.New(r.Room, config.Secrets, r.Log)
 	r.Origin = adaptive.NewWatcher(r.Room, r.Log)
 	r.Notice = notice.Of(r.Room)
-	r.minute.Start = r.Now()
+	r.minute.Store(&adaptive.Period{Start: r.Now()})
 
 	r.timers.add(room.TickEvery, func(context.Context) { r.Tick() })
 	r.timers.add(tickEvery, func(ctx context.Context) { r.report(r.Sales.Draws.Tick(ctx)) })
@@ -102,37 +101,4 @@ func (r *Running) Record(c history.Change) {
 	if err := r.History.Add(history.History{Changes: []history.Change{c}}); err != nil {
 		r.Log.Error("the change is in force, but not yet in the history", "action", c.Action, "error", err)
 	}
-}
-
-// endMinute returns the row of a minute that has just ended, unless it was idle.
-func (r *Running) endMinute() []history.History {
-	now := r.Now()
-	end := now.Truncate(time.Minute)
-	if !end.After(r.minute.Start) {
-		r.minuteSale = cmp.Or(sale.Current(r.Room).ID, r.minuteSale)
-		return nil
-	}
-	settings, counts, last, reading := r.Settings(), r.Counts(), r.History.LastMinute(), r.Origin.Read()
-	row := history.Minute{
-		At: end, Sale: r.minuteSale, Mode: string(settings.Mode), Windows: settings.Windows,
-		Waiting: counts.Waiting, Present: counts.Present, Active: counts.Active, Wait: WaitOf(counts),
-		Joined:      counts.JoinedTotal - min(last.JoinedTotal, counts.JoinedTotal), // The room's journal may be new.
-		Admitted:    counts.AdmittedTotal - min(last.AdmittedTotal, counts.AdmittedTotal),
-		JoinedTotal: counts.JoinedTotal, AdmittedTotal: counts.AdmittedTotal,
-		Origin: history.Origin(reading.Since(r.minute.Reading)),
-	}
-	r.minute, r.minuteSale = adaptive.Period{Start: now, Reading: reading}, ""
-	idle := row.Sale == "" && row.Waiting+row.Active == 0 && row.Joined+row.Admitted+row.Origin.Requests == 0
-	if idle || !end.After(last.At) {
-		return nil
-	}
-	return []history.History{{Minutes: []history.Minute{row}}}
-}
-
-// WaitOf returns a newcomer's wait, or nil if it is not known.
-func WaitOf(counts room.Counts) *history.Wait {
-	if !counts.Wait.Known {
-		return nil
-	}
-	return &history.Wait{Low: counts.Wait.Low, High: counts.Wait.High}
 }
