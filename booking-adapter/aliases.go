@@ -28,6 +28,9 @@ const (
 // ErrSessionGone is [backend.ErrSessionGone].
 var ErrSessionGone = backend.ErrSessionGone
 
+// ErrOtherMode is [backend.ErrOtherMode].
+var ErrOtherMode = backend.ErrOtherMode
+
 // NewClient is [backend.NewClient].
 func NewClient(config ClientConfig) (*Client, error) { return backend.NewClient(config) }
 

@@ -23,6 +23,9 @@ const (
 // ErrSessionGone means that the gateway has no such live session.
 var ErrSessionGone = errors.New("the session has ended")
 
+// ErrOtherMode means that the room is paused, closed or bypassed, which a backend cannot change.
+var ErrOtherMode = errors.New("the room is neither open nor sold out")
+
 // ClientConfig says how to reach a gateway's operator API.
 type ClientConfig struct {
 	// URL is where the gateway's --admin-listen is reached, such as http://127.0.0.1:8081.
@@ -117,6 +120,20 @@ func (c *Client) SetBoard(ctx context.Context, room string, board Board) error {
 		board.Items = []BoardItem{}
 	}
 	return c.call(ctx, http.MethodPut, "/v1/rooms/"+url.PathEscape(room)+"/board", board, nil)
+}
+
+// SetSoldOut stops admission to an open room and tells those waiting, or with false opens one that is sold out.
+// Places and sessions are kept. In any other mode it changes nothing, and returns ErrOtherMode.
+func (c *Client) SetSoldOut(ctx context.Context, room string, soldOut bool) error {
+	mode := "open"
+	if soldOut {
+		mode = "sold_out"
+	}
+	err := c.call(ctx, http.MethodPatch, "/v1/rooms/"+url.PathEscape(room), map[string]string{"mode": mode}, nil)
+	if refusal, ok := errors.AsType[*gatewayError](err); ok && refusal.Code == "other_mode" {
+		return fmt.Errorf("%w: %w", ErrOtherMode, err)
+	}
+	return err
 }
 
 // Keys is a KeySource.

@@ -46,6 +46,18 @@ func TestTheClientCallsTheAdapterRoutes(t *testing.T) {
 	equal(t, <-asked, `PUT /v1/rooms/main/board Bearer token {"items":[],"sold_out":true}`)
 }
 
+func TestSellingOutTellsAnOperatorsModeFromAFailure(t *testing.T) {
+	client, asked := clientOf(t, http.StatusNoContent, "")
+	for soldOut, mode := range map[bool]string{true: "sold_out", false: "open"} {
+		equal(t, client.SetSoldOut(t.Context(), "main", soldOut), nil)
+		equal(t, <-asked, `PATCH /v1/rooms/main Bearer token {"mode":"`+mode+`"}`)
+	}
+	for code, other := range map[string]bool{"other_mode": true, "room_changed": false} {
+		client, _ := clientOf(t, http.StatusConflict, `{"code": "`+code+`"}`)
+		equal(t, errors.Is(client.SetSoldOut(t.Context(), "main", true), ErrOtherMode), other)
+	}
+}
+
 func TestAnEndedSessionIsToldFromAWrongAddressOrToken(t *testing.T) {
 	for _, c := range []struct {
 		status int

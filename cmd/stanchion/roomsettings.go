@@ -40,7 +40,7 @@ func (c *roomAdd) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type roomSet struct {
-	Mode     *string      `help:"open, paused, closed or bypass."`
+	Mode     *string      `help:"open, paused, sold_out, closed or bypass."`
 	Message  *string      `help:"Text for those waiting; empty removes it."`
 	Settings roomSettings `embed:""`
 	Unset    []string     `help:"Settings that are to be the gateway's again, such as bypass,page." placeholder:"KEY"`

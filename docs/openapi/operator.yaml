@@ -45,7 +45,11 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
     patch:
       summary: Change a room
-      description: The members of RoomConfig can be changed only in a room whose source is api.
+      description: >-
+        The members of RoomConfig can be changed only in a room whose source is api.
+        The adapter token can send only the mode: sold_out to a room that is open, or open to one that is sold out.
+        The mode that the room already has is a success, and any other gives 409 other_mode.
+      security: [{ admin: [] }, { adapter: [] }]
       requestBody:
         required: true
         content:
@@ -55,6 +59,8 @@ paths:
           description: The room after the change.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Room" } }
+        "204":
+          description: The answer to the adapter token.
         default: { $ref: "#/components/responses/Problem" }
     delete:
       summary: Remove a room whose source is api
@@ -158,7 +164,8 @@ paths:
     get:
       summary: Export the history by the minute, with every operator change
       parameters:
-        - { name: sale, in: query, description: Only the minutes and changes of this sale., schema: { type: string } }
+        - { name: sale, in: query, description: "Only the minutes and changes of this sale, with only its own joins and admissions.", schema: { type: string } }
+        - { name: limit, in: query, description: "Only this many of the latest minutes, and of the latest changes.", schema: { type: integer, minimum: 1, maximum: 10000 } }
         - { name: since, in: query, schema: { type: string, format: date-time } }
         - { name: format, in: query, schema: { type: string, enum: [json, csv], default: json } }
       responses:
@@ -315,7 +322,7 @@ components:
     Problem:
       description: >-
         400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_draw, no_session, no_link; 405 method_not_allowed;
-        409 sale_conflict, room_exists, room_in_file, room_changed; 413 too_large; 422 invalid, naming the field; 503 unavailable.
+        409 sale_conflict, other_mode, room_exists, room_in_file, room_changed; 413 too_large; 422 invalid, naming the field; 503 unavailable.
       content:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
   schemas:
@@ -340,7 +347,7 @@ components:
       allOf: [{ $ref: "#/components/schemas/RoomLimits" }]
       properties:
         name: { type: string }
-        mode: { type: string, enum: [open, paused, closed, bypass] }
+        mode: { type: string, enum: [open, paused, sold_out, closed, bypass] }
         message: { type: string, maxLength: 1000, description: "Plain text for those waiting." }
         adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
         waiting: { type: integer }
@@ -350,6 +357,7 @@ components:
         joined_total: { type: integer }
         admitted_total: { type: integer }
         wait_seconds: { oneOf: [{ $ref: "#/components/schemas/Range" }, { type: "null" }], description: "For someone who joins now; null while unknown." }
+        stalled: { type: boolean, description: "The room is open, but its line is not moving." }
         origin: { $ref: "#/components/schemas/Origin" }
         sale: { type: string, description: "The id of the sale in progress." }
         source: { type: string, enum: [file, api], description: "What made the room: the flags or config file, or this API." }
@@ -398,7 +406,7 @@ components:
       description: "What is left out stays as it is."
       allOf: [{ $ref: "#/components/schemas/RoomLimits" }, { $ref: "#/components/schemas/RoomConfig" }]
       properties:
-        mode: { type: string, enum: [open, paused, closed, bypass] }
+        mode: { type: string, enum: [open, paused, sold_out, closed, bypass] }
         message: { type: string, maxLength: 1000, description: "Plain text for those waiting." }
         adaptive: { oneOf: [{ $ref: "#/components/schemas/Adaptive" }, { type: "null" }], description: "null is off." }
     Range:
@@ -507,8 +515,10 @@ components:
         id: { type: string }
     History:
       type: object
-      required: [minutes, changes]
+      required: [minutes, changes, joined, admitted]
       properties:
+        joined: { type: integer, description: "The sum of the minutes, including those that limit leaves out." }
+        admitted: { type: integer, description: "Likewise." }
         minutes: { type: array, items: { $ref: "#/components/schemas/Minute" } }
         changes: { type: array, items: { $ref: "#/components/schemas/Change" } }
     Minute:
@@ -516,8 +526,9 @@ components:
       required: [at, mode, windows, waiting, present, active, joined, admitted, wait_seconds, origin]
       properties:
         at: { type: string, format: date-time, description: "The end of the minute." }
+        partial: { type: boolean, description: "The minute has not ended. A later answer has its final row, with the same time." }
         sale: { type: string }
-        mode: { type: string, enum: [open, paused, closed, bypass] }
+        mode: { type: string, enum: [open, paused, sold_out, closed, bypass] }
         windows: { type: integer }
         waiting: { type: integer }
         present: { type: integer }
@@ -532,7 +543,7 @@ components:
       properties:
         at: { type: string, format: date-time }
         sale: { type: string }
-        by: { type: string, enum: [admin, console, schedule] }
+        by: { type: string, enum: [admin, console, schedule, backend] }
         action: { type: string }
         detail: { type: string }
     Sessions:

@@ -67,11 +67,11 @@ func New(config Config) *Operator {
 	o.handle(adapter, "POST /v1/sessions/{id}/extend", extendSession)
 	o.handle(adapter, "GET "+room+"/board", getBoard)
 	o.handle(adapter, "PUT "+room+"/board", putBoard)
+	o.handle(adapter, "PATCH "+room, changeRoom) // It leaves a backend only switchSoldOut.
 
 	o.handle(console, "GET /v1/rooms", listRooms)
 	o.handle(console, "POST /v1/rooms", makeRoom)
 	o.handle(console, "GET "+room, getRoom)
-	o.handle(console, "PATCH "+room, changeRoom)
 	o.handle(console, "DELETE /v1/rooms/{name}", removeRoom) // It need not be open here.
 	o.handle(console, "DELETE "+room+"/line", clearLine)
 	o.handle(console, "GET "+room+"/sessions", listSessions)
@@ -112,7 +112,7 @@ func (o *Operator) handle(needs role, pattern string, serve handler) {
 			return err
 		}
 		answer, err := serve(c)
-		if errors.Is(err, journal.ErrUnavailable) && needs != adapter { // Backends call too often to be logged.
+		if errors.Is(err, journal.ErrUnavailable) && c.by != backend { // Backends call too often to be logged.
 			o.config.Log.Warn("an operator's request could not be stored", "route", pattern, "error", err)
 		}
 		if err != nil {

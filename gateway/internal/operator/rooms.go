@@ -40,6 +40,7 @@ func describeRoom(r *rooms.Room) (answer setting.Members) {
 	add("joined_total", counts.JoinedTotal)
 	add("admitted_total", counts.AdmittedTotal)
 	add("wait_seconds", rooms.WaitOf(counts))
+	add("stalled", counts.Stalled)
 	add("origin", r.Origin.Health())
 	add("source", map[bool]string{false: "file", true: "api"}[r.FromAPI])
 	page := setting.Member{Name: "page", Value: r.Page()}
@@ -121,7 +122,8 @@ func readChange(members rooms.Members) (change roomChange, err error) {
 	case err != nil:
 		return change, err
 	case change.Mode != nil && !slices.Contains(state.Modes, *change.Mode):
-		return change, invalid("mode", fmt.Sprintf("must be open, paused, closed or bypass, not %q", *change.Mode))
+		const rule = "must be open, paused, sold_out, closed or bypass, not %q"
+		return change, invalid("mode", fmt.Sprintf(rule, *change.Mode))
 	case change.Message != nil && utf8.RuneCountInString(*change.Message) > maxMessageRunes:
 		return change, invalid("message", fmt.Sprintf("must have at most %d characters", maxMessageRunes))
 	}
@@ -133,6 +135,9 @@ func changeRoom(c *call) (any, error) {
 	var members rooms.Members
 	if err := c.read(&members); err != nil {
 		return nil, err
+	}
+	if c.by == backend {
+		return nil, switchSoldOut(c, members)
 	}
 	change, err := readChange(members)
 	if err != nil {
