@@ -58,6 +58,7 @@ type Railway struct {
 	MinConnection time.Duration `group:"Selling" help:"Least time to change trains." default:"20m"`
 	MaxParty      int           `group:"Selling" help:"Passengers in one order." default:"9"`
 	MaxUnpaid     int           `group:"Selling" help:"Unpaid orders for one buyer, and for one session." default:"5"`
+	MaxExchanges  int           `group:"Selling" help:"Times that a ticket may be exchanged; 0 for never." default:"3"`
 
 	RefundFees string `group:"Selling" help:"Refund fee by the time left." default:"192h=0%,48h=5%,24h=10%,0h=20%"`
 
@@ -151,6 +152,8 @@ func (r Railway) terms() (terms engine.Terms, err error) {
 		return terms, setting.Errorf("close_before", "give a duration of zero or more, such as 5m")
 	case r.MaxUnpaid < 1:
 		return terms, setting.Errorf("max_unpaid", "give 1 or more orders")
+	case r.MaxExchanges < 0:
+		return terms, setting.Errorf("max_exchanges", "give 0 or more times")
 	}
 	fees, err := order.ParseFees(r.RefundFees)
 	if err != nil {
@@ -158,7 +161,7 @@ func (r Railway) terms() (terms engine.Terms, err error) {
 	}
 	return engine.Terms{
 		Hold: r.Hold, WaitlistHold: r.WaitlistHold, PresaleDays: r.PresaleDays,
-		CloseBefore: r.CloseBefore, MaxUnpaid: r.MaxUnpaid, Fees: fees,
+		CloseBefore: r.CloseBefore, MaxUnpaid: r.MaxUnpaid, Fees: fees, MaxExchanges: r.MaxExchanges,
 		ReleaseAt: time.Duration(release.Hour())*time.Hour + time.Duration(release.Minute())*time.Minute,
 	}, nil
 }

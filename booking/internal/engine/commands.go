@@ -18,10 +18,13 @@ func (e *Engine) change(ctx context.Context, number order.Number, apply rule) (*
 			return nil, order.Unknown
 		}
 		next, err := apply(d, o)
-		if err == nil && next != o {
+		if err != nil {
+			return nil, err
+		}
+		if next != o {
 			d.put(next)
 		}
-		return next, err
+		return d.order(number.ID), nil
 	})
 }
 
@@ -52,9 +55,15 @@ func (e *Engine) SetCheckout(ctx context.Context, number order.Number, checkout 
 	})
 }
 
-// Pay records a charge, by the rule of order.Order.Pay.
+// Pay records a charge, by the rule of order.Order.Pay. One that pays an exchange ends the earlier tickets.
 func (e *Engine) Pay(ctx context.Context, number order.Number, payment order.Payment) (*order.Order, error) {
-	return e.change(ctx, number, func(_ *draft, o *order.Order) (*order.Order, error) { return o.Pay(payment) })
+	return e.change(ctx, number, func(d *draft, o *order.Order) (*order.Order, error) {
+		next, err := o.Pay(payment)
+		if err == nil && o.State == order.Held && o.Exchange != nil {
+			next = d.completeExchange(next)
+		}
+		return next, err
+	})
 }
 
 // Refund gives up the tickets at the given distinct positions, unless their fees have risen above maxFee.

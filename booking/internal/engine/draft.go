@@ -131,12 +131,16 @@ func (d *draft) train(key timetable.Run) *seats.Train {
 }
 
 // put records an order as it now stands. If that may free seats, offerFreed must follow before the next job.
+// What is recorded may differ from o, by fallBack and followExchange, so read it again before changing it further.
 func (d *draft) put(o *order.Order) {
 	id := o.Number.ID
 	before := d.order(id)
+	o = d.fallBack(before, o)
 	d.orders[id] = o
 	if before == nil {
 		d.index(o)
+	} else if before.Rank != o.Rank {
+		d.indexChoice(o)
 	}
 	if o.Personal != nil && o.Personal.Row == 0 {
 		o.Personal.Row = d.nextSeq()
@@ -156,6 +160,7 @@ func (d *draft) put(o *order.Order) {
 		}
 	}
 	d.freePassengers(before, o)
+	d.followExchange(before, o)
 }
 
 func (d *draft) markFreed(key timetable.Run) {
@@ -173,7 +178,7 @@ func (d *draft) freePassengers(before, o *order.Order) {
 		}
 		for _, id := range slices.Concat(d.state.byDocument[document], d.byDocument[document]) {
 			if other := d.order(id); other.State == order.Waitlisted {
-				for _, ride := range other.Rides {
+				for _, ride := range other.AllRides() {
 					d.markFreed(d.state.locate(ride.ID).Run)
 				}
 			}
@@ -185,12 +190,14 @@ func (d *draft) freePassengers(before, o *order.Order) {
 // the earliest party is not passed over for want of a seat that was about to come free.
 func (d *draft) offerFreed() {
 	for len(d.freed) > 0 {
-		key := d.freed[0]
-		d.freed = d.freed[1:]
-		if r := d.stored(key); r.lostSeats {
-			d.review(r) // Those who have paid and lost their seats come before the waitlist.
+		keys := d.freed
+		d.freed = nil
+		for _, key := range keys {
+			if r := d.stored(key); r.lostSeats {
+				d.review(r) // Those who have paid and lost their seats come before the waitlist.
+			}
 		}
-		d.offer(key)
+		d.offer(keys)
 	}
 }
 
@@ -199,11 +206,22 @@ func (d *draft) index(o *order.Order) {
 	for _, document := range o.Personal.Documents {
 		d.byDocument[document] = append(d.byDocument[document], id)
 	}
-	for _, ride := range o.Rides {
+	for i, ride := range o.AllRides() {
 		key := d.state.locate(ride.ID).Run
-		d.byRun[key] = append(d.byRun[key], id)
+		if i < len(o.Rides) {
+			d.byRun[key] = append(d.byRun[key], id)
+		}
 		if o.State == order.Waitlisted {
 			d.waitlists[key] = append(d.waitlists[key], id)
+		}
+	}
+}
+
+// indexChoice lists an order on the runs of the alternative that it has moved to.
+func (d *draft) indexChoice(o *order.Order) {
+	for _, ride := range o.Rides {
+		if key := d.state.locate(ride.ID).Run; !slices.Contains(d.ordersOf(d.stored(key)), o.Number.ID) {
+			d.byRun[key] = append(d.byRun[key], o.Number.ID)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,10 +18,16 @@ type Request struct {
 	// Order has no Number.ID, state or seats yet, and is the engine's from here on.
 	// Its tickets go ride by ride, and within a ride passenger by passenger.
 	Order *order.Order
-	// Rides are the order's rides, in the timetable.
+	// Rides are the order's AllRides, in the timetable.
 	Rides    []timetable.Ride
 	Waitlist bool
+	// Dearer has the ranks of the choices that cost more than the buyer was shown. To get one is order.PriceChanged.
+	Dearer []int
+	// MaxFee is the highest refund fee that an exchange may take over.
+	MaxFee int64
 }
+
+func (r Request) dearer(choice *order.Order) bool { return slices.Contains(r.Dearer, choice.Rank) }
 
 // intake is the way to the writer. It knows the orders that have a number but no outcome yet.
 type intake struct {
@@ -39,7 +46,8 @@ type intake struct {
 // placement is what the intake keeps of a new order.
 type placement struct {
 	queued order.Order
-	needs  []tokens.Need
+	// needs are the tokens taken for each choice, of which the order gets one at most.
+	needs [][]tokens.Need
 }
 
 func (in *intake) init() {
@@ -157,7 +165,7 @@ func (e *Engine) admit(request Request) *job {
 	o.Number.ID = e.intake.lastID
 	j := &job{
 		done:      make(chan struct{}),
-		decide:    func(d *draft) (*order.Order, error) { return d.place(o, request.Waitlist), nil },
+		decide:    func(d *draft) (*order.Order, error) { return d.place(request), nil },
 		placement: &placement{queued: outline(o, order.Queued)},
 	}
 	e.intake.byKey[o.Key], e.intake.byID[o.Number.ID] = j, j

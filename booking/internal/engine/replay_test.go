@@ -72,7 +72,7 @@ func sellOut(b *testing.B, config Config, orders int) {
 				}
 				binary.BigEndian.PutUint64(o.Key[:], n)
 				o.Personal.Documents[0] = o.Key
-				o = e.draft.place(o, false).Clone()
+				o = e.draft.place(Request{Order: o}).Clone()
 				o.Checkout = order.Checkout{ID: fmt.Sprint("checkout ", n), URL: fmt.Sprint("https://pay.test/", n)}
 				e.draft.put(o)
 				e.draft.put(must(o.Pay(order.Payment{Charge: o.Checkout.ID, Amount: o.Total(), Currency: o.Currency})))

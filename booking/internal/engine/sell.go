@@ -1,45 +1,72 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/seats"
-	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
 // place decides a new order, and records it unless it is rejected.
-func (d *draft) place(o *order.Order, waitlist bool) *order.Order {
-	if id, ok := d.state.byKey[o.Key]; ok { // An earlier writer stored it while this one waited in the queue.
+func (d *draft) place(request Request) *order.Order {
+	if id, ok := d.state.byKey[request.Order.Key]; ok { // An earlier writer stored it while this one was queued.
 		return d.order(id)
 	}
-	var refusal order.Refusal
-	switch {
-	case !d.onSale(o):
-		refusal = order.NotOnSale
-	case d.tooManyUnpaid(o):
-		refusal = order.TooManyUnpaid
-	case d.conflicts(o):
-		refusal = order.PassengerConflict
-	case d.choose(o, o.AllowSeatChange):
-		o.State, o.Deadline = order.Held, holdDeadline(o, d.now, d.terms.Hold)
-	case waitlist && d.waitlistFull(o):
-		refusal = order.WaitlistFull
-	case waitlist:
-		o.State, o.Deadline = order.Waitlisted, d.terms.waitlistDeadline(o)
-	case !o.AllowSeatChange && d.choose(o, true):
-		refusal = order.SeatChangeNeeded
-	default:
-		refusal = order.SoldOut
-	}
-	if refusal != "" {
-		rejected := outline(o, order.Rejected)
+	o, err := d.sell(request)
+	if refusal, refused := errors.AsType[order.Refusal](err); refused {
+		rejected := outline(request.Order, order.Rejected)
 		rejected.Reason = refusal
 		return &rejected
 	}
-	d.put(o)
 	return o
 }
+
+// sell gives an order the first of its choices that has room. It fails only with an order.Refusal.
+// A conflict does not lead on to the next choice, or buyers could probe where others travel, and go uncounted.
+func (d *draft) sell(request Request) (*order.Order, error) {
+	if err := d.checkExchange(request.Order); err != nil {
+		return nil, err
+	}
+	choices := slices.DeleteFunc(request.Order.Choices(), d.offSale)
+	switch {
+	case len(choices) == 0:
+		return nil, order.NotOnSale
+	case d.tooManyUnpaid(request.Order):
+		return nil, order.TooManyUnpaid
+	}
+	for _, o := range choices {
+		if d.conflicts(o) {
+			return nil, order.PassengerConflict
+		}
+		if d.choose(o, o.AllowSeatChange) {
+			return d.hold(request, o)
+		}
+	}
+	fitsWithChange := func(o *order.Order) bool { return d.choose(o, true) }
+	switch {
+	case request.Waitlist:
+		return d.wait(request, choices)
+	case !request.Order.AllowSeatChange && slices.ContainsFunc(choices, fitsWithChange):
+		return nil, order.SeatChangeNeeded
+	}
+	return nil, order.SoldOut
+}
+
+// hold records the choice of a request that has got seats.
+func (d *draft) hold(request Request, o *order.Order) (*order.Order, error) {
+	if request.dearer(o) {
+		return nil, order.PriceChanged
+	}
+	o.State, o.Deadline = order.Held, holdDeadline(o, d.now, d.terms.Hold)
+	if o.Exchange != nil {
+		return d.holdExchange(o, request.MaxFee)
+	}
+	d.put(o)
+	return o, nil
+}
+
+func (d *draft) offSale(o *order.Order) bool { return !d.onSale(o) }
 
 func (d *draft) onSale(o *order.Order) bool {
 	for _, ride := range o.Rides {
@@ -73,7 +100,7 @@ func (d *draft) clashes(o, other *order.Order, document order.Hash) bool {
 		return false
 	}
 	for i := range other.Tickets {
-		if hash, ok := other.Document(i); !ok || hash != document || !other.Live(i) {
+		if hash, ok := other.Document(i); !ok || hash != document || !other.Live(i) || o.Replaces(other, i) {
 			continue
 		}
 		theirs := d.state.locate(other.RideOf(i).ID)
@@ -109,25 +136,4 @@ func (d *draft) choose(o *order.Order, allowChange bool) bool {
 		o.Tickets[i].Seats = d.state.soldSeats(o.RideOf(i).ID, found)
 	}
 	return true
-}
-
-func (d *draft) waitlistFull(o *order.Order) bool {
-	return slices.ContainsFunc(o.Rides, func(ride *order.Ride) bool {
-		key := d.state.locate(ride.ID).Run
-		return len(d.stored(key).waitlist)+len(d.waitlists[key]) >= maxWaitlist
-	})
-}
-
-// offer turns each waiting order that now fits into a hold, the earliest first.
-func (d *draft) offer(key timetable.Run) {
-	for _, id := range slices.Concat(d.stored(key).waitlist, d.waitlists[key]) {
-		o := d.order(id)
-		if o.State != order.Waitlisted || !d.onSale(o) || d.conflicts(o) {
-			continue
-		}
-		if o = o.Clone(); d.choose(o, o.AllowSeatChange) {
-			o.State, o.Deadline = order.Held, holdDeadline(o, d.now, d.terms.WaitlistHold)
-			d.put(o)
-		}
-	}
 }

@@ -160,19 +160,28 @@ func (s *state) indexPeople(before, o *order.Order) {
 	}
 }
 
+// indexRuns lists an order on the runs of its best choice and, while it waits, on the waitlists of all its choices.
 func (s *state) indexRuns(before, o *order.Order) {
-	if before != nil && (before.State != order.Waitlisted || o.State == order.Waitlisted) {
+	if before != nil && before.State != order.Waitlisted {
 		return
 	}
-	for _, ride := range o.Rides {
-		r := s.runOf(ride)
-		if before != nil {
-			r.waitlist = slices.DeleteFunc(r.waitlist, func(id uint64) bool { return id == o.Number.ID })
-			continue
+	id, otherChoice := o.Number.ID, before == nil || before.Rank != o.Rank
+	if before != nil {
+		isThis := func(listed uint64) bool { return listed == id }
+		for _, ride := range before.AllRides() {
+			r := s.runOf(ride)
+			if r.waitlist = slices.DeleteFunc(r.waitlist, isThis); otherChoice {
+				r.orders = slices.DeleteFunc(r.orders, isThis)
+			}
 		}
-		r.orders = append(r.orders, o.Number.ID)
-		if o.State == order.Waitlisted {
-			r.waitlist = append(r.waitlist, o.Number.ID)
+	}
+	for i, ride := range o.AllRides() {
+		r := s.runOf(ride)
+		if otherChoice && i < len(o.Rides) {
+			r.orders = append(r.orders, id)
+		}
+		if o.State == order.Waitlisted && !slices.Contains(r.waitlist, id) {
+			r.waitlist = append(r.waitlist, id)
 		}
 	}
 }

@@ -19,6 +19,8 @@ type Terms struct {
 	// MaxUnpaid limits the holds and waitlisted orders of one buyer, and of one waiting-room session.
 	MaxUnpaid int
 	Fees      order.Fees
+	// MaxExchanges is how often a ticket, and those that replace it, may be exchanged.
+	MaxExchanges int
 }
 
 // Period is when a ride is on sale, from its departure in the station's zone.

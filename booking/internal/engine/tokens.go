@@ -70,17 +70,19 @@ func (e *Engine) placeOnFollower(ctx context.Context, request Request) error {
 	return order.SoldOut
 }
 
-// takeTokens does not take again what a follower has taken from the buckets that all nodes share.
-func (e *Engine) takeTokens(ctx context.Context, needs []tokens.Need) bool {
-	return e.config.Redis != nil && ctx.Value(tokensTakenKey{}) != nil || e.tokens.Take(ctx, needs)
+// takeTokens takes those of the first choice that has enough. It does not take again what a follower has taken from
+// the buckets that all nodes share.
+func (e *Engine) takeTokens(ctx context.Context, choices [][]tokens.Need) bool {
+	take := func(needs []tokens.Need) bool { return e.tokens.Take(ctx, needs) }
+	return e.config.Redis != nil && ctx.Value(tokensTakenKey{}) != nil || slices.ContainsFunc(choices, take)
 }
 
-// settleTokens gives back the tokens of an order that did not get its seats.
+// settleTokens gives back the tokens of an order that did not get its seats, or may have got another choice's.
 func (e *Engine) settleTokens(j *job) {
-	if j.err == nil && j.order.State == order.Held {
+	if j.err == nil && j.order.State == order.Held && len(j.placement.needs) == 1 {
 		return
 	}
-	for _, need := range j.placement.needs {
+	for _, need := range slices.Concat(j.placement.needs...) {
 		e.stale.mark(need.Ride.Run, need.Class)
 	}
 }
@@ -94,10 +96,19 @@ func (e *Engine) markMoved(before, after *order.Order) {
 	}
 }
 
-func needsOf(request Request) []tokens.Need {
+// needsOf lists what each choice of a request needs.
+func needsOf(request Request) (choices [][]tokens.Need) {
+	rides := request.Rides
+	for _, o := range request.Order.Choices() {
+		choices, rides = append(choices, needsOn(rides, o.Tickets)), rides[len(o.Rides):]
+	}
+	return choices
+}
+
+func needsOn(rides []timetable.Ride, tickets []order.Ticket) []tokens.Need {
 	var needs []tokens.Need
-	for _, ticket := range request.Order.Tickets {
-		ride := request.Rides[ticket.Ride]
+	for _, ticket := range tickets {
+		ride := rides[ticket.Ride]
 		same := func(n tokens.Need) bool { return n.Ride == ride && n.Class == ticket.Class }
 		if i := slices.IndexFunc(needs, same); i >= 0 {
 			needs[i].Count++

@@ -25,6 +25,8 @@ var kinds = map[order.NoticeKind]outbox.Kind{
 	order.ChargeReturn:    outbox.ChargeReturned,
 	order.TrainChange:     outbox.TrainChanged,
 	order.TicketUnusable:  outbox.NotHonoured,
+
+	order.ExchangeConfirmation: outbox.Exchanged,
 }
 
 // notify moves the notices that the ledger owes into the outbox, which drops any that it has had before.

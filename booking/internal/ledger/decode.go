@@ -73,8 +73,8 @@ type usual struct {
 
 func (d *Decoder) order(r *reader) *order.Order {
 	block := new(usual)
-	o, spareSeats := &block.order, block.seats[:]
-	o.Number = order.Number{ID: r.uint(), Gene: uint32(r.uint())}
+	o := &block.order
+	o.Number = r.number()
 	copy(o.Key[:], r.bytes())
 	o.Digest = r.uint()
 	o.State = order.State(d.word(r))
@@ -86,13 +86,15 @@ func (d *Decoder) order(r *reader) *order.Order {
 	o.Currency = d.word(r)
 	o.AllowSeatChange = r.flag()
 	o.Notify = r.flag()
-	o.Rides = list(r, block.rides[:], func(ride **order.Ride) { *ride = d.ride(r) })
-	o.Tickets = list(r, block.tickets[:], func(ticket *order.Ticket) {
-		d.ticket(r, ticket, spareSeats)
-		if spareSeats = nil; ticket.Ride < 0 || ticket.Ride >= len(o.Rides) {
-			r.fail()
-		}
-	})
+	o.Rides, o.Tickets = d.journey(r, block.rides[:], block.tickets[:], block.seats[:])
+	if d.version >= 2 {
+		o.Rank = int(r.uint())
+		o.Alternatives = list(r, nil, func(choice *order.Choice) {
+			choice.Rank = int(r.uint())
+			choice.Rides, choice.Tickets = d.journey(r, nil, nil, nil)
+		})
+		o.Exchange = r.exchange()
+	}
 	o.Checkout = order.Checkout{ID: r.text(), URL: r.text()}
 	o.Charges = list(r, nil, func(charge *string) { *charge = r.text() })
 	o.Refunds = list(r, nil, func(refund *order.Refund) { *refund = d.refund(r) })
@@ -100,6 +102,18 @@ func (d *Decoder) order(r *reader) *order.Order {
 		o.Personal = &order.Personal{Row: row}
 	}
 	return o
+}
+
+func (d *Decoder) journey(
+	r *reader, spareRides []*order.Ride, spareTickets []order.Ticket, spareSeats []order.Seat,
+) ([]*order.Ride, []order.Ticket) {
+	rides := list(r, spareRides, func(ride **order.Ride) { *ride = d.ride(r) })
+	return rides, list(r, spareTickets, func(ticket *order.Ticket) {
+		d.ticket(r, ticket, spareSeats)
+		if spareSeats = nil; ticket.Ride < 0 || ticket.Ride >= len(rides) {
+			r.fail()
+		}
+	})
 }
 
 func (d *Decoder) refund(r *reader) order.Refund {
@@ -147,6 +161,7 @@ func (d *Decoder) ticket(r *reader, ticket *order.Ticket, spareSeats []order.Sea
 	})
 	if d.version >= 2 {
 		ticket.Change, ticket.Reason = order.Change(d.word(r)), order.Refusal(d.word(r))
+		ticket.Type, ticket.MinFee, ticket.Successor, ticket.Exchanged = d.word(r), r.int(), r.number(), r.flag()
 	}
 }
 

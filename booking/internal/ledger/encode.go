@@ -54,8 +54,7 @@ func encodeDocuments(personal *order.Personal) []byte {
 }
 
 func (w *writer) order(o *order.Order) {
-	w.uint(o.Number.ID)
-	w.uint(uint64(o.Number.Gene))
+	w.number(o.Number)
 	w.bytes(o.Key[:])
 	w.uint(o.Digest)
 	w.text(string(o.State))
@@ -67,14 +66,14 @@ func (w *writer) order(o *order.Order) {
 	w.text(o.Currency)
 	w.flag(o.AllowSeatChange)
 	w.flag(o.Notify)
-	w.count(len(o.Rides))
-	for _, ride := range o.Rides {
-		w.ride(ride)
+	w.journey(o.Rides, o.Tickets)
+	w.count(o.Rank)
+	w.count(len(o.Alternatives))
+	for _, choice := range o.Alternatives {
+		w.count(choice.Rank)
+		w.journey(choice.Rides, choice.Tickets)
 	}
-	w.count(len(o.Tickets))
-	for i := range o.Tickets {
-		w.ticket(&o.Tickets[i])
-	}
+	w.exchange(o.Exchange)
 	w.text(o.Checkout.ID)
 	w.text(o.Checkout.URL)
 	w.count(len(o.Charges))
@@ -94,6 +93,17 @@ func (w *writer) order(o *order.Order) {
 		w.uint(0)
 	} else {
 		w.uint(o.Personal.Row)
+	}
+}
+
+func (w *writer) journey(rides []*order.Ride, tickets []order.Ticket) {
+	w.count(len(rides))
+	for _, ride := range rides {
+		w.ride(ride)
+	}
+	w.count(len(tickets))
+	for i := range tickets {
+		w.ticket(&tickets[i])
 	}
 }
 
@@ -135,4 +145,8 @@ func (w *writer) ticket(ticket *order.Ticket) {
 	}
 	w.text(string(ticket.Change))
 	w.text(string(ticket.Reason))
+	w.text(ticket.Type)
+	w.int(ticket.MinFee)
+	w.number(ticket.Successor)
+	w.flag(ticket.Exchanged)
 }

@@ -33,8 +33,17 @@ func samples() []Entry {
 				Ride: 1, Passenger: 1, Class: "second", Letter: "F", Berth: "lower",
 				Price: 6, Refunded: true, Fee: 7, Holder: 8,
 				Change: order.Retimed, Reason: order.Revoked,
+				Type: "child", MinFee: 13, Successor: order.Number{ID: 14, Gene: 15}, Exchanged: true,
 				Seats: []order.Seat{{Car: 9, Label: "12A", Part: "b", From: "B", To: "C"}},
 			}},
+			Rank: 1, Alternatives: []order.Choice{{
+				Rank: 3, Rides: []*order.Ride{{ID: "c", Number: "G3", From: call("A", 500), To: call("C", 600)}},
+				Tickets: []order.Ticket{{Class: "first", Price: 16}},
+			}},
+			Exchange: &order.Exchange{
+				From: order.Number{ID: 17, Gene: 18}, Tickets: []int{0, 2}, Count: 2, Credit: 19, Fee: 20,
+				Funds: []order.Fund{{Charge: "zero", Amount: 21}},
+			},
 			Checkout: order.Checkout{ID: "page", URL: "https://pay.test"}, Charges: []string{"one", "two"},
 			Refunds: []order.Refund{
 				{Charge: "two", Amount: 10, State: order.Failed, Problem: "failed", Detail: "lost card", Attempt: 2},

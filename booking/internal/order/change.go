@@ -75,16 +75,16 @@ func (c Call) movedTo(at time.Time) Call {
 // has one price, and so is cancelled whole. It returns o itself if none of them is live.
 func (o *Order) EndTickets(tickets []int, reason Refusal) *Order {
 	tickets = slices.DeleteFunc(slices.Clone(tickets), func(i int) bool { return !o.Live(i) })
-	var next *Order
-	switch {
-	case len(tickets) == 0:
+	if len(tickets) == 0 {
 		return o
-	case o.Unpaid():
-		next = o.End(Cancelled)
-	default:
-		next = o.Refund(tickets, nil, time.Time{})
 	}
-	next.Reason = reason
+	next := o.Clone()
+	next.Reason = reason // This makes it Disrupted, so there is no fee.
+	if o.Unpaid() {
+		next = next.End(Cancelled)
+	} else {
+		next = next.Refund(tickets, nil, time.Time{})
+	}
 	for _, i := range tickets {
 		next.Tickets[i].Reason = reason
 	}

@@ -63,7 +63,7 @@ func (r Refund) Done() bool { return r.State == Sent || r.State == Settled }
 
 // ReturnsCharge reports whether a refund gives back a late or second charge, and not the price of tickets.
 func (o *Order) ReturnsCharge(refund Refund) bool {
-	return o.State == Cancelled || o.State == Expired || refund.Charge != o.Charges[0]
+	return o.State == Cancelled || o.State == Expired || slices.Index(o.Charges, refund.Charge) > 0
 }
 
 // Pay records a charge, and returns o itself if it has done so before.
@@ -72,7 +72,7 @@ func (o *Order) Pay(payment Payment) (*Order, error) {
 	switch {
 	case o.State == Rejected || o.State == Waitlisted:
 		return nil, WrongState // Neither has ever had a payment page.
-	case payment.Amount != o.Total():
+	case payment.Amount != o.Due():
 		return nil, WrongAmount
 	case payment.Currency != o.Currency:
 		return nil, WrongCurrency
@@ -118,20 +118,31 @@ func (o *Order) Refund(tickets []int, fees Fees, now time.Time) *Order {
 		ticket.Refunded, ticket.Fee = true, o.fee(i, fees, now)
 		amount += ticket.Price - ticket.Fee
 	}
-	if amount > 0 {
-		next.Refunds = append(next.Refunds, Refund{Charge: o.Charges[0], Amount: amount, State: Owed})
-	}
-	next.State = Refunded
-	if slices.ContainsFunc(next.Tickets, func(t Ticket) bool { return !t.Refunded }) {
-		next.State = PartRefunded
-	}
+	next.owe(amount)
+	next.State = next.stateOfTickets()
 	return next
+}
+
+// stateOfTickets is the state of an order that has been paid.
+func (o *Order) stateOfTickets() State {
+	refunded := slices.ContainsFunc(o.Tickets, func(t Ticket) bool { return t.Refunded })
+	valid := slices.ContainsFunc(o.Tickets, func(t Ticket) bool { return !t.Refunded && !t.Exchanged })
+	switch {
+	case valid && refunded:
+		return PartRefunded
+	case valid:
+		return Paid
+	case slices.ContainsFunc(o.Tickets, func(t Ticket) bool { return t.Exchanged }):
+		return Exchanged
+	}
+	return Refunded
 }
 
 // End closes an unpaid order as Cancelled or Expired.
 func (o *Order) End(state State) *Order {
 	next := o.Clone()
 	next.State, next.Checkout.URL = state, "" // The page is still to be closed, by its id.
+	next.Alternatives = nil
 	return next
 }
 
@@ -139,7 +150,7 @@ func (o *Order) fee(i int, fees Fees, now time.Time) int64 {
 	if o.Disrupted() {
 		return 0
 	}
-	return fees.on(o.Tickets[i].Price, o.RideOf(i).From.Time.Sub(now))
+	return max(fees.on(o.Tickets[i].Price, o.RideOf(i).From.Time.Sub(now)), o.Tickets[i].MinFee)
 }
 
 // tooLateToRefund is never true of a ticket that cannot be used. Someone whose train now leaves earlier has until the

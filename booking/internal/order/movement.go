@@ -14,7 +14,7 @@ const (
 	RefundSent    MovementKind = "refund"
 	RefundFailed  MovementKind = "refund_failed"
 	RefundSettled MovementKind = "refund_settled"
-	// FeeKept is the part of a ticket's price that a refund leaves with the railway. Its Index is among the tickets.
+	// FeeKept is the part of a ticket's price that stays when it is given up. Its Index is among the tickets.
 	FeeKept MovementKind = "fee"
 )
 
@@ -27,14 +27,14 @@ type Movement struct {
 
 // MovementsOf says what a change to an order means for the books. Before is nil for a new order.
 func MovementsOf(before, after *Order) (movements []Movement) {
-	if len(after.Charges) == 0 {
+	if len(after.Charges) == 0 && after.Exchange == nil {
 		return nil
 	}
 	if before == nil {
 		before = &Order{}
 	}
 	for i := len(before.Charges); i < len(after.Charges); i++ {
-		movements = append(movements, Movement{Charged, i, after.Total()})
+		movements = append(movements, Movement{Charged, i, after.Due()})
 	}
 	for i, ticket := range after.Tickets {
 		if i < len(before.Tickets) && ticket.Fee != before.Tickets[i].Fee {

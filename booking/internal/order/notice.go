@@ -18,6 +18,7 @@ const (
 	ChargeReturn
 	TrainChange
 	TicketUnusable
+	ExchangeConfirmation
 )
 
 // Notice is one thing to tell a buyer, and the positions of the tickets that it is about.
@@ -46,16 +47,21 @@ func NoticesOf(before, after *Order) (notices []Notice) {
 }
 
 func noticeOfTicket(before, after *Order, i int) NoticeKind {
-	was, is := &before.Tickets[i], &after.Tickets[i]
 	switch {
-	case !before.Live(i):
+	case !before.Live(i), after.Tickets[i].Exchanged: // The new order tells of an exchange.
 		return 0
 	case !after.Live(i):
 		return noticeOfEnd(before, after, i)
+	case before.State == Held && after.State == Paid && after.Exchange != nil:
+		return ExchangeConfirmation
 	case before.State == Held && after.State == Paid:
 		return Confirmation
 	case before.State == Waitlisted && after.State == Held:
 		return WaitlistOffer
+	case before.Rank != after.Rank:
+		return 0
+	}
+	switch was, is := &before.Tickets[i], &after.Tickets[i]; {
 	case !is.Change.Usable() && was.Change != is.Change:
 		return TicketUnusable
 	case !is.Change.Usable():

@@ -1,7 +1,8 @@
 // Package order is what the railway remembers of a sale, and the rules by which it changes. No I/O, no clock.
 //
 // An Order is never changed in place: each rule returns a changed copy, so any goroutine may keep and read one.
-// At every step, the charges less the refunds equal the price of the paid tickets plus the fees kept.
+// At every step, the charges less the refunds equal the price of the paid tickets plus the fees kept. Where tickets
+// have been exchanged, that holds for the earlier and later orders together.
 package order
 
 import (
@@ -24,10 +25,11 @@ const (
 	Expired      State = "expired"
 	PartRefunded State = "part_refunded"
 	Refunded     State = "refunded"
+	Exchanged    State = "exchanged"
 )
 
 // States lists every state.
-var States = []State{Queued, Rejected, Waitlisted, Held, Paid, Cancelled, Expired, PartRefunded, Refunded}
+var States = []State{Queued, Rejected, Waitlisted, Held, Paid, Cancelled, Expired, PartRefunded, Refunded, Exchanged}
 
 // Hash stands for a document without revealing it.
 type Hash [16]byte
@@ -55,10 +57,15 @@ type Order struct {
 	Notify  bool
 	Rides   []*Ride
 	Tickets []Ticket
+	// Rank says which Choice the rides and tickets are. Alternatives are the worse ones, until the order has seats.
+	Rank         int
+	Alternatives []Choice
+	// Exchange is nil unless the order replaces earlier tickets.
+	Exchange *Exchange
 	// Checkout is the provider's payment page, from when the buyer asks for one until the hold ends: its address is
 	// long.
 	Checkout Checkout
-	// Charges are the provider's payments. When the order has been paid, the first is the one that paid it.
+	// Charges are the provider's payments, each of the amount Due. The first is the one that paid the order, if any did.
 	Charges []string
 	Refunds []Refund
 	// Personal is nil for a rejected order, and once erased.
@@ -104,10 +111,16 @@ type Ticket struct {
 	Class           string
 	// Letter and Berth are what the passenger asked for.
 	Letter, Berth string
-	Price         int64
-	Refunded      bool
-	// Fee is what the railway kept of a refunded ticket.
+	// Type is the passenger's type, such as "child". It is empty for the full fare.
+	Type                string
+	Price               int64
+	Refunded, Exchanged bool
+	// Successor is the order that has replaced the ticket, or that will once it is paid.
+	Successor Number
+	// Fee is what the railway kept of a refunded or exchanged ticket.
 	Fee int64
+	// MinFee is the least that a refund costs, which the ticket has taken over in an exchange.
+	MinFee int64
 	// Holder is the account of the passenger, once they have claimed the ticket.
 	Holder int64
 	Seats  []Seat
@@ -157,8 +170,11 @@ func (o *Order) Unpaid() bool { return o.State == Held || o.State == Waitlisted 
 // TicketState is the state of ticket i.
 func (o *Order) TicketState(i int) State {
 	switch {
+	case o.State == Waitlisted: // Ticket i may be of another choice.
 	case o.Tickets[i].Refunded:
 		return Refunded
+	case o.Tickets[i].Exchanged:
+		return Exchanged
 	case o.State == PartRefunded:
 		return Paid
 	}

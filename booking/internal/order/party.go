@@ -19,7 +19,11 @@ type Party struct {
 }
 
 // Passenger is a traveller, cleaned by package document.
-type Passenger struct{ Name, DocumentType, Document string }
+type Passenger struct {
+	Name, DocumentType, Document string
+	// Born is the date of birth as YYYY-MM-DD, if a passenger type has called for it.
+	Born string
+}
 
 // Seal encrypts p with a vault's Seal.
 func (p Party) Seal(seal func([]byte) []byte) []byte {
@@ -29,6 +33,9 @@ func (p Party) Seal(seal func([]byte) []byte) []byte {
 		for _, field := range [...]string{passenger.Name, passenger.DocumentType, passenger.Document} {
 			plain = append(append(plain, partySeparator...), field...)
 		}
+	}
+	for _, passenger := range p.Passengers {
+		plain = append(append(plain, partySeparator...), passenger.Born...)
 	}
 	return seal(plain)
 }
@@ -43,12 +50,17 @@ func (o *Order) Party(unseal func([]byte) ([]byte, error)) (Party, error) {
 		return Party{}, fmt.Errorf("cannot decrypt the passengers of order %s: %w", o.Number, err)
 	}
 	fields := strings.Split(string(plain), partySeparator)
-	if fields[0] != partyVersion || len(fields) != 3+3*len(o.Personal.Documents) {
+	count := len(o.Personal.Documents)
+	if len(fields) == 3+3*count { // Release 0.1.0 stored no dates of birth.
+		fields = append(fields, make([]string, count)...)
+	}
+	if fields[0] != partyVersion || len(fields) != 3+4*count {
 		return Party{}, fmt.Errorf("order %s has passengers in an unknown format: use a newer Stanchion", o.Number)
 	}
 	party := Party{Contact: fields[1], Language: fields[2]}
-	for rest := fields[3:]; len(rest) > 0; rest = rest[3:] {
-		party.Passengers = append(party.Passengers, Passenger{rest[0], rest[1], rest[2]})
+	for i, born := range fields[3+3*count:] {
+		own := fields[3+3*i:]
+		party.Passengers = append(party.Passengers, Passenger{own[0], own[1], own[2], born})
 	}
 	return party, nil
 }

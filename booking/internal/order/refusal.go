@@ -13,6 +13,9 @@ const (
 	TooManyUnpaid     Refusal = "too_many_unpaid"
 	NotOnSale         Refusal = "not_on_sale"
 	WaitlistFull      Refusal = "waitlist_full"
+	PriceChanged      Refusal = "price_changed"
+	ExchangePending   Refusal = "exchange_pending"
+	ExchangeLimit     Refusal = "exchange_limit"
 )
 
 // Why an order or a ticket has ended.

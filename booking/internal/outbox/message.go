@@ -8,6 +8,7 @@ type Kind string
 // The kinds of message.
 const (
 	Confirmed      Kind = "confirmed"
+	Exchanged      Kind = "exchanged"
 	WaitlistOffer  Kind = "waitlist_offer"
 	WaitlistEnded  Kind = "waitlist_ended"
 	Cancelled      Kind = "cancelled"

@@ -22,6 +22,9 @@ var (
 var english = wording{order: "Order: ", deadline: "Valid until: ", kinds: map[Kind]opening{
 	Confirmed: {"Your tickets are confirmed",
 		"We have your payment. Bring each passenger's document to the train."},
+	Exchanged: {"Your tickets are exchanged",
+		"The tickets below replace your earlier ones, which are no longer valid. " +
+			"Any money that is due to you goes back the way it came."},
 	WaitlistOffer: {"Seats are held for you",
 		"Seats came free for your waitlisted order. Pay in time to keep them."},
 	WaitlistEnded: {"No seats came free",
@@ -55,6 +58,7 @@ var english = wording{order: "Order: ", deadline: "Valid until: ", kinds: map[Ki
 
 var chinese = wording{order: "订单号：", deadline: "有效期至：", kinds: map[Kind]opening{
 	Confirmed:     {"购票成功", "我们已收到您的付款。乘车时请携带每位乘客的证件。"},
+	Exchanged:     {"改签成功", "以下车票已取代原车票，原车票不再有效。如有应退差额，将按原支付方式退回。"},
 	WaitlistOffer: {"候补成功，请及时支付", "已为您的候补订单保留席位，请在期限内完成支付。"},
 	WaitlistEnded: {"候补未成功", "很抱歉，您的候补订单未等到席位，未产生任何扣款。"},
 	Cancelled:     {"订单已取消", "您的订单已取消，席位不再保留。"},
