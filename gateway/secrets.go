@@ -3,6 +3,9 @@ package gateway
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 
 	"github.com/stanchion/stanchion/internal/secret"
 )
@@ -21,11 +24,37 @@ func checkSecrets() (err error) {
 	return err
 }
 
+// checkGenerated refuses to generate again a secret whose loss would void what visitors hold.
+func checkGenerated(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	for _, kept := range []struct{ name, signOfUse, voids string }{
+		{"STANCHION_SECRET", "*journal*", "ticket, session and staff link"}, // A journal, or its mark.
+		{"STANCHION_INVITE_KEY", "_gateway.journal", "invite"},
+	} {
+		path := secret.Path(kept.name, folder)
+		given, bad := secret.Lookup(kept.name)
+		_, err := os.Stat(path)
+		used, _ := fs.Glob(os.DirFS(folder), kept.signOfUse) // The pattern is sound.
+		if given == "" && bad == nil && errors.Is(err, os.ErrNotExist) && len(used) > 0 {
+			const text = "%[1]s is missing and %[2]s is not set, but a gateway has used this folder, so a new one " +
+				"would void every %[3]s: put the file back, or set the variable as it was; " +
+				"to go on without them, or to start afresh, run `(umask 077; openssl rand -hex 32 > %[1]s)`"
+			return fmt.Errorf(text, path, kept.name, kept.voids)
+		}
+	}
+	return nil
+}
+
 // loadSecrets generates those that are not set, unless gateways must share them.
 func loadSecrets(config Config) (secrets, error) {
 	shared := config.Data
 	if config.Redis != "" {
 		shared = ""
+	}
+	if err := checkGenerated(shared); err != nil {
+		return secrets{}, err
 	}
 	var s secrets
 	var current, previous string

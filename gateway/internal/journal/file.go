@@ -26,9 +26,11 @@ type File struct {
 	log       *slog.Logger
 	file      storage
 	version   int
-	size      int64 // Everything below it is durable.
+	durable   extent
+	mark      mark
+	unmarked  bool // The last write of the mark failed.
 	compactAt int64
-	unsettled bool // A failed write may have left bytes beyond size, or a rename may not be durable.
+	unsettled bool // A failed write may have left bytes beyond durable, or a rename may not be durable.
 	frame     []byte
 }
 
@@ -40,72 +42,93 @@ type storage interface {
 	Sync() error
 }
 
-// OpenFile replays the journal at path into machine, or creates it. The caller holds the data folder's lock.
+// OpenFile replays the journal at path into machine, or creates it. It refuses one that has less than its mark says.
+// The caller holds the data folder's lock.
 func OpenFile(path string, machine Machine, log *slog.Logger) (*File, error) {
-	f := &File{path: path, machine: machine, log: log}
+	f := &File{path: path, machine: machine, log: log, mark: markOf(path)}
+	reached, err := f.mark.read()
+	if err != nil {
+		return nil, err
+	}
 	_ = os.Remove(path + ".new") // A snapshot that a crash cut short, if any.
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	if errors.Is(err, os.ErrNotExist) {
+	switch missing := errors.Is(err, os.ErrNotExist); {
+	case missing && reached.size > 0:
+		return nil, f.lost("is missing", reached)
+	case missing:
 		if err := f.compact(); err != nil {
 			return nil, fmt.Errorf("cannot create the journal %s: %w", path, err)
 		}
 		return f, nil
-	}
-	if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("cannot open the journal: %w", err)
 	}
-	f.file = file
-	if err := f.replay(bufio.NewReader(file)); err != nil {
+	if err := f.load(file, reached); err != nil {
 		_ = file.Close()
-		return nil, fmt.Errorf("the journal %s %w", path, err)
+		return nil, err
 	}
+	f.file, f.unsettled = file, true // After a crash, what has been read may not be on the disk yet.
+	f.markDurable()
 	return f, nil
 }
 
-func (f *File) replay(r *bufio.Reader) error {
+// load replays a file, which must begin with all that its mark has reached.
+func (f *File) load(file *os.File, reached extent) error {
+	size, torn, err := f.replay(bufio.NewReader(file))
+	if err != nil {
+		return err
+	}
+	if size < reached.size {
+		return f.lost(fmt.Sprintf("ends at byte %d, as when it is cut short, zeroed or replaced", size), reached)
+	}
+	if err := f.durable.readTo(file, reached.size); err != nil {
+		return err
+	}
+	if f.durable != reached {
+		return f.lost("has been replaced by another", reached)
+	}
+	if torn > 0 {
+		f.log.Warn("dropped a torn last record", "file", f.path, "bytes", torn)
+	}
+	return f.durable.readTo(file, size)
+}
+
+// replay returns how many bytes it has applied, and how many follow them.
+func (f *File) replay(r *bufio.Reader) (size int64, torn int, err error) {
 	header, _ := r.ReadSlice('\n') // Whatever went wrong, it will not scan.
 	if _, err := fmt.Sscanf(string(header), fileHeader, &f.version); err != nil || f.version < 1 {
-		return damaged(0, errors.New("it does not start as a journal does"))
+		return 0, 0, f.damaged(0, errors.New("it does not start as a journal does"))
 	}
 	if f.version > formatVersion {
-		const newer = "has format %d, and this release reads up to %d: run the newer release that wrote it"
-		return fmt.Errorf(newer, f.version, formatVersion)
+		const newer = "the journal %s has format %d, and this release reads up to %d: " +
+			"run the newer release that wrote it"
+		return 0, 0, fmt.Errorf(newer, f.path, f.version, formatVersion)
 	}
-	f.size = int64(len(header))
 	snapshot := &pieceReader{from: r}
-	err := f.machine.Restore(snapshot)
-	if err == nil {
+	if err = f.machine.Restore(snapshot); err == nil {
 		_, err = io.Copy(io.Discard, snapshot)
 	}
-	if f.size += snapshot.size; err != nil {
-		return damaged(f.size, err)
+	if size = int64(len(header)) + snapshot.size; err != nil {
+		return 0, 0, f.damaged(size, err)
 	}
-	f.planCompaction()
+	f.planCompaction(size)
 	entries, err := io.ReadAll(r)
 	if err != nil {
-		return fmt.Errorf("cannot be read: %w", err)
+		return 0, 0, fmt.Errorf("cannot read the journal: %w", err)
 	}
 	for entry, ok := cutFrame(entries); ok; entry, ok = cutFrame(entries) {
 		if err := f.machine.Apply(entry); err != nil {
-			return damaged(f.size, err)
+			return 0, 0, f.damaged(size, err)
 		}
-		f.size, entries = f.size+int64(frameHeaderBytes+len(entry)), entries[frameHeaderBytes+len(entry):]
+		size, entries = size+int64(frameHeaderBytes+len(entry)), entries[frameHeaderBytes+len(entry):]
 	}
 	// Only the last write can be torn. A good record after a bad one means that an acknowledged record has changed.
 	for i := range entries {
 		if _, ok := cutFrame(entries[i:]); ok {
-			return damaged(f.size, errBadFrame)
+			return 0, 0, f.damaged(size, errBadFrame)
 		}
 	}
-	if f.unsettled = len(entries) > 0; f.unsettled {
-		f.log.Warn("dropped a torn last record", "file", f.path, "bytes", len(entries))
-	}
-	return nil
-}
-
-func damaged(offset int64, cause error) error {
-	const remedy = "restore it from a backup, or move it away to start with an empty one"
-	return fmt.Errorf("is damaged at byte %d (%w): %s", offset, cause, remedy)
+	return size, len(entries), nil
 }
 
 // Append makes entry durable, then applies it.
@@ -121,8 +144,9 @@ func (f *File) Append(entry []byte) error {
 	if err := f.settle(); err != nil {
 		return err
 	}
+	f.markDurable() // All but the last record, which is the only one that a crash can tear.
 	f.frame = appendFrame(f.frame[:0], entry)
-	_, err := f.file.WriteAt(f.frame, f.size)
+	_, err := f.file.WriteAt(f.frame, f.durable.size)
 	if err == nil {
 		err = f.file.Sync()
 	}
@@ -130,14 +154,14 @@ func (f *File) Append(entry []byte) error {
 		f.unsettled = true
 		return errors.Join(err, f.settle())
 	}
-	f.size += int64(len(f.frame))
+	_, _ = f.durable.Write(f.frame) // It never fails.
 	if err := f.machine.Apply(entry); err != nil {
 		return err
 	}
-	if f.size >= f.compactAt {
+	if f.durable.size >= f.compactAt {
 		if err := f.compact(); err != nil {
 			f.log.Warn("cannot write a snapshot, so the journal keeps growing", "file", f.path, "error", err)
-			f.compactAt = f.size + minLogBytes
+			f.compactAt = f.durable.size + minLogBytes
 		}
 	}
 	return nil
@@ -147,9 +171,21 @@ func (f *File) settle() error {
 	if !f.unsettled {
 		return nil
 	}
-	err := errors.Join(f.file.Truncate(f.size), f.file.Sync(), datadir.Sync(filepath.Dir(f.path)))
+	err := errors.Join(f.file.Truncate(f.durable.size), f.file.Sync(), datadir.Sync(filepath.Dir(f.path)))
 	f.unsettled = err != nil
 	return err
+}
+
+// markDurable brings the mark up to date. The journal works without, so that a room can start on a full disk.
+func (f *File) markDurable() {
+	err := f.settle()
+	if err == nil {
+		err = f.mark.write(f.durable)
+	}
+	if err != nil && !f.unmarked {
+		f.log.Warn("cannot write the mark, so a loss of this journal could go unnoticed", "file", f.path, "error", err)
+	}
+	f.unmarked = err != nil
 }
 
 func (f *File) compact() error {
@@ -157,7 +193,13 @@ func (f *File) compact() error {
 	if err != nil {
 		return err
 	}
-	size, err := writeSnapshot(file, f.machine)
+	var written extent
+	if err = writeSnapshot(io.MultiWriter(file, &written), f.machine); err == nil {
+		err = file.Sync()
+	}
+	if err == nil {
+		err = f.mark.remove()
+	}
 	if err == nil {
 		err = os.Rename(file.Name(), f.path)
 	}
@@ -167,29 +209,30 @@ func (f *File) compact() error {
 	if f.file != nil {
 		_ = f.file.Close() // The snapshot holds all that it did.
 	}
-	f.file, f.size, f.version, f.unsettled = file, size, formatVersion, true
-	f.planCompaction()
+	f.file, f.durable, f.version, f.unsettled = file, written, formatVersion, true
+	f.planCompaction(written.size)
+	f.markDurable()
 	return f.settle()
 }
 
-func writeSnapshot(file *os.File, machine Machine) (size int64, err error) {
-	if _, err := fmt.Fprintf(file, fileHeader, formatVersion); err != nil {
-		return 0, err
+func writeSnapshot(to io.Writer, machine Machine) error {
+	if _, err := fmt.Fprintf(to, fileHeader, formatVersion); err != nil {
+		return err
 	}
-	pieces := bufio.NewWriterSize(&pieceWriter{to: file}, pieceBytes)
+	pieces := bufio.NewWriterSize(&pieceWriter{to: to}, pieceBytes)
 	if err := errors.Join(machine.Snapshot(pieces), pieces.Flush()); err != nil {
-		return 0, err
+		return err
 	}
-	if _, err := file.Write(appendFrame(nil, nil)); err != nil {
-		return 0, err
-	}
-	if err := file.Sync(); err != nil {
-		return 0, err
-	}
-	return file.Seek(0, io.SeekCurrent)
+	_, err := to.Write(appendFrame(nil, nil))
+	return err
 }
 
-func (f *File) planCompaction() { f.compactAt = f.size + max(minLogBytes, f.size/2) }
+func (f *File) planCompaction(snapshotBytes int64) {
+	f.compactAt = snapshotBytes + max(minLogBytes, snapshotBytes/2)
+}
 
-// Close releases the file. Every entry that was acknowledged is already durable.
-func (f *File) Close() error { return f.file.Close() }
+// Close marks the last entry, and releases the file. Every entry that was acknowledged is already durable.
+func (f *File) Close() error {
+	f.markDurable()
+	return errors.Join(f.mark.close(), f.file.Close())
+}

@@ -24,7 +24,7 @@ func written(t testing.TB) (data []byte, last int) {
 	path := filepath.Join(t.TempDir(), "main.journal")
 	f := openFile(t, path, &list{})
 	for _, entry := range []string{"one", "two", "three"} {
-		last = int(f.size)
+		last = int(f.durable.size)
 		must(t, f.Append([]byte(entry)))
 	}
 	data, err := os.ReadFile(path)
@@ -34,9 +34,10 @@ func written(t testing.TB) (data []byte, last int) {
 
 func TestTornLastRecordIsDropped(t *testing.T) {
 	data, last := written(t)
-	path := filepath.Join(t.TempDir(), "main.journal")
 	for cut := last; cut < len(data); cut++ {
 		for _, padding := range []int{0, 4096} { // A crash can also leave the file long, and zeros in it.
+			path := filepath.Join(t.TempDir(), "main.journal")
+			crash(t, path, "one", "two", "three")
 			must(t, os.WriteFile(path, append(data[:cut:cut], make([]byte, padding)...), 0o600))
 			must(t, openFile(t, path, &list{}).Append([]byte("4")))
 			again := &list{}
