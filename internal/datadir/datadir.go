@@ -35,7 +35,12 @@ func Lock(dir, owner string) (io.Closer, error) {
 // Create makes a new file, mode 0600, from what write produces.
 // The file is durable on return, and no reader sees a part of it.
 // If path exists it is left alone, and the error is os.ErrExist.
-func Create(path string, write func(io.Writer) error) error {
+func Create(path string, write func(io.Writer) error) error { return put(path, write, os.Link) }
+
+// Replace is Create, except that the new file takes the place of any that exists.
+func Replace(path string, write func(io.Writer) error) error { return put(path, write, os.Rename) }
+
+func put(path string, write func(io.Writer) error, name func(temp, path string) error) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
 	if err != nil {
 		return err
@@ -44,7 +49,7 @@ func Create(path string, write func(io.Writer) error) error {
 	if err := errors.Join(write(temp), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if err := os.Link(temp.Name(), path); err != nil {
+	if err := name(temp.Name(), path); err != nil {
 		return err
 	}
 	return Sync(filepath.Dir(path))

@@ -72,6 +72,9 @@ func Derive(secret, purpose string) []byte {
 	return mac.Sum(nil)
 }
 
+// Fingerprint tells secrets apart. It is no protection for one that can be guessed.
+func Fingerprint(secret string) []byte { return Derive(secret, "fingerprint")[:8] }
+
 func read(path string) (string, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {

@@ -23,6 +23,7 @@ type list struct {
 	entries, resumptions []string
 	restored             int // Entries that came from a snapshot.
 	news, heard          string
+	wasDeaf              bool
 }
 
 func (l *list) Apply(entry []byte) error {
@@ -49,6 +50,7 @@ func (l *list) Restore(r io.Reader) error {
 
 func (l *list) Interrupted(error)              {}
 func (l *list) Resumption(rewound bool) []byte { return fmt.Append(nil, "rewound ", rewound) }
+func (l *list) Deaf()                          { l.with(func() { l.wasDeaf = true }) }
 func (l *list) Hear(news []byte)               { l.with(func() { l.heard = string(news) }) }
 
 func (l *list) News() (news []byte) {

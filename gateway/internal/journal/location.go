@@ -2,6 +2,8 @@ package journal
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 
@@ -13,6 +15,17 @@ type Location struct {
 	Folder string
 	Redis  redis.UniversalClient
 	Log    *slog.Logger
+}
+
+// Reach asks Redis, if there is one, whether it could keep a room's journal. It answers within a few seconds.
+func (l Location) Reach(room string) error {
+	if l.Redis == nil {
+		return nil
+	}
+	if err := newRedis(RedisConfig{Client: l.Redis, Room: room}, nil).checkServer(context.Background()); err != nil {
+		return fmt.Errorf("cannot use Redis: %w", err)
+	}
+	return nil
 }
 
 // Opener returns the opener of a room's own journal, or of the one that it keeps for a part such as "history".

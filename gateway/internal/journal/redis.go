@@ -5,13 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"math"
 	"os"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -114,24 +112,6 @@ func (r *Redis) open() error {
 
 func timedOut(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded)
-}
-
-func (r *Redis) checkServer(ctx context.Context) error {
-	policy, err := r.run(ctx, policyScript).Text()
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
-		return fmt.Errorf("%w: if it wants TLS, start the URL with rediss", err)
-	case redis.HasErrorPrefix(err, "MOVED"):
-		return fmt.Errorf("%w: it is a Redis Cluster, so add +cluster to the URL's scheme", err)
-	case err != nil:
-		return err
-	case policy != "noeviction":
-		return fmt.Errorf("its maxmemory-policy is %s, so it may drop the line: set it to noeviction", policy)
-	}
-	if err := r.publish(ctx, ""); err != nil {
-		return fmt.Errorf("cannot share presence on the channel %s: %w", r.key(channel), err)
-	}
-	return nil
 }
 
 func (r *Redis) catchUp(ctx context.Context) error {

@@ -33,7 +33,8 @@ end
 local unsettled = redis.error_reply('UNSETTLED stream')
 `, formatVersion)
 
-var policyScript = redis.NewScript(`return string.match(redis.call('INFO', 'memory'), 'maxmemory_policy:([%w-]+)')`)
+// infoScript is a script so that, in a Redis Cluster, it describes the server that has the keys.
+var infoScript = redis.NewScript(`return redis.call('INFO')`)
 
 // appendScript takes the writer's epoch, its count of appends and an entry, and returns the entry's sequence number.
 var appendScript = redis.NewScript(prelude + `
