@@ -96,7 +96,7 @@ func (r *Request) match() (int, route.Verdict) {
 
 func (d *Decision) judgeExempt(r *Request) (Verdict, Why) {
 	_ = d.FindSession(Visiting) // Without its session the request passes all the same.
-	if d.State == room.Admitted || r.Via != Proxy || d.Room.Settings().Mode == state.ModeBypass {
+	if d.State == room.Admitted || r.Via != Proxy || d.Room.Mode() == state.ModeBypass {
 		return Pass, Exempt
 	}
 	if d.Room.Bypassed.Add(1) > int64(d.Room.MaxBypassed) {

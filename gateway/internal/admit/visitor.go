@@ -102,8 +102,17 @@ func (v *Visitor) Locate(how Touch) error {
 	return nil
 }
 
-// FindSession is Locate without a look at the visitor's place.
-func (v *Visitor) FindSession(how Touch) (err error) {
+// FindSession is Locate without a look at the visitor's place. In an unguarded room everybody has one.
+func (v *Visitor) FindSession(how Touch) error {
+	if err := v.findOwnSession(how); v.HoldsToken || !v.Room.Unguarded() {
+		return err
+	}
+	v.Status = room.Status{State: room.Admitted, Mode: state.ModeBypass, Session: v.Room.Sessions.Shared()}
+	v.HoldsToken = true // None is needed.
+	return nil
+}
+
+func (v *Visitor) findOwnSession(how Touch) (err error) {
 	switch {
 	case len(v.Token) == 0:
 		return nil
@@ -113,7 +122,7 @@ func (v *Visitor) FindSession(how Touch) (err error) {
 		v.Session, v.Reason, err = v.Room.Sessions.Use(v.Token)
 	}
 	if err == nil && v.Reason == "" {
-		v.State, v.Mode, v.HoldsToken = room.Admitted, v.Room.Settings().Mode, true
+		v.State, v.Mode, v.HoldsToken = room.Admitted, v.Room.Mode(), true
 	}
 	return err
 }

@@ -22,7 +22,7 @@ const (
 
 // updateCookies brings a browser's cookies up to date with where it stands.
 func updateCookies(r *request, v *admit.Visitor) {
-	if !v.UsesCookies {
+	if !v.UsesCookies || v.Session.Shared { // One who only bypasses the line keeps their place in it.
 		return
 	}
 	if v.NewTicket {

@@ -92,7 +92,7 @@ func showLateForm(r *request, in *rooms.Room) {
 }
 
 func show(r *request, in *rooms.Room, view *web.View) {
-	view.Room, view.Mode, view.Now = in.Name(), string(in.Settings().Mode), in.Now()
+	view.Room, view.Mode, view.Now = in.Name(), string(in.Mode()), in.Now()
 	view.Notice = describeNotice(in.Notice())
 	view.AcceptLanguage = r.header(fasthttp.HeaderAcceptLanguage)
 	view.AcceptEncoding = r.header(fasthttp.HeaderAcceptEncoding)

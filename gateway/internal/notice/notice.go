@@ -1,6 +1,6 @@
 // Package notice is what everyone who waits in a room is told: the operator's message, the board and the sale.
 //
-// A poll carries only the notice's version, which is the same on every gateway.
+// A poll carries only the notice's version, which is the same on every gateway that has the same message.
 package notice
 
 import (
@@ -27,12 +27,15 @@ type Notice struct {
 	Version uint32 `json:"-"` // It differs whenever the rest does, and is zero when there is nothing to tell.
 }
 
-// Of returns a function that gives a room's notice, at the cost of two atomic loads.
+// Of returns a function that gives a room's notice, at the cost of three atomic loads.
 func Of(r *room.Room) func() *Notice {
 	return room.Derive(r, func() Notice {
 		n := room.Read(r, func(s *state.Room) Notice {
 			return Notice{Message: s.Settings.Message, Board: s.Board, Sale: sale.Announce(s)}
 		})
+		if override := r.Override(); override != nil && override.Message != "" {
+			n.Message = override.Message
+		}
 		n.Board.Items = append([]state.BoardItem{}, n.Board.Items...)
 		n.JSON, _ = json.Marshal(n) // Its types always encode.
 		if n.Message != "" || len(n.Board.Items) > 0 || n.Board.SoldOut || n.Sale != nil {

@@ -49,13 +49,13 @@ func (l *Line) assess(status *Status, t queue.Ticket, how approach) []state.Reco
 	r.lock.RLock()
 	defer r.lock.RUnlock()
 	s, p := r.state, &r.policy
-	status.Mode = s.Settings.Mode
+	status.Mode = p.mode()
 	standing, found := s.Line.Find(t)
 	if t.Line != s.LineID || !found || standing.State != queue.Waiting {
 		l.notWaiting(status, t, standing, found, how.present, now)
 		return nil
 	}
-	pace, bypass := p.pace(now), s.Settings.Mode == state.ModeBypass
+	pace, bypass := p.pace(now), status.Mode == state.ModeBypass
 	if how.present && p.silentSince > t.Joined && !bypass {
 		p.returned.Store(true)
 		pace.Free = 0 // The next tick starts a hold.

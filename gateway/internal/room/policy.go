@@ -28,6 +28,7 @@ const (
 type policy struct {
 	state       *state.Room
 	journalDown *atomic.Bool
+	override    *atomic.Pointer[Override]
 	log         *slog.Logger
 
 	lastTick  int64
@@ -68,9 +69,9 @@ func (p *policy) swept(found queue.Swept, seconds float64) {
 
 // admitting reports whether a free window would be given out now.
 func (p *policy) admitting(now int64) bool {
-	s := p.state
-	return !p.journalDown.Load() && (s.Settings.Mode == state.ModeBypass ||
-		s.Settings.Mode == state.ModeOpen && s.SaleIsOpen() && now >= max(p.heldUntil, s.HeldUntil))
+	s, mode := p.state, p.mode()
+	return !p.journalDown.Load() && (mode == state.ModeBypass ||
+		mode == state.ModeOpen && s.SaleIsOpen() && now >= max(p.heldUntil, s.HeldUntil))
 }
 
 // moving reports whether the called mark may move now, and so whether absent visitors use up their time.
@@ -117,7 +118,7 @@ func (p *policy) wait(pace queue.Pace, standing queue.Standing, now int64) (w Wa
 
 func (p *policy) stalled(now int64) bool {
 	s := p.state
-	if s.Settings.Mode != state.ModeOpen || !s.SaleIsOpen() {
+	if p.mode() != state.ModeOpen || !s.SaleIsOpen() {
 		return false
 	}
 	if p.journalDown.Load() || now < s.HeldUntil {

@@ -32,6 +32,8 @@ type Config struct {
 	OpenJournal journal.Opener
 	Clock       func() time.Time // Nil is time.Now.
 	Log         *slog.Logger     // Nil logs nothing.
+
+	Override *atomic.Pointer[Override] // Its owner may change it at any time. Nil is never any.
 }
 
 // Room is one waiting room. Visitors come to its Line, and then use its Sessions.
@@ -57,6 +59,7 @@ func Open(config Config) (*Room, error) {
 		config.Clock = time.Now
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Override = cmp.Or(config.Override, new(atomic.Pointer[Override]))
 	r := &Room{config: config}
 	r.Line = &Line{room: r, tickets: queue.NewTickets(config.Name, config.Secrets)}
 	r.Sessions = &Sessions{
@@ -64,7 +67,7 @@ func Open(config Config) (*Room, error) {
 	}
 	r.Sessions.shared.ID = uuid.New()
 	r.writer.now, r.writer.log = r.now, config.Log
-	r.policy.journalDown, r.policy.log = &r.writer.down, config.Log
+	r.policy.journalDown, r.policy.override, r.policy.log = &r.writer.down, config.Override, config.Log
 	r.adopt(state.New())
 
 	var err error

@@ -27,7 +27,7 @@ type Session struct {
 	ID                            uuid.UUID
 	Opened, Expires, IdleExpires  time.Time
 	Staff, Identity, IdentityKind string
-	// Shared marks the stand-in for all who walk in during bypass mode. It has a pass, but no token and no times.
+	// Shared marks the stand-in for all who walk in during bypass mode. It has a pass, but no token that works.
 	Shared bool
 
 	live *session.Session
@@ -134,7 +134,7 @@ func (ss *Sessions) Grace(token []byte) (Session, bool) {
 // Quiet reports whether PassThrough could succeed now. It changes nothing.
 func (ss *Sessions) Quiet() bool {
 	r, now := ss.room, ss.room.now()
-	return Read(r, func(s *state.Room) bool { return s.Settings.Mode == state.ModeBypass || r.policy.quiet(now) })
+	return Read(r, func(*state.Room) bool { return r.policy.mode() == state.ModeBypass || r.policy.quiet(now) })
 }
 
 // PassThrough opens a session for a visitor with no ticket, if the room is quiet.
@@ -142,7 +142,7 @@ func (ss *Sessions) Quiet() bool {
 func (ss *Sessions) PassThrough() (Session, bool) {
 	r, now := ss.room, ss.room.now()
 	r.lock.RLock()
-	bypass, quiet := r.state.Settings.Mode == state.ModeBypass, r.policy.quiet(now)
+	bypass, quiet := r.policy.mode() == state.ModeBypass, r.policy.quiet(now)
 	var records []state.Record
 	if quiet && !bypass && !r.state.HasRoomForUnproven() {
 		records = uses(r.state, now) // Some may have been used since the last tick.
@@ -150,7 +150,7 @@ func (ss *Sessions) PassThrough() (Session, bool) {
 	}
 	r.lock.RUnlock()
 	if bypass {
-		return Session{ID: ss.shared.ID, Shared: true, live: &ss.shared}, true
+		return ss.Shared(), true
 	}
 	if !quiet {
 		return Session{}, false

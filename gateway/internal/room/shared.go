@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/internal/secret"
 	"github.com/stanchion/stanchion/queue"
@@ -21,16 +22,15 @@ func (r *Room) checkSecret() error {
 	if !r.config.Shared {
 		return nil
 	}
-	fingerprint := func(text string) []byte { return secret.Derive(text, "fingerprint")[:8] }
 	onRecord := func(s *state.Room) []byte { return s.Fingerprint }
-	ours := fingerprint(r.config.Secrets[0])
+	ours := secret.Fingerprint(r.config.Secrets[0])
 	if Read(r, onRecord) == nil {
 		if err := r.Propose("config", &state.SecretUsed{Fingerprint: ours, OnlyIfNone: true}); err != nil {
 			return err
 		}
 	}
 	theirs := Read(r, onRecord)
-	isTheirs := func(text string) bool { return slices.Equal(fingerprint(text), theirs) }
+	isTheirs := func(text string) bool { return slices.Equal(secret.Fingerprint(text), theirs) }
 	switch slices.IndexFunc(r.config.Secrets, isTheirs) {
 	case -1:
 		return errors.New("STANCHION_SECRET differs from that of the other gateways: give them all the same, " +
@@ -39,6 +39,15 @@ func (r *Room) checkSecret() error {
 		return nil
 	}
 	return r.Propose("config", &state.SecretUsed{Fingerprint: ours})
+}
+
+var _ journal.Sharer = machine{}
+
+// Deaf holds admission, because those who poll at other gateways would seem absent, and be passed.
+func (m machine) Deaf() {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.policy.hold(m.now() + newsHoldMillis)
 }
 
 // News is the line's id, then for each place the step in rank, and its next poll doubled, plus one if it only joined.
