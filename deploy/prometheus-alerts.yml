@@ -36,6 +36,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Sale {{ $labels.sale }} will open late. Check that a gateway can reach the drand relay."
+      - alert: StanchionSiteDown
+        expr: max by (room) (max_over_time(stanchion_site_down[1m])) == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "The origin of room {{ $labels.room }} failed or hung, and admission stopped. It resumes by itself when the origin answers."
       - alert: StanchionOriginFailing
         expr: >-
           sum by (room) (rate(stanchion_origin_errors_total[2m]))

@@ -70,6 +70,7 @@ func (s samples) room(r *rooms.Room) {
 		s.gauge("mode", "1 for the room's mode.", oneIf(mode == settings.Mode), "mode", string(mode))
 	}
 	s.gauge("journal_up", "1 if the journal took this gateway's last write.", oneIf(r.Ready()))
+	s.gauge("site_down", "1 while admission is stopped because the origin fails or hangs.", oneIf(counts.SiteDown))
 	s.gauge("windows", "The limit on sessions.", float64(settings.Windows))
 	s.gauge("rate_limit", "The limit on admissions a minute; 0 is none.", float64(settings.Rate))
 	s.gauge("capacity", "The limit on places.", float64(settings.Capacity))

@@ -41,6 +41,7 @@ func describeRoom(r *rooms.Room) (answer setting.Members) {
 	add("admitted_total", counts.AdmittedTotal)
 	add("wait_seconds", rooms.WaitOf(counts))
 	add("stalled", counts.Stalled)
+	add("site_down", counts.SiteDown)
 	add("origin", r.Origin.Health())
 	add("source", map[bool]string{false: "file", true: "api"}[r.FromAPI])
 	page := setting.Member{Name: "page", Value: r.Page()}
