@@ -114,6 +114,18 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Sale" } }
         default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales/preview:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    post:
+      summary: Say what scheduling a sale would do
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/SalePlan" } }
+      responses:
+        "200": { $ref: "#/components/responses/Preview" }
+        default: { $ref: "#/components/responses/Problem" }
   /v1/rooms/{room}/sales/{sale}:
     parameters:
       - { name: room, in: path, required: true, schema: { type: string } }
@@ -126,11 +138,41 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Sale" } }
         default: { $ref: "#/components/responses/Problem" }
+    patch:
+      summary: Change a sale that is not over
+      description: >-
+        What is left out stays, except that entries keep their distance from an opening that moves.
+        Moving a draw replaces its commitment with one that names the earlier ones. The id is fixed, and a draw cannot be taken away.
+        Once entries have opened, only name, ends_at, sets_mode, windows and rate can change, and the limits are set at once.
+        A change to what is fixed gives 409 sale_conflict, with the field and the reason.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/SaleChange" } }
+      responses:
+        "200":
+          description: The sale after the change.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Sale" } }
+        default: { $ref: "#/components/responses/Problem" }
     delete:
       summary: Cancel a sale and void its places
       responses:
         "204":
           description: Cancelled.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales/{sale}/preview:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+      - { name: sale, in: path, required: true, schema: { type: string } }
+    post:
+      summary: Say what changing a sale would do
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/SaleChange" } }
+      responses:
+        "200": { $ref: "#/components/responses/Preview" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/rooms/{room}/sales/{sale}/draw:
     parameters:
@@ -150,6 +192,7 @@ paths:
       - { name: sale, in: path, required: true, schema: { type: string } }
     post:
       summary: Void an invite, with its place and session
+      description: It also holds for a person who has yet to enter. An invite of another sale, and a sale that is over, are refused.
       requestBody:
         required: true
         content:
@@ -157,6 +200,19 @@ paths:
       responses:
         "204":
           description: Voided.
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/sales/{sale}/void/preview:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+      - { name: sale, in: path, required: true, schema: { type: string } }
+    post:
+      summary: Say whom a void would find
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Void" } }
+      responses:
+        "200": { $ref: "#/components/responses/Preview" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/rooms/{room}/history:
     parameters:
@@ -319,6 +375,10 @@ components:
     admin: { type: http, scheme: bearer, description: STANCHION_ADMIN_TOKEN or a console token. }
     adapter: { type: http, scheme: bearer, description: STANCHION_ADAPTER_TOKEN. }
   responses:
+    Preview:
+      description: Nothing has been changed.
+      content:
+        application/json: { schema: { $ref: "#/components/schemas/Preview" } }
     Problem:
       description: >-
         400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_draw, no_session, no_link; 405 method_not_allowed;
@@ -357,6 +417,7 @@ components:
         joined_total: { type: integer }
         admitted_total: { type: integer }
         wait_seconds: { oneOf: [{ $ref: "#/components/schemas/Range" }, { type: "null" }], description: "For someone who joins now; null while unknown." }
+        site_down: { type: boolean, description: "The origin fails or hangs, so nobody is admitted until it answers." }
         stalled: { type: boolean, description: "The room is open, but its line is not moving." }
         origin: { $ref: "#/components/schemas/Origin" }
         sale: { type: string, description: "The id of the sale in progress." }
@@ -451,6 +512,9 @@ components:
     SalePlan:
       type: object
       required: [id, opens_at, ends_at]
+      allOf: [{ $ref: "#/components/schemas/SaleChange" }]
+    SaleChange:
+      type: object
       properties:
         id: { type: string, pattern: "^[a-z0-9][a-z0-9-]{0,39}$", description: "Invites name it. It is not used twice in a room, unless the first was cancelled before its entries opened." }
         name: { type: string, description: "Shown to visitors. The default is the id." }
@@ -462,8 +526,15 @@ components:
         invite_only: { type: boolean }
         work_bits: { type: integer, minimum: 0, maximum: 26, description: "Proof of work on joining; 0 is none." }
         sets_mode: { type: boolean, description: "Open a closed room when entries open, and close the room when the sale is over." }
-        windows: { type: integer, description: "Set when entries open." }
-        rate: { type: integer, description: "Set when entries open." }
+        windows: { type: [integer, "null"], description: "Set when entries open. null keeps the room's." }
+        rate: { type: [integer, "null"], description: "Set when entries open. null keeps the room's." }
+    Preview:
+      type: object
+      required: [warning, places, sessions]
+      properties:
+        warning: { type: string, description: "What would happen, in English. Empty if there is no cause to ask first." }
+        places: { type: integer, description: "The places that it would affect now." }
+        sessions: { type: integer, description: "The sessions that it would end." }
     Sale:
       type: object
       required: [id, name, state, entries_open_at, opens_at, ends_at, draw, drand, invite_only, work_bits, sets_mode, entries, waiting, joined_total, admitted_total]

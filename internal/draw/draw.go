@@ -23,6 +23,7 @@ type Commitment struct {
 	EntriesCloseAt time.Time `json:"entries_close_at"`
 	SecretHash     Hash      `json:"secret_hash"`
 	Drand          *Round    `json:"drand,omitempty"`
+	Replaces       []Hash    `json:"replaces,omitempty"` // The sale's earlier commitments, oldest first.
 }
 
 // Closing fixes the entries: the places numbered from 0 to Entries-1.
@@ -40,7 +41,7 @@ type Entry struct {
 	Tag        uint32 `json:"tag"`
 }
 
-// Record is all that is public about a draw so far. It only ever gains members.
+// Record is all that is public about a draw so far. Once entries have opened, it only ever gains members.
 type Record struct {
 	Version    int     `json:"version"`
 	Commitment Signed  `json:"commitment"`

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,9 @@ import (
 
 // Report says in words what the most complete of several agreeing files proves, and what it leaves open.
 func Report(files []Evidence) string {
-	e := slices.MaxFunc(files, func(a, b Evidence) int { return a.progress() - b.progress() })
+	e := slices.MaxFunc(files, func(a, b Evidence) int {
+		return cmp.Or(len(a.Commitment.Replaces)-len(b.Commitment.Replaces), a.progress()-b.progress())
+	})
 	var text strings.Builder
 	line := func(label, format string, values ...any) {
 		fmt.Fprintf(&text, "%-11s %s\n", label, fmt.Sprintf(format, values...))
@@ -21,6 +24,14 @@ func Report(files []Evidence) string {
 		line("Signed by", "%s", key)
 	}
 	line("Commitment", "%s", e.commitment)
+	if len(c.Replaces) > 0 {
+		line("Changed", "it replaces %d earlier, and has %s", len(c.Replaces), c.terms())
+	}
+	for _, old := range files {
+		if e.replaces(old) {
+			line("Replaced", "%s, which had %s", old.commitment, old.Commitment.terms())
+		}
+	}
 	if e.Closing != nil {
 		line("Entries", "%d, with root %s", e.Closing.Entries, e.Closing.Root)
 	}
@@ -46,6 +57,16 @@ func Report(files []Evidence) string {
 		line("Result", "entry number %d drew position %d of %d", e.Entry.Number, e.Position(), e.Closing.Entries)
 	}
 	return text.String()
+}
+
+// terms says all that a replacement may change.
+func (c Commitment) terms() string {
+	beacon := "no beacon"
+	if c.Drand != nil {
+		beacon = fmt.Sprint("drand round ", c.Drand.Number)
+	}
+	return fmt.Sprintf("entries from %s to %s, with %s",
+		c.EntriesOpenAt.Format(time.RFC3339), c.EntriesCloseAt.Format(time.RFC3339), beacon)
 }
 
 func (e Evidence) progress() (score int) {

@@ -150,8 +150,12 @@ func (e Evidence) Position() int {
 // Agrees checks that the room has not changed its story between two files of the same entrant.
 func (e Evidence) Agrees(other Evidence) error {
 	switch {
+	case e.replaces(other):
+		return e.checkReplacement(other)
+	case other.replaces(e):
+		return other.checkReplacement(e)
 	case e.commitment != other.commitment:
-		return errors.New("the commitments differ: these are two draws, or the room replaced its commitment")
+		return errors.New("the commitments differ: these are two draws, or the room replaced its commitment in silence")
 	case e.Closing != nil && other.Closing != nil &&
 		(e.Closing.Root != other.Closing.Root || e.Closing.Entries != other.Closing.Entries):
 		return errors.New("the room signed two different sets of entries")

@@ -16,7 +16,8 @@ func TestTheAdapterTokenOpensOnlyTheAdapterAPI(t *testing.T) {
 		"DELETE " + mainRoom + "/line", "GET " + mainRoom + "/sessions", "DELETE " + mainRoom + "/sessions",
 		"GET " + mainRoom + "/history",
 		"POST " + mainRoom + "/sales", "DELETE " + mainRoom + "/sales/a", "GET " + mainRoom + "/sales/a/draw",
-		"POST " + mainRoom + "/sales/a/void",
+		"POST " + mainRoom + "/sales/a/void", "PATCH " + mainRoom + "/sales/a", "POST " + mainRoom + "/sales/preview",
+		"POST " + mainRoom + "/sales/a/preview", "POST " + mainRoom + "/sales/a/void/preview",
 		"GET " + mainRoom + "/staff-links", "DELETE " + mainRoom + "/staff-links/a",
 	} {
 		method, path, _ := strings.Cut(route, " ")

@@ -1,6 +1,11 @@
 package operator
 
-import "github.com/stanchion/stanchion/gateway/internal/sale"
+import (
+	"encoding/json"
+
+	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/gateway/internal/sale"
+)
 
 func listSales(c *call) (any, error) { return map[string]any{"sales": c.room.Sales.List()}, nil }
 
@@ -19,6 +24,39 @@ func scheduleSale(c *call) (any, error) {
 	return created{scheduled}, err
 }
 
+func previewSchedule(c *call) (any, error) {
+	var plan sale.Plan
+	if err := c.read(&plan); err != nil {
+		return nil, err
+	}
+	return c.room.Sales.PreviewSchedule(plan)
+}
+
+func editWith(members rooms.Members) sale.Edit {
+	text, _ := json.Marshal(members) // It has just been parsed.
+	return func(plan *sale.Plan) error { return bodies.Decode(text, plan) }
+}
+
+func changeSale(c *call) (any, error) {
+	var members rooms.Members
+	if err := c.read(&members); err != nil {
+		return nil, err
+	}
+	err := c.room.Sales.Change(c.by, c.PathValue("sale"), editWith(members))
+	if c.record(err, "change_sale", members) != nil {
+		return nil, err
+	}
+	return getSale(c)
+}
+
+func previewChange(c *call) (any, error) {
+	var members rooms.Members
+	if err := c.read(&members); err != nil {
+		return nil, err
+	}
+	return c.room.Sales.PreviewChange(c.PathValue("sale"), editWith(members))
+}
+
 func cancelSale(c *call) (any, error) {
 	was, err := c.room.Sales.Cancel(c.by, c.PathValue("sale"))
 	return nil, c.record(err, "cancel_sale", "was "+was.State)
@@ -34,4 +72,12 @@ func voidInvite(c *call) (any, error) {
 	}
 	identity, err := c.room.Sales.Void(c.by, c.PathValue("sale"), who)
 	return nil, c.record(err, "void_invite", "identity "+identity)
+}
+
+func previewVoid(c *call) (any, error) {
+	var who sale.Invitee
+	if err := c.read(&who); err != nil {
+		return nil, err
+	}
+	return c.room.Sales.PreviewVoid(c.PathValue("sale"), who)
 }

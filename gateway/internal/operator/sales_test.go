@@ -64,7 +64,7 @@ func TestSalesFollowEachOtherWithTheirOwnRulesAndCounts(t *testing.T) {
 	expect(t, g.admin(http.StatusNotFound, http.MethodGet, friday+"/draw", ""), "no_draw")
 }
 
-func TestASaleCanBeMovedOnlyUntilItsEntriesOpen(t *testing.T) {
+func TestACancelledSalesIDIsFreeOnlyIfItsEntriesNeverOpened(t *testing.T) {
 	g := newGateway(t)
 	g.schedule("friday", time.Hour, `,"invite_only":true`)
 	g.admin(http.StatusNoContent, http.MethodDelete, friday, "")

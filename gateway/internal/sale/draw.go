@@ -42,8 +42,8 @@ type Draws struct {
 	nextFetch time.Time
 }
 
-// commit sets when entries close, counting back from the opening, and signs the commitment.
-func (d *Draws) commit(plan *state.Plan, drand bool) error {
+// commit sets when entries close, counting back from the opening, and signs or replaces the commitment.
+func (d *Draws) commit(plan *state.Plan, drand bool) (err error) {
 	lead := state.DrawLead + drawTime
 	if drand {
 		lead += witnessTime + drawTime
@@ -54,14 +54,19 @@ func (d *Draws) commit(plan *state.Plan, drand bool) error {
 		return setting.Errorf("opens_at", rule, lead.Seconds())
 	}
 	c := &plan.Commitment
-	if drand {
+	if c.Round = nil; drand {
 		c.Round = new(d.config.DrandChain.RoundAfter(plan.EntriesClose.Add(witnessTime)))
 	}
-	_, _ = rand.Read(c.Secret[:]) // It never fails.
-	c.Record = d.signer.Commit(draw.Commitment{
+	statement := draw.Commitment{
 		Room: d.room.Name(), Sale: plan.ID, Drand: c.Round,
 		EntriesOpenAt: plan.EntriesOpen, EntriesCloseAt: plan.EntriesClose,
-	}, c.Secret)
+	}
+	if c.Record.Version == 0 {
+		_, _ = rand.Read(c.Secret[:]) // It never fails.
+		c.Record = d.signer.Commit(statement, c.Secret)
+	} else if c.Record, err = d.signer.Replace(c.Record, statement); err != nil {
+		return fmt.Errorf("%w: %w", state.ErrConflict, err)
+	}
 	return nil
 }
 

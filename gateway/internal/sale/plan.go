@@ -51,8 +51,17 @@ func (p Plan) check() error {
 
 // Schedule stores a sale, together with the commitment to its draw. A start in the past is taken as now.
 func (ss *Sales) Schedule(by string, p Plan) error {
-	if err := p.check(); err != nil {
+	plan, err := ss.resolve(p, state.Plan{}, false)
+	if err != nil {
 		return err
+	}
+	return ss.room.Propose(by, &state.Scheduled{Plan: plan})
+}
+
+// resolve checks a request, and lays it over a stored plan. The start of a sale that has begun stays as it was.
+func (ss *Sales) resolve(p Plan, plan state.Plan, begun bool) (state.Plan, error) {
+	if err := p.check(); err != nil {
+		return plan, err
 	}
 	now := ss.room.Now()
 	notPast := func(t time.Time) time.Time {
@@ -61,21 +70,22 @@ func (ss *Sales) Schedule(by string, p Plan) error {
 		}
 		return t.UTC()
 	}
-	plan := state.Plan{
-		ID: p.ID, Name: cmp.Or(p.Name, p.ID), Opens: notPast(p.OpensAt), Ends: p.EndsAt.UTC(),
-		EntriesOpen: notPast(cmp.Or(p.EntriesOpenAt, p.OpensAt.Add(-defaultEntriesLead))),
-		Draws:       p.draws(), NeedsIdentity: p.InviteOnly, WorkBits: p.WorkBits, SetsMode: p.SetsMode,
-		Limits: setting.ValuesOf(p).Limits(),
+	plan.ID, plan.Name, plan.Ends = p.ID, cmp.Or(p.Name, p.ID), p.EndsAt.UTC()
+	plan.Draws, plan.NeedsIdentity, plan.WorkBits = p.draws(), p.InviteOnly, p.WorkBits
+	plan.SetsMode, plan.Limits = p.SetsMode, setting.ValuesOf(p).Limits()
+	if !begun {
+		plan.Opens = notPast(p.OpensAt)
+		plan.EntriesOpen = notPast(cmp.Or(p.EntriesOpenAt, p.OpensAt.Add(-defaultEntriesLead)))
 	}
-	if plan.Draws {
+	if !begun && plan.Draws {
 		if err := ss.Draws.commit(&plan, p.Drand); err != nil {
-			return err
+			return plan, err
 		}
 	}
-	if !plan.Ends.After(plan.Opens) || plan.Ends.Year() > lastYear {
-		return setting.Errorf("ends_at", "must be in the future, and after the opening")
+	if !plan.Ends.After(notPast(plan.Opens)) || plan.Ends.Year() > lastYear {
+		return plan, setting.Errorf("ends_at", "must be in the future, and after the opening")
 	}
-	return ss.room.Propose(by, &state.Scheduled{Plan: plan})
+	return plan, nil
 }
 
 // Cancel calls a sale off, and drops its line if it has one. It returns the sale as it was.

@@ -6,6 +6,7 @@ package sale
 
 import (
 	"cmp"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -121,6 +122,21 @@ func (ss *Sales) Get(id string) (Sale, error) {
 		return sales[i], nil
 	}
 	return Sale{}, errNoSale
+}
+
+// findUnfinished returns a sale that is not over, after all that any gateway has done to it.
+func (ss *Sales) findUnfinished(id string) (state.Sale, error) {
+	if err := ss.room.Sync(); err != nil {
+		return state.Sale{}, err
+	}
+	sale := room.Read(ss.room, func(s *state.Room) state.Sale { return *cmp.Or(s.FindSale(id), &state.Sale{}) })
+	switch {
+	case sale.ID == "":
+		return sale, errNoSale
+	case sale.Over():
+		return sale, fmt.Errorf("%w: the sale is over", state.ErrConflict)
+	}
+	return sale, nil
 }
 
 // Announce returns the sale in progress, or else the next, or nil.
