@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,17 +10,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
-var contentTypes = map[string]string{
-	".css":  "text/css; charset=utf-8",
-	".js":   "text/javascript; charset=utf-8",
-	".svg":  "image/svg+xml",
-	".png":  "image/png",
-	".jpg":  "image/jpeg",
-	".jpeg": "image/jpeg",
-	".webp": "image/webp",
-}
+var contentTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8"}
 
 // assets are a room's files. Their URLs hold a version made from their content, so browsers keep them for good.
 type assets struct {
@@ -48,19 +43,14 @@ func loadAssets(config Config) (*assets, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &assets{logo: "logo.svg", plain: map[string]Response{}, packed: map[string]Response{}}
-	logo := builtIn("waiting/logo.svg")
+	logo := brand.Logo{Name: "logo.svg", ContentType: "image/svg+xml", Content: builtIn("waiting/logo.svg")}
 	if config.Logo != "" {
-		extension := strings.ToLower(filepath.Ext(config.Logo))
-		if !strings.HasPrefix(contentTypes[extension], "image/") {
-			return nil, fmt.Errorf("logo %s: use a .png, .svg, .jpg or .webp file", config.Logo)
-		}
-		a.logo = "logo" + extension
-		if logo, err = readFile(config.Logo); err != nil {
-			return nil, fmt.Errorf("logo: %w", err)
+		if logo, err = brand.ReadLogo(config.Logo); err != nil {
+			return nil, err
 		}
 	}
-	bodies := map[string]string{"wait.css": style, a.logo: logo}
+	a := &assets{logo: logo.Name, plain: map[string]Response{}, packed: map[string]Response{}}
+	bodies := map[string]string{"wait.css": style, logo.Name: logo.Content}
 	for _, script := range []string{"waiting/wait.js", "shared/poller.js", "shared/work.js"} {
 		bodies[script] = builtIn(script)
 	}
@@ -68,9 +58,9 @@ func loadAssets(config Config) (*assets, error) {
 	for _, name := range slices.Sorted(maps.Keys(bodies)) {
 		body := []byte(bodies[name])
 		digest.Write(body)
-		a.plain[name] = newResponse(contentTypes[filepath.Ext(name)], "public, max-age=31536000, immutable", body)
-		// An SVG that is opened by itself is a document, and could otherwise run scripts.
-		a.plain[name].Header["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+		contentType := cmp.Or(contentTypes[filepath.Ext(name)], logo.ContentType)
+		a.plain[name] = newResponse(contentType, "public, max-age=31536000, immutable", body)
+		a.plain[name].Header["Content-Security-Policy"] = brand.LogoPolicy
 		a.packed[name] = a.plain[name].gzipped()
 	}
 	a.version = hex.EncodeToString(digest.Sum(nil)[:6])
@@ -82,14 +72,14 @@ func builtInStyle() string { return builtIn("shared/base.css") + builtIn("waitin
 func stylesheet(config Config) (string, error) {
 	style := builtInStyle()
 	if config.Colour != "" {
-		accent, err := accentStyle(config.Colour)
+		accent, err := brand.ParseColour(config.Colour)
 		if err != nil {
 			return "", err
 		}
-		style += accent
+		style += accent.Style()
 	}
 	if config.Stylesheet != "" {
-		custom, err := readText(config.Stylesheet)
+		custom, err := brand.ReadText(config.Stylesheet)
 		if err != nil {
 			return "", fmt.Errorf("stylesheet: %w", err)
 		}

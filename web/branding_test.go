@@ -1,13 +1,12 @@
 package web
 
 import (
-	"encoding/hex"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 func writeFile(t testing.TB, name, content string) string {
@@ -39,29 +38,6 @@ func TestBrandingReachesThePageAndItsFiles(t *testing.T) {
 	}
 }
 
-func TestEveryBrandColourStaysLegible(t *testing.T) {
-	parse := func(digits string) colour {
-		channels, _ := hex.DecodeString(digits)
-		return colour(channels)
-	}
-	if got := parse("767676").contrast(white); got < 4.53 || got > 4.55 {
-		t.Fatalf("#767676 on white has the contrast %v, want 4.54", got)
-	}
-	rule := regexp.MustCompile(`--accent:#(\w+);--on-accent:#(\w+)`)
-	for brand := 0; brand <= 0xfff; brand += 5 {
-		style, err := accentStyle(fmt.Sprintf("#%03x", brand))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, surface := range []colour{white, darkSurface} {
-			match := rule.FindAllStringSubmatch(style, -1)[i]
-			if accent := parse(match[1]); accent.contrast(surface) < 3 || accent.contrast(parse(match[2])) < 4.5 {
-				t.Fatalf("#%03x gives %s", brand, style)
-			}
-		}
-	}
-}
-
 func TestTemplateReplacesABlockOrThePage(t *testing.T) {
 	block := writeFile(t, "page.html", "\ufeff{{define \"footer\"}}<p>Call us</p>{{end}}\r\n")
 	body, _ := render(t, newPages(t, Config{Template: block}), View{State: Waiting, Ahead: 7})
@@ -84,7 +60,7 @@ func TestMistakesStopTheStartAndNameTheCause(t *testing.T) {
 		`write it as "#rrggbb"`:        {Colour: "red;}"},
 		"use a .png":                   {Logo: writeFile(t, "logo.js", "")},
 		"no such file":                 {Logo: "missing.png"},
-		"larger than 512 KiB":          {Logo: writeFile(t, "logo.png", strings.Repeat("x", maxFileBytes+1))},
+		"larger than 512 KiB":          {Logo: writeFile(t, "logo.png", strings.Repeat("x", brand.MaxFileBytes+1))},
 		"plan_url":                     {PlanURL: "javascript:alert(1)"},
 		":2: missing value":            template("\n{{if}}"),
 		"evaluate field Place":         template(`{{if eq .State "paused"}}{{.Place}}{{end}}`),

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 // maxAcceptLanguageBytes is how much of the header is read. Browsers send a few dozen bytes.
@@ -87,7 +89,7 @@ func (l *languages) addFolder(folder string) error {
 		if err != nil {
 			return fmt.Errorf("%s: name the file after its language, such as fr.json or pt-BR.json", path)
 		}
-		text, err := readText(path)
+		text, err := brand.ReadText(path)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 //go:embed shared waiting translations
@@ -90,7 +92,7 @@ func (p *Pages) loadTemplate() error {
 	if p.config.Template == "" {
 		return nil
 	}
-	text, err := readText(p.config.Template)
+	text, err := brand.ReadText(p.config.Template)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package web
+package brand
 
 import (
 	"encoding/hex"
@@ -7,33 +7,39 @@ import (
 	"strings"
 )
 
-type colour [3]byte
+// Colour is red, green and blue.
+type Colour [3]byte
 
-// The surfaces are those of base.css.
+// These are the colours of web/shared/base.css.
 var (
-	black       = colour{}
-	white       = colour{0xff, 0xff, 0xff}
-	darkSurface = colour{0x1b, 0x20, 0x27}
+	black       = Colour{}
+	white       = Colour{0xff, 0xff, 0xff}
+	darkSurface = Colour{0x1b, 0x20, 0x27}
+	ownAccent   = Colour{0x17, 0x60, 0x6b}
 )
 
-// accentStyle returns the CSS for a brand colour. In each scheme the colour is shaded just enough to
-// stand out from the page, and text on it is black or white, whichever reads better.
-func accentStyle(text string) (string, error) {
+// ParseColour reads #rrggbb or #rgb.
+func ParseColour(text string) (Colour, error) {
 	digits := strings.TrimPrefix(strings.TrimSpace(text), "#")
 	if len(digits) == 3 {
 		digits = string([]byte{digits[0], digits[0], digits[1], digits[1], digits[2], digits[2]})
 	}
 	channels, err := hex.DecodeString(digits)
 	if err != nil || len(channels) != 3 {
-		return "", fmt.Errorf("colour %q: write it as \"#rrggbb\", such as \"#17606b\"", text)
+		return Colour{}, fmt.Errorf("colour %q: write it as \"#rrggbb\", such as \"#17606b\"", text)
 	}
-	brand := colour(channels)
+	return Colour(channels), nil
+}
+
+// Style returns the CSS that makes c the accent. In each scheme the colour is shaded just enough to
+// stand out from the page, and text on it is black or white, whichever reads better.
+func (c Colour) Style() string {
 	return fmt.Sprintf("%s@media (prefers-color-scheme: dark){%s}\n",
-		brand.against(white, black).rule(), brand.against(darkSurface, white).rule()), nil
+		c.against(white, black).rule(), c.against(darkSurface, white).rule())
 }
 
 // against moves c towards target until it has the contrast with surface that WCAG asks of a control.
-func (c colour) against(surface, target colour) colour {
+func (c Colour) against(surface, target Colour) Colour {
 	for c.contrast(surface) < 3 {
 		for i := range c {
 			c[i] = byte((int(c[i])*15 + int(target[i])) / 16)
@@ -42,7 +48,7 @@ func (c colour) against(surface, target colour) colour {
 	return c
 }
 
-func (c colour) rule() string {
+func (c Colour) rule() string {
 	ink := white
 	if c.contrast(white) < 4.5 {
 		ink = black
@@ -50,12 +56,12 @@ func (c colour) rule() string {
 	return fmt.Sprintf(":root{--accent:#%x;--on-accent:#%x}", c[:], ink[:])
 }
 
-func (c colour) contrast(other colour) float64 {
+func (c Colour) contrast(other Colour) float64 {
 	a, b := c.luminance()+0.05, other.luminance()+0.05
 	return max(a, b) / min(a, b)
 }
 
-func (c colour) luminance() float64 {
+func (c Colour) luminance() float64 {
 	var sum float64
 	for i, weight := range [3]float64{0.2126, 0.7152, 0.0722} {
 		if level := float64(c[i]) / 255; level <= 0.04045 {
