@@ -24,6 +24,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/outbox"
 	"github.com/stanchion/stanchion/booking/internal/payments"
+	"github.com/stanchion/stanchion/booking/internal/staff"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
 	"github.com/stanchion/stanchion/internal/redisurl"
@@ -52,6 +53,7 @@ type components struct {
 	metrics    *prometheus.Registry
 	engine     *engine.Engine
 	accounts   *accounts.Accounts
+	staff      *staff.Staff
 	// redis is nil without --redis, and node without --postgres.
 	redis redis.UniversalClient
 	node  *cluster.Node
@@ -60,7 +62,7 @@ type components struct {
 func (p *components) open(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
 		p.loadTrains, p.findGateway, p.openDatabase, p.chooseFares, p.chooseProvider,
-		p.openEngine, p.openAccounts, p.joinCluster,
+		p.openEngine, p.openAccounts, p.openStaff, p.joinCluster,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -232,6 +234,11 @@ func (p *components) openAccounts(ctx context.Context) (err error) {
 		DB: p.db, Vault: p.vault, Outbox: p.outbox, PublicURL: cmp.Or(p.config.site(), p.url), Erase: p.engine.Erase,
 	})
 	return err
+}
+
+func (p *components) openStaff(context.Context) error {
+	p.staff = staff.New(staff.Config{DB: p.db, AdminToken: p.adminToken, Now: p.now, Log: p.config.Log})
+	return nil
 }
 
 func (p *components) joinCluster(context.Context) error {

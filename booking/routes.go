@@ -10,45 +10,61 @@ import (
 
 	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/api"
+	"github.com/stanchion/stanchion/booking/internal/books"
+	"github.com/stanchion/stanchion/booking/internal/channel"
 	"github.com/stanchion/stanchion/booking/internal/lookup"
 	"github.com/stanchion/stanchion/booking/internal/payments"
 	"github.com/stanchion/stanchion/booking/internal/railway"
 	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/internal/httpapi"
+	"github.com/stanchion/stanchion/internal/role"
 	bookingpages "github.com/stanchion/stanchion/web/booking"
+	"github.com/stanchion/stanchion/web/desk"
 )
 
 // routes returns what the two listeners serve.
 func (p *components) routes() (public, admin http.Handler) {
 	passengers, staff := p.passengerRoutes(), p.staffRoutes()
-	front, back := p.mount(passengers), p.mount(staff)
+	front, back := http.NewServeMux(), p.adminMux(staff)
+	for _, r := range passengers {
+		front.Handle(r.Pattern, p.atItsNode(r))
+	}
 	unknown := httpapi.API{Name: "booking"}
 	front.Handle("/api/", unknown.Serve(unknown.NoRoute(front)))
 	front.Handle("/", bookingpages.Handler())
 	if sandbox, ok := p.provider.(*payments.Sandbox); ok {
 		front.Handle(payments.SandboxPath, sandbox)
 	}
-	back.Handle("GET /metrics", promhttp.HandlerFor(p.metrics, promhttp.HandlerOpts{}))
 	if p.node == nil {
-		return front, p.requireAdmin(back)
+		return front, back
 	}
 	forwarded := http.NewServeMux()
 	for _, r := range slices.Concat(passengers, staff) {
 		forwarded.Handle(r.Pattern, r.Handler)
 	}
-	return p.node.Accept(forwarded, front), p.node.Accept(forwarded, p.requireAdmin(back))
+	return p.node.Accept(forwarded, front), p.node.Accept(forwarded, back)
 }
 
-// mount serves each route here or, in a cluster, at the node that it needs.
-func (p *components) mount(routes []route.Route) *http.ServeMux {
+// adminMux serves the desk's pages to anyone, and all else only to its role.
+func (p *components) adminMux(routes []route.Route) *http.ServeMux {
 	mux := http.NewServeMux()
+	desk.Mount(mux)
+	mux.Handle("GET /metrics", p.staff.Guard(role.Viewer, promhttp.HandlerFor(p.metrics, promhttp.HandlerOpts{})))
+	for _, r := range p.staff.Routes() {
+		mux.Handle(r.Pattern, p.staff.Guard(r.Role, p.staff.Record(r)))
+	}
 	for _, r := range routes {
-		if p.node != nil {
-			r.Handler = p.node.Serve(r)
-		}
-		mux.Handle(r.Pattern, r.Handler)
+		mux.Handle(r.Pattern, p.staff.Guard(r.Role, p.atItsNode(r)))
 	}
 	return mux
+}
+
+// atItsNode serves a route here or, in a cluster, at the node that it needs.
+func (p *components) atItsNode(r route.Route) http.Handler {
+	if p.node == nil {
+		return r.Handler
+	}
+	return p.node.Serve(r)
 }
 
 func (p *components) passengerRoutes() []route.Route {
@@ -72,11 +88,23 @@ func (p *components) passengerRoutes() []route.Route {
 func (p *components) staffRoutes() []route.Route {
 	routes := railway.Routes(railway.Config{
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Now: p.now, Log: p.config.Log,
+		Followup: p.followup,
 	})
+	routes = append(routes, channel.Routes(channel.Config{
+		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Now: p.now, Log: p.config.Log,
+		Outbox: p.outbox, Link: p.linkTo,
+	})...)
+	routes = append(routes, books.Routes(books.Config{
+		DB: p.db, Engine: p.engine, Zone: p.timetable.Zone, Now: p.now, Log: p.config.Log,
+	})...)
 	if p.db.Postgres {
 		routes = append(routes, lookup.Finder{DB: p.db, Vault: p.vault, Account: p.accounts.Find}.Route())
 	}
-	return append(routes, p.accounts.AdminRoutes()...)
+	routes = append(routes, p.accounts.AdminRoutes()...)
+	for i, r := range routes {
+		routes[i].Handler = p.staff.Record(r)
+	}
+	return routes
 }
 
 func within(timeout time.Duration, next http.Handler) http.Handler {
@@ -84,15 +112,5 @@ func within(timeout time.Duration, next http.Handler) http.Handler {
 		ctx, cancel := context.WithTimeout(r.Context(), timeout)
 		defer cancel()
 		next.ServeHTTP(w, r.WithContext(ctx))
-	})
-}
-
-func (p *components) requireAdmin(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !httpapi.SameSecret(httpapi.Bearer(r), p.adminToken) {
-			httpapi.Unauthorized(w, "Send STANCHION_ADMIN_TOKEN as Authorization: Bearer.").Write(w)
-			return
-		}
-		next.ServeHTTP(w, r)
 	})
 }

@@ -74,7 +74,12 @@ func Name(typed string) (string, error) {
 func fold(typed string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(typed))) }
 
 // NewToken returns a secret of 130 random bits, with a prefix that tells its kind, such as "operator".
-func NewToken(kind string) string { return "stanchion_" + kind + "_" + rand.Text() }
+func NewToken(kind string) string { return prefix(kind) + rand.Text() }
+
+// IsToken reports whether some text looks like a token of a kind, and so is worth looking up.
+func IsToken(text, kind string) bool { return strings.HasPrefix(text, prefix(kind)) }
+
+func prefix(kind string) string { return "stanchion_" + kind + "_" }
 
 // Hash is what to store of a token, and to find it by. A token is too random to need a slow hash.
 func Hash(token string) []byte {

@@ -30,3 +30,12 @@ func Write(w io.Writer, rows [][]string) error {
 	out.Flush()
 	return out.Error()
 }
+
+// Text marks a cell that a spreadsheet could read as a number, which would cost an order or a document its last
+// digits or its leading zeros.
+func Text(cell string) string {
+	if cell != "" && cell[0] >= '0' && cell[0] <= '9' {
+		return "'" + cell
+	}
+	return cell
+}

@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"sync"
+
+	"github.com/stanchion/stanchion/booking/internal/route"
 )
 
 const (
@@ -25,7 +27,8 @@ type claims struct {
 func (n *Node) sign(c *call, claimed claims) string {
 	text := fmt.Sprintf(claimsFormat, claimed.epoch, claimed.sender, claimed.count, c.tried)
 	mac := hmac.New(sha256.New, n.config.Key)
-	fmt.Fprintf(mac, "%s\n%s\n%s\n%s", text, c.Method, c.URL.RequestURI(), c.body)
+	operator := c.Header.Get(route.OperatorHeader)
+	fmt.Fprintf(mac, "%s\n%s\n%s\n%s\n%s", text, operator, c.Method, c.URL.RequestURI(), c.body)
 	return text + " " + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 

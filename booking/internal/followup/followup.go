@@ -1,4 +1,5 @@
-// Package followup carries out what follows from the engine's decisions: refunds, messages, and news for the gateway.
+// Package followup carries out what follows from the engine's decisions: refunds, messages, the end of quotas, and news
+// for the gateway.
 //
 // Refunds and messages are owed in the ledger until a later row says that they are done, so they survive a crash, and
 // each has an id that makes a repeat harmless. The rest is lost in a crash at no cost: a session times out by itself,
@@ -24,6 +25,7 @@ import (
 const (
 	firstPause = 200 * time.Millisecond
 	lastPause  = 30 * time.Second
+	quotaPause = time.Second
 	callers    = 8
 	maxCalls   = 16384
 	callTries  = 3
@@ -74,6 +76,7 @@ func (w *Worker) Run(ctx context.Context, e *engine.Engine) {
 	notify := func(ctx context.Context) error { return w.notify(ctx, e) }
 	workers.Go(func() { w.repeat(ctx, "send refunds", firstPause, refunds.send) })
 	workers.Go(func() { w.repeat(ctx, "put messages in the outbox", firstPause, notify) })
+	workers.Go(func() { w.repeat(ctx, "return quotas", quotaPause, e.ReturnQuotas) })
 	if w.config.Gateway != nil {
 		workers.Go(func() { w.repeat(ctx, "update the board", boardPause, board.publish) })
 	}

@@ -97,7 +97,7 @@ func (w *Worker) CheckRefund(ctx context.Context, e *engine.Engine, id string) e
 // ask has the provider make refund i unless it has, and stores how that stands. A refusal is left to staff.
 func (c Config) ask(ctx context.Context, e *engine.Engine, o *order.Order, i int) error {
 	seen, id := o.Refunds[i], o.RefundID(i)
-	err := c.Provider.Refund(ctx, payments.Refund{
+	err := c.refund(ctx, payments.Refund{
 		ID: id, Charge: seen.Charge, Amount: seen.Amount, Currency: o.Currency, Attempt: seen.Attempt,
 	})
 	next := seen.In(order.Sent)
@@ -111,4 +111,12 @@ func (c Config) ask(ctx context.Context, e *engine.Engine, o *order.Order, i int
 		return fmt.Errorf("%s: %w", id, err)
 	}
 	return nil
+}
+
+// refund refuses money that another channel took, since only that can pay it back.
+func (c Config) refund(ctx context.Context, refund payments.Refund) error {
+	if channel, reference := order.ChannelOf(refund.Charge); channel != "" {
+		return &payments.Refusal{Code: "channel", Detail: "pay it back through " + channel + ", reference " + reference}
+	}
+	return c.Provider.Refund(ctx, refund)
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/seats"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
 // Quota is seats of one class that only one channel may sell.
@@ -12,6 +13,11 @@ type Quota struct {
 	Places         []seats.Place
 	// ReturnsBefore is how long before the run's first departure they go on sale to everyone.
 	ReturnsBefore time.Duration
+}
+
+// Returns is when that is on a run.
+func (q Quota) Returns(run timetable.Run) time.Time {
+	return run.Whole().Departs().Add(-q.ReturnsBefore)
 }
 
 // Delay is what staff last announced about a run's timekeeping.

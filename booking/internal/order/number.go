@@ -26,6 +26,11 @@ type Number struct {
 
 func (n Number) String() string { return string(n.Append(make([]byte, 0, 32))) }
 
+// Time is when the order was placed.
+func (n Number) Time() time.Time {
+	return time.UnixMilli(int64(n.ID>>(epochBits+countBits)) + originMillis)
+}
+
 // Append appends the id and then the gene, padded with zeros.
 func (n Number) Append(b []byte) []byte {
 	b = strconv.AppendUint(b, n.ID, 10)
@@ -66,6 +71,15 @@ func NextID(last, epoch uint64, now time.Time) uint64 {
 
 // TicketID is the order's number and the position of ticket i, counted from 1.
 func (o *Order) TicketID(i int) string { return o.Number.String() + "-" + strconv.Itoa(i+1) }
+
+// NameTickets names some tickets for people, as in "ticket 1, ticket 3".
+func (o *Order) NameTickets(tickets []int) string {
+	var names []string
+	for _, i := range tickets {
+		names = append(names, "ticket "+strconv.Itoa(i+1))
+	}
+	return strings.Join(names, ", ")
+}
 
 // ParseTickets turns the ids of one or more of the order's tickets into distinct positions.
 func (o *Order) ParseTickets(ids []string) (tickets []int, ok bool) {

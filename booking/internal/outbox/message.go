@@ -15,6 +15,8 @@ const (
 	Expired        Kind = "expired"
 	RunCancelled   Kind = "run_cancelled"
 	TrainChanged   Kind = "train_changed"
+	Delayed        Kind = "delayed"
+	OnTime         Kind = "on_time"
 	NotHonoured    Kind = "not_honoured"
 	Revoked        Kind = "revoked"
 	Refunded       Kind = "refunded"

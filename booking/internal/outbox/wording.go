@@ -40,6 +40,9 @@ var english = wording{order: "Order: ", deadline: "Valid until: ", kinds: map[Ki
 	TrainChanged: {"Your journey has changed",
 		"The times or seats of the tickets below have changed, and are now as shown. " +
 			"If that does not suit you, you can give them up without a fee."},
+	Delayed: {"Your train is delayed",
+		"We are sorry: your train is expected to run late, by the minutes shown below. Your tickets stay valid."},
+	OnTime: {"Your train is on time", "Your train is now expected to run on time."},
 	NotHonoured: {"Your tickets can no longer be used",
 		"We are sorry: the train of these tickets no longer runs, no longer stops at your station, or has no room. " +
 			"You can refund them without a fee, or ask the railway's staff."},
@@ -66,6 +69,8 @@ var chinese = wording{order: "订单号：", deadline: "有效期至：", kinds:
 	RunCancelled: {"列车停运通知",
 		"很抱歉，本订单有列车停运。以下车票已取消，如已付款将全额退还。其他车票仍然有效，开车前可免费退票。"},
 	TrainChanged: {"行程变更通知", "以下车票的时刻或席位有变，最新信息如下。如不合适，可免费退订。"},
+	Delayed:      {"列车晚点通知", "很抱歉，您乘坐的列车预计晚点，晚点分钟数如下。车票仍然有效。"},
+	OnTime:       {"列车正点通知", "您乘坐的列车现预计正点运行。"},
 	NotHonoured: {"车票已无法使用",
 		"很抱歉，以下车票的列车已不再开行、不再停靠您的车站或已无席位。您可免费退票，或联系铁路工作人员。"},
 	Revoked:        {"车票已被铁路方取消", "铁路方已取消以下车票，如已付款将全额退还。"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/staff"
 	"github.com/stanchion/stanchion/internal/document"
 	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
@@ -64,6 +65,7 @@ func (a *routes) revokeOrder(w http.ResponseWriter, r *http.Request, o *order.Or
 	} else if !ok {
 		return invalid("tickets", "Give the ids of one or more of this order's tickets, or no body for all of them.")
 	}
+	staff.Describe(r, o.Number.String(), o.NameTickets(tickets))
 	o, err := a.Engine.Revoke(r.Context(), o.Number, tickets)
 	if errors.Is(err, order.WrongState) {
 		return problem.New(http.StatusConflict, "wrong_state", "An unpaid order can only be revoked whole.")

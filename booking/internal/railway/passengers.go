@@ -45,9 +45,9 @@ func (a *routes) listPassengers(w http.ResponseWriter, _ *http.Request, run *sol
 			}
 			rows = append(rows, row{seat.Car, place, ride.From.Time, []string{
 				car, seat.Label, ticket.Class,
-				asText(a.stationName(ride, seat.From)), asText(a.stationName(ride, seat.To)),
+				sheet.Text(a.stationName(ride, seat.From)), sheet.Text(a.stationName(ride, seat.To)),
 				ride.From.Time.Format(time.RFC3339),
-				asText(who.Name), who.DocumentType, asText(who.Document), asText(t.Order.Number.String()),
+				sheet.Text(who.Name), who.DocumentType, sheet.Text(who.Document), sheet.Text(t.Order.Number.String()),
 			}})
 		}
 	}
@@ -63,15 +63,6 @@ func (a *routes) listPassengers(w http.ResponseWriter, _ *http.Request, run *sol
 	w.Header().Set("Content-Disposition", `attachment; filename="`+run.key+`.csv"`)
 	_ = sheet.Write(w, table) // It fails only when the client has gone.
 	return nil
-}
-
-// asText marks a cell that a spreadsheet could read as a number, which would cost an order or a document its last
-// digits or its leading zeros.
-func asText(cell string) string {
-	if cell != "" && cell[0] >= '0' && cell[0] <= '9' {
-		return "'" + cell
-	}
-	return cell
 }
 
 func (a *routes) stationName(ride *order.Ride, id string) string {

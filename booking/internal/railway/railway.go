@@ -1,6 +1,6 @@
 // Package railway is the booking backend's API for the railway's own staff: sales, passenger lists, kept cars,
-// cancellations and refunds. It checks no credentials and shows personal data in full, so it must be served behind the
-// admin token.
+// delays, cancellations and refunds. It checks no credentials and shows personal data in full, so each route must be
+// served only to its role.
 package railway
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
+	"github.com/stanchion/stanchion/booking/internal/followup"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/route"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
@@ -39,6 +40,7 @@ type Config struct {
 	Timetable *timetable.Timetable
 	Fleet     *fleet.Fleet
 	Vault     *vault.Vault
+	Followup  *followup.Worker
 	Now       func() time.Time
 	Log       *slog.Logger
 }
@@ -55,11 +57,18 @@ func Routes(config Config) []route.Route {
 		a.read("GET /v1/runs", role.Viewer, a.listRuns),
 		a.read("GET /v1/runs/{run}", role.Viewer, a.onRun(a.showRun)),
 		a.read("GET /v1/runs/{run}/passengers.csv", role.Support, a.onRun(a.listPassengers)),
+		a.read("GET /v1/runs/{run}/load", role.Viewer, a.onRun(a.showLoad)),
+		a.change("POST /v1/runs/{run}/delay", role.Operator, "announce_delay", a.onRun(a.announceDelay)),
 		a.change("POST /v1/runs/{run}/keep", role.Operator, "keep_cars", a.onRun(a.keepCars(true))),
 		a.change("POST /v1/runs/{run}/release", role.Operator, "release_cars", a.onRun(a.keepCars(false))),
 		a.change("POST /v1/runs/{run}/cancel", role.Operator, "cancel_run", a.onRun(a.cancelRun)),
 		a.read("GET /v1/orders/{order}", role.Support, a.onOrder(a.showOrder)),
 		a.change("POST /v1/orders/{order}/revoke", role.Operator, "revoke", a.onOrder(a.revokeOrder)),
+		a.change("POST /v1/orders/{order}/resend", role.Support, "resend", a.onOrder(a.resend)),
+		a.read("GET /v1/orders/{order}/refund", role.Support, a.onOrder(a.quoteRefund)),
+		a.change("POST /v1/orders/{order}/refund", role.Support, "refund", a.onOrder(a.refundOrder)),
+		a.read("GET /v1/tickets/{ticket}/seats", role.Support, a.onTicket(a.listFreeSeats)),
+		a.change("POST /v1/tickets/{ticket}/move", role.Support, "move_seat", a.onTicket(a.moveSeat)),
 		a.read("POST /v1/orders/find", role.Support, a.findOrders),
 		a.read("GET /v1/displaced", role.Support, a.listDisplaced),
 		a.read("GET /v1/refunds/failed", role.Support, a.listFailedRefunds),
@@ -98,6 +107,10 @@ func explain(err error) *problem.Problem {
 		return problem.New(http.StatusNotFound, "unknown_order", "There is no order with this number.")
 	case errors.Is(err, order.WrongState):
 		return problem.New(http.StatusConflict, "wrong_state", "The order has just changed. Look at it again.")
+	case errors.Is(err, order.Departed):
+		return conflict("departed", "The train has left, so the ticket can only be revoked.")
+	case errors.Is(err, order.FeeChanged):
+		return conflict("fee_changed", "The fee has risen since the quote. Ask for a new one.")
 	case errors.Is(err, engine.ErrBusy):
 		return problem.New(http.StatusServiceUnavailable, "busy", "The order queue is full. Send the request again.")
 	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, engine.ErrUncertain), errors.Is(err, engine.ErrDeposed):

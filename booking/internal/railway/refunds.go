@@ -4,7 +4,9 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/stanchion/stanchion/booking/internal/money"
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/staff"
 	"github.com/stanchion/stanchion/internal/httpapi"
 	"github.com/stanchion/stanchion/internal/problem"
 )
@@ -60,6 +62,7 @@ func (a *routes) onFailedRefund(change func(order.Refund) order.Refund) httpapi.
 		case o.Refunds[i].State != order.Failed:
 			return errNotFailed
 		}
+		staff.Describe(r, o.Number.String(), money.Format(o.Refunds[i].Amount, o.Currency))
 		next := change(o.Refunds[i])
 		if o, err = a.Engine.SwapRefund(r.Context(), o.Number, i, o.Refunds[i], next); err != nil {
 			return err

@@ -1,13 +1,16 @@
 package railway
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/staff"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/httpapi"
 )
@@ -24,7 +27,17 @@ type runView struct {
 	InTimetable bool         `json:"in_timetable"`
 	Cancelled   bool         `json:"cancelled"`
 	KeptCars    []int        `json:"kept_cars"`
+	Quotas      []quotaView  `json:"quotas"`
+	Delay       *delayView   `json:"delay,omitempty"`
 	Classes     []classSales `json:"classes"`
+}
+
+type quotaView struct {
+	Channel   string    `json:"channel"`
+	Class     string    `json:"class"`
+	Places    int       `json:"places"`
+	Remaining int       `json:"remaining"` // from the first stop to the last
+	ReturnsAt time.Time `json:"returns_at"`
 }
 
 // classSales counts tickets. A seat is resold leg by leg, so they may outnumber the places.
@@ -92,10 +105,17 @@ func (a *routes) listRuns(w http.ResponseWriter, r *http.Request) (err error) {
 func (a *routes) runView(run *soldRun) runView {
 	view := runView{
 		Run: run.key, InTimetable: run.inTimetable(), Classes: a.sales(run),
-		Cancelled: run.status.Cancelled, KeptCars: append([]int{}, run.status.KeptCars...),
+		Cancelled: run.status.Cancelled, KeptCars: append([]int{}, run.status.KeptCars...), Quotas: []quotaView{},
+	}
+	if delay := run.status.Delay; delay.Row != 0 {
+		view.Delay = &delayView{&delay.Minutes, delay.Note}
 	}
 	if run.inTimetable() {
 		whole := run.Whole()
+		for _, q := range run.status.Quotas {
+			left := a.Engine.QuotaLeft(whole, q.Channel, q.Class)
+			view.Quotas = append(view.Quotas, quotaView{q.Channel, q.Class, len(q.Places), left, q.Returns(run.Run)})
+		}
 		view.Number, view.Departs, view.Arrives = run.Number(), whole.Departs(), whole.Arrives()
 		view.From = stationView{whole.Origin().ID, whole.Origin().Name}
 		view.To = stationView{whole.Destination().ID, whole.Destination().Name}
@@ -176,6 +196,7 @@ func (a *routes) keepCars(keep bool) runHandler {
 		if !run.inTimetable() {
 			return invalid("cars", "Nothing was changed: the timetable no longer has this run.")
 		}
+		staff.Describe(r, run.key, "cars "+strings.Trim(fmt.Sprint(body.Cars), "[]"))
 		if err := a.Engine.KeepCars(r.Context(), run.Run, body.Cars, keep); err != nil {
 			return err
 		}
@@ -194,6 +215,7 @@ func (a *routes) cancelRun(w http.ResponseWriter, r *http.Request, run *soldRun)
 	if body.Since.After(a.Now()) {
 		return invalid("since", "Give a time in the past, or no body for now.")
 	}
+	staff.Describe(r, run.key, "from "+body.Since.In(a.Timetable.Zone).Format("2006-01-02 15:04"))
 	var changed int
 	if run.inTimetable() {
 		changed, err = a.Engine.CancelRun(r.Context(), run.Run, body.Since)

@@ -1,21 +1,16 @@
 package railway
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/money"
 	"github.com/stanchion/stanchion/booking/internal/order"
 )
 
-type moneyView struct {
-	Amount   int64
-	Currency string
-}
+type moneyView = money.Value
 
-func (m moneyView) MarshalJSON() ([]byte, error) {
-	decimals := money.Decimals(m.Currency)
-	return json.Marshal(map[string]any{"amount": m.Amount, "currency": m.Currency, "decimals": decimals})
+func moneyOf(o *order.Order, amount int64) moneyView {
+	return moneyView{Amount: amount, Currency: o.Currency}
 }
 
 type stationView struct {
@@ -28,10 +23,13 @@ type orderView struct {
 	State   order.State   `json:"state"`
 	Reason  order.Refusal `json:"reason,omitempty"`
 	Contact string        `json:"contact,omitempty"`
-	Total   moneyView     `json:"total"`
-	Charges []string      `json:"charges"`
-	Refunds []refundView  `json:"refunds"`
-	Tickets []ticketView  `json:"tickets"`
+	Channel string        `json:"channel,omitempty"`
+	// Replaces is the order whose tickets this one was exchanged for.
+	Replaces string       `json:"replaces,omitempty"`
+	Total    moneyView    `json:"total"`
+	Charges  []string     `json:"charges"`
+	Refunds  []refundView `json:"refunds"`
+	Tickets  []ticketView `json:"tickets"`
 }
 
 type refundView struct {
@@ -49,6 +47,8 @@ type ticketView struct {
 	State        order.State   `json:"state"`
 	Reason       order.Refusal `json:"reason,omitempty"`
 	Change       order.Change  `json:"change,omitempty"`
+	ExchangedFor string        `json:"exchanged_for,omitempty"`
+	Type         string        `json:"type,omitempty"`
 	Run          string        `json:"run"`
 	Number       string        `json:"number"`
 	From         stationView   `json:"from"`
@@ -82,13 +82,16 @@ func (a *routes) orderView(o *order.Order) (orderView, error) {
 		return orderView{}, err
 	}
 	view := orderView{
-		Order: o.Number.String(), State: o.State, Reason: o.Reason, Contact: party.Contact,
-		Total: moneyView{o.Total(), o.Currency}, Charges: append([]string{}, o.Charges...),
+		Order: o.Number.String(), State: o.State, Reason: o.Reason, Contact: party.Contact, Channel: o.Channel(),
+		Total: moneyOf(o, o.Total()), Charges: append([]string{}, o.Charges...),
 		Refunds: []refundView{}, Tickets: []ticketView{},
+	}
+	if o.Exchange != nil {
+		view.Replaces = o.Exchange.From.String()
 	}
 	for i, refund := range o.Refunds {
 		view.Refunds = append(view.Refunds, refundView{
-			ID: o.RefundID(i), Charge: refund.Charge, Amount: moneyView{refund.Amount, o.Currency},
+			ID: o.RefundID(i), Charge: refund.Charge, Amount: moneyOf(o, refund.Amount),
 			Sent: refund.Done(), State: refund.State, Problem: refund.Problem, Detail: refund.Detail,
 		})
 	}
@@ -102,11 +105,14 @@ func (a *routes) ticketView(o *order.Order, i int, party order.Party) ticketView
 	ticket, ride := &o.Tickets[i], o.RideOf(i)
 	who := party.Passengers[ticket.Passenger]
 	view := ticketView{
-		ID: o.TicketID(i), State: o.TicketState(i), Reason: ticket.Reason, Change: ticket.Change,
+		ID: o.TicketID(i), State: o.TicketState(i), Reason: ticket.Reason, Change: ticket.Change, Type: ticket.Type,
 		Run: ride.RunKey(), Number: ride.Number,
 		From: viewOfCall(ride.From), To: viewOfCall(ride.To), Departs: ride.From.Time, Arrives: ride.To.Time,
 		Passenger: who.Name, DocumentType: who.DocumentType, Document: who.Document,
-		Class: ticket.Class, Price: moneyView{ticket.Price, o.Currency}, Seats: []seatView{},
+		Class: ticket.Class, Price: moneyOf(o, ticket.Price), Seats: []seatView{},
+	}
+	if ticket.Exchanged {
+		view.ExchangedFor = ticket.Successor.String()
 	}
 	if now, _, found := a.Timetable.Locate(ride.ID); found {
 		view.Run = now.Key()

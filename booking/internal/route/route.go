@@ -34,6 +34,9 @@ type Route struct {
 	Action string
 }
 
+// OperatorHeader names who sent a request to the admin address. The node that checked their token sets it.
+const OperatorHeader = "Stanchion-Operator"
+
 // Provisional is a response that a node other than the writer holds back until the handler has returned.
 type Provisional interface{ AskWriter() }
 

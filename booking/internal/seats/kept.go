@@ -3,12 +3,22 @@ package seats
 import (
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // Place names a seat, on whichever legs.
 type Place struct {
 	Car   int
 	Label string
+}
+
+// PlaceOf takes a label as someone typed it, such as 12a or 3A-Lower.
+func PlaceOf(car int, typed string) Place {
+	seat, level, isBerth := strings.Cut(strings.TrimSpace(typed), "-")
+	if seat = strings.ToUpper(seat); isBerth {
+		seat += "-" + strings.ToLower(level)
+	}
+	return Place{car, seat}
 }
 
 // locate returns nil for a place that the train lacks, and otherwise where the place's bit is.
