@@ -35,6 +35,8 @@ func TestWaitingPageAndConsole(t *testing.T) {
 		"FiveTabsShareOnePollerAndOnePlace":                testFiveTabsShareOnePollerAndOnePlace,
 		"HiddenTabShowsItsTurnAndEntersWhenShown":          testHiddenTabShowsItsTurnAndEntersWhenShown,
 		"InvitedVisitorDoesTheWorkEarlyAndGetsAReceipt":    testInvitedVisitorDoesTheWorkEarlyAndGetsAReceipt,
+		"PageFollowsASaleThatGoesWrong":                    testPageFollowsASaleThatGoesWrong,
+		"TimerKeepsOnlyAnActiveVisitorsSession":            testTimerKeepsOnlyAnActiveVisitorsSession,
 		"OperatorRunsARoomFromTheConsole":                  testOperatorRunsARoomFromTheConsole,
 		"EveryStateOfTheWaitingPageIsAccessible":           testEveryStateOfTheWaitingPageIsAccessible,
 	} {

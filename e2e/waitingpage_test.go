@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/stanchion/stanchion/internal/testenv"
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
@@ -56,6 +57,7 @@ func testWaitingPageFollowsTheLineAndReturnsToTheExactURL(t *testing.T, tab page
 	tab.is(`!document.querySelector("[data-text=wait]").checkVisibility()`)
 	v.cut.Store(true)
 	tab.see("h1", "Connection lost")
+	tab.is(`!document.querySelector("progress").checkVisibility()`)
 	v.setMode("open")
 	v.cut.Store(false)
 	browser.Run(tab.ctx, t, chromedp.Evaluate[bool](`dispatchEvent(new Event("online"))`))
@@ -105,8 +107,11 @@ func testAnAppsVisitorLeavesRejoinsAndOutlivesALostTicket(t *testing.T, tab page
 	v.setMode("closed")
 	tab.do(chromedp.Reload())
 	tab.see("h1", "队列已关闭")
-	v.setMode("open")
+	v.operate("PATCH", "", `{"message": "Back at noon"}`)
+	tab.await(`(dispatchEvent(new Event("online")), document.querySelector("#message").innerText)`, "Back at noon")
+	v.operate("PATCH", "", `{"mode": "open", "message": ""}`)
 	tab.is(`dispatchEvent(new Event("online")) && document.title.includes("前方")`)
+	tab.is(`document.querySelector("#message").hidden`)
 	v.expect("waiting", 1)
 
 	v.restart("--data", t.TempDir())
@@ -121,11 +126,19 @@ func testWaitingNeedsNoJavaScript(t *testing.T, tab pageTab) {
 	v := startVenue(t)
 	freeWindow := v.joinAsApp()
 	address := v.site + "/e?a=1&b=%2F"
+	tab.do(chromedp.EmulateViewport(400, 800))
 	tab.open(address)
 	v.awaitCalls("wait", 1)
-	// One evaluation does both, as the page may refresh between two.
-	tab.is(`document.querySelector("#leave")?.submit() ??
-		document.querySelector("h1").innerText === "You have left the line"`)
+	// It must take one press, as the page refreshes every second. A press may fall on a refresh, and is then repeated.
+	testenv.Eventually(t, "the press of Leave", func() bool {
+		at, err := chromedp.Run(tab.ctx, chromedp.Evaluate[[]float64](
+			`(({x, y}) => [x + 9, y + 9])(document.querySelector(".leave button").getBoundingClientRect())`))
+		if err == nil {
+			tab.do(chromedp.MouseClickXY(at[0], at[1]))
+		}
+		return v.calls("leave") > 0
+	})
+	tab.see("h1", "You have left the line")
 	v.expect("waiting", 0)
 	tab.click("#rejoin")
 	tab.see("h1", "You are in line")

@@ -31,7 +31,7 @@ func testInvitedVisitorDoesTheWorkEarlyAndGetsAReceipt(t *testing.T, tab pageTab
 	tab.fill("#invite", " "+link+" ")
 	tab.click(".invite button")
 	tab.see("h1", "The sale has not started")
-	tab.is("!crypto.subtle")
+	tab.is(`!crypto.subtle && !location.href.includes("stanchion_invite=")`)
 	tab.see("[data-text=countdown]", "00:1")
 	tab.is(`(window.shown ??= document.querySelector("[role=timer]").innerText) >
 		document.querySelector("[role=timer]").innerText`)

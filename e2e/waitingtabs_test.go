@@ -78,6 +78,7 @@ func testHiddenTabShowsItsTurnAndEntersWhenShown(t *testing.T, tab pageTab) {
 			static permission = "default";
 			static requestPermission() { Notification.permission = "granted"; }
 			constructor(title) { alerts.push(title); }
+			close() { alerts.push("closed"); }
 		};`})
 	tab.open(v.site + "/sale")
 	tab.click("#alert input")
@@ -95,6 +96,11 @@ func testHiddenTabShowsItsTurnAndEntersWhenShown(t *testing.T, tab pageTab) {
 	if room := v.operate("GET", "", ""); room["active"] != 0.0 || v.calls("poll") != polls {
 		t.Errorf("a hidden tab made %d polls, and %v sessions are active", v.calls("poll")-polls, room["active"])
 	}
+
+	v.setMode("paused")
+	tab.await("document.title", "The line is paused")
+	tab.is(`alerts[2] === "closed"`)
+	v.setMode("open")
 
 	browserCommand(tab, page.BringToFront, cdp.Empty{})
 	tab.see("h1", "Shop")

@@ -14,7 +14,12 @@ import (
 	"github.com/stanchion/stanchion/internal/brand"
 )
 
-var contentTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8"}
+var contentTypes = map[string]string{
+	".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".json": "application/json",
+}
+
+// anyVersion stands for the version in the URLs that sites put in their own pages, which must never change.
+const anyVersion = "current"
 
 // assets are a room's files. Their URLs hold a version made from their content, so browsers keep them for good.
 type assets struct {
@@ -31,14 +36,17 @@ func (p *Pages) Asset(path, acceptEncoding string) (Response, bool) {
 		responses = p.assets.packed
 	}
 	response, found := responses[name]
-	if found && version != p.assets.version {
-		// The page came from a gateway with another release or branding. Ours will do, but must not be kept.
+	switch {
+	case !found || version == p.assets.version:
+	case version == anyVersion: // The page that asks may be on one of the room's cors_origins.
+		response = response.with("Cache-Control", "public, max-age=300").with("Vary", "Accept-Encoding, Origin")
+	default: // The page came from a gateway with another release or branding. Ours will do, but must not be kept.
 		response = response.with("Cache-Control", "no-store")
 	}
 	return response, found
 }
 
-func loadAssets(config Config) (*assets, error) {
+func loadAssets(config Config, languages *languages) (*assets, error) {
 	style, err := stylesheet(config)
 	if err != nil {
 		return nil, err
@@ -50,9 +58,13 @@ func loadAssets(config Config) (*assets, error) {
 		}
 	}
 	a := &assets{logo: logo.Name, plain: map[string]Response{}, packed: map[string]Response{}}
-	bodies := map[string]string{"wait.css": style, logo.Name: logo.Content}
-	for _, script := range []string{"waiting/wait.js", "shared/poller.js", "shared/work.js"} {
-		bodies[script] = builtIn(script)
+	bodies := map[string]string{
+		"wait.css": style, logo.Name: logo.Content, "site/phrases.json": languages.timerPhrases(),
+	}
+	for _, name := range []string{
+		"waiting/wait.js", "shared/poller.js", "shared/work.js", "shared/session.js", "site/timer.js", "site/timer.css",
+	} {
+		bodies[name] = builtIn(name)
 	}
 	digest := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(bodies)) {

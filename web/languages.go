@@ -24,7 +24,7 @@ const maxAcceptLanguageBytes = 200
 type translation struct {
 	tag     language.Tag
 	phrases map[string]string
-	// encoded is phrases as JSON, for the page's script.
+	// encoded is the phrases that the page's script may need, as JSON.
 	encoded json.RawMessage
 }
 
@@ -60,13 +60,48 @@ func loadLanguages(folder string) (*languages, error) {
 	var tags []language.Tag
 	for _, words := range l.all {
 		phrases := maps.Clone(l.all[0].phrases)
+		maps.Copy(phrases, standIns(words.phrases))
 		maps.Copy(phrases, words.phrases)
 		words.phrases = phrases
-		words.encoded, _ = json.Marshal(phrases) // Strings always encode.
+		words.encoded, _ = json.Marshal(words.only(isForScript)) // Strings always encode.
 		tags = append(tags, words.tag)
 	}
 	l.matcher = language.NewMatcher(tags)
 	return l, nil
+}
+
+// standIns returns what a translation can say for the cases of a state, should it lack their own phrases.
+func standIns(phrases map[string]string) map[string]string {
+	found := map[string]string{}
+	for state, broad := range broader {
+		found[state+".title"], found[state+".text"] = phrases[broad+".title"], phrases[broad+".text"]
+	}
+	found["sold_out.title"] = phrases["all_sold_out"]
+	maps.DeleteFunc(found, func(_, phrase string) bool { return phrase == "" })
+	return found
+}
+
+func isForTimer(key string) bool { return strings.HasPrefix(key, "timer.") }
+
+func isForScript(key string) bool {
+	state, _, _ := strings.Cut(key, ".")
+	return !isForTimer(key) && !slices.Contains(interruptions, State(state))
+}
+
+func (t *translation) only(wanted func(key string) bool) map[string]string {
+	phrases := maps.Clone(t.phrases)
+	maps.DeleteFunc(phrases, func(key, _ string) bool { return !wanted(key) })
+	return phrases
+}
+
+// timerPhrases returns the phrases of timer.js as JSON, by language.
+func (l *languages) timerPhrases() string {
+	all := map[string]map[string]string{}
+	for _, words := range l.all {
+		all[words.tag.String()] = words.only(func(key string) bool { return isForTimer(key) || key == "direction" })
+	}
+	encoded, _ := json.Marshal(all) // Strings always encode.
+	return string(encoded)
 }
 
 func (l *languages) addFolder(folder string) error {

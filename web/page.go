@@ -11,26 +11,24 @@ import (
 	"time"
 )
 
-// retryAfter is how often a visitor who was refused a place tries again, unless the gateway says.
-const retryAfter = 15 * time.Second
-
 // zonelessTime is for a browser without JavaScript, whose time zone is unknown.
 const zonelessTime = "2006-01-02 15:04 UTC"
 
 // page is what a template sees; docs/pages.md lists it for operators. wait.js words the same things in
 // the same way as the line moves.
 type page struct {
-	State, Language, Name, Title, Text string
-	Ahead, Wait, Countdown, Opens      string
-	Progress                           int64
-	Message, Sale, Next                string
-	Board                              []boardRow
-	SoldOut, Undrawn, Receipt          bool
-	Simulated, Preview                 bool
-	Routes, Assets, Logo               string
-	Return, Refresh                    string
-	PlanURL, OrdersURL                 string
-	Script                             script
+	State, Detail                 string
+	Language, Name, Title, Text   string
+	Ahead, Wait, Countdown, Opens string
+	Progress                      int64
+	Message, Sale, Next           string
+	Board                         []boardRow
+	SoldOut, Undrawn, Receipt     bool
+	SentForm, Simulated, Preview  bool
+	Routes, Assets, Logo          string
+	Return, Refresh               string
+	PlanURL, OrdersURL            string
+	Script                        script
 
 	words *translation
 }
@@ -42,14 +40,15 @@ type boardRow struct {
 
 // script is what wait.js starts from.
 type script struct {
-	Routes  string          `json:"routes"`
-	Return  string          `json:"return"`
-	InPlace bool            `json:"in_place"`
-	Now     int64           `json:"now"`
-	Name    string          `json:"name"`
-	Status  map[string]any  `json:"status"`
-	Sale    Sale            `json:"sale,omitzero"`
-	Phrases json.RawMessage `json:"phrases"`
+	Routes  string            `json:"routes"`
+	Return  string            `json:"return"`
+	InPlace bool              `json:"in_place"`
+	Now     int64             `json:"now"`
+	Name    string            `json:"name"`
+	Status  map[string]any    `json:"status"`
+	Sale    Sale              `json:"sale,omitzero"`
+	Phrases json.RawMessage   `json:"phrases"`
+	Broader map[string]string `json:"broader"`
 }
 
 // T returns a phrase in the visitor's language.
@@ -64,7 +63,7 @@ func (p *page) T(key string) (string, error) {
 // In returns the attributes of an element that shows only in some states, given with spaces between them.
 func (p *page) In(states string) template.HTMLAttr {
 	attributes := `data-in="` + template.HTMLEscapeString(states) + `"`
-	if !slices.Contains(strings.Fields(states), p.State) {
+	if list := strings.Fields(states); !slices.Contains(list, p.State) && !slices.Contains(list, p.Detail) {
 		attributes += " hidden"
 	}
 	return template.HTMLAttr(attributes)
@@ -85,18 +84,19 @@ func (p *Pages) page(view View) *page {
 	routes := "/_stanchion/rooms/" + url.PathEscape(view.Room)
 	assets := routes + "/assets/" + p.assets.version
 	result := &page{
-		State: state, Language: words.tag.String(), Name: p.config.Name,
-		Title: words.phrases[state+".title"], Text: words.phrases[state+".text"],
+		State: cmp.Or(broader[state], state), Detail: state, Language: words.tag.String(), Name: p.config.Name,
+		Title: words.phrases[state+".title"], Text: explanation(view, state, words),
 		Ahead: words.number(view.Ahead), Wait: waitText(view, words),
 		Progress: 95 - 92*view.Ahead/max(view.From, 1),
 		Message:  view.Notice.Message, Board: boardRows(view.Notice.Board, words), SoldOut: view.Notice.SoldOut,
 		Undrawn: view.Undrawn, Receipt: view.Receipt || view.Undrawn,
-		Simulated: p.config.Simulated, Preview: view.Preview,
+		SentForm: view.SentForm, Simulated: p.config.Simulated, Preview: view.Preview,
 		Routes: routes, Assets: assets, Logo: assets + "/" + p.assets.logo,
 		Return: view.Return, PlanURL: p.config.PlanURL, OrdersURL: p.config.OrdersURL, Refresh: refresh(view, routes),
 		Script: script{
 			Routes: routes, Return: view.Return, InPlace: view.InPlace, Now: view.Now.UnixMilli(),
 			Name: p.config.Name, Status: status(view), Sale: view.Notice.Sale, Phrases: words.encoded,
+			Broader: broader,
 		},
 		words: words,
 	}
@@ -112,50 +112,29 @@ func (p *Pages) page(view View) *page {
 	return result
 }
 
-// situation returns the state to show: the room's mode may matter more than the visitor's own state.
-func situation(view View) string {
-	switch {
-	case view.State != Waiting:
-		return string(view.State)
-	case view.Mode == "paused" || view.Mode == "sold_out":
-		return view.Mode
-	case view.Mode == "closed":
-		return "held"
-	case view.SiteDown:
-		return "site_down"
-	case view.Stalled:
-		return "stalled"
-	case view.Moved:
-		return "moved"
+func explanation(view View, state string, words *translation) string {
+	text := words.phrases[state+".text"]
+	if view.State == OriginDown && view.SentForm {
+		text = words.phrases["origin_down.form"]
 	}
-	return string(Waiting)
-}
-
-// pollAfter returns zero for a state that only the visitor can change.
-func pollAfter(view View) time.Duration {
-	switch view.State {
-	case InviteRequired, BadInvite, InviteVoid, InviteUsed, Left, Expired, Void, Finished, CookiesBlocked, LateForm,
-		SaleEnded, SaleCancelled, Cleared, OriginDown, BadStaffLink, AlreadySent, SaleEntries:
-		return 0
-	case WorkRequired:
-		return time.Millisecond
-	case Closed, QueueFull, Unavailable, JoinLimit:
-		return cmp.Or(view.PollAfter, retryAfter)
-	default:
-		return max(view.PollAfter, time.Second)
+	if view.State == OriginDown && view.SiteDown {
+		text += " " + words.phrases["origin_down.kept"]
 	}
+	return text
 }
 
 // refresh returns the content of the refresh tag that stands in for the script. A visitor with a place goes
-// to the wait route, where "from" without a ticket shows that cookies are blocked.
+// to the wait route, where "from" without a ticket shows that cookies are blocked. Without "from" it joins.
 func refresh(view View, routes string) string {
 	seconds := int(max(time.Second, view.PollAfter.Round(time.Second)).Seconds())
+	wait := fmt.Sprintf("%d; url=%s/wait?return=%s", seconds, routes, url.QueryEscape(view.Return))
 	switch {
 	case view.PollAfter == 0 || view.State == WorkRequired:
 		return ""
 	case view.State == Early || view.State == Waiting || view.State == Called:
-		back := url.QueryEscape(view.Return)
-		return fmt.Sprintf("%d; url=%s/wait?return=%s&from=%d", seconds, routes, back, view.From)
+		return fmt.Sprintf("%s&from=%d", wait, view.From)
+	case view.State == SaleStarted:
+		return wait
 	}
 	return fmt.Sprint(seconds)
 }
@@ -165,6 +144,7 @@ func status(view View) map[string]any {
 	members := map[string]any{
 		"state": view.State, "mode": view.Mode, "stalled": view.Stalled, "ahead": view.Ahead, "undrawn": view.Undrawn,
 		"poll_after_ms": view.PollAfter.Milliseconds(), "notice": view.Notice.Version, "receipt": view.Receipt,
+		"site_down": view.SiteDown, "moved": view.Moved,
 	}
 	if view.WaitHigh > 0 {
 		members["wait_seconds"] = map[string]float64{"low": view.WaitLow.Seconds(), "high": view.WaitHigh.Seconds()}

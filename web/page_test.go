@@ -46,8 +46,10 @@ func TestPageAndAllItsFilesFitIn15KB(t *testing.T) {
 	for _, language := range pages.Languages() {
 		body, _ := render(t, pages, View{State: Waiting, AcceptLanguage: language, AcceptEncoding: "gzip"})
 		total := len(body)
-		for _, asset := range pages.assets.packed {
-			total += len(asset.Body)
+		for name, asset := range pages.assets.packed {
+			if forSites := strings.HasPrefix(name, "site/") || name == "shared/session.js"; !forSites {
+				total += len(asset.Body)
+			}
 		}
 		t.Logf("%s: %d bytes, of which the page is %d", language, total, len(body))
 		if total > 15_000 {
@@ -66,6 +68,10 @@ func TestTitleSaysWhatMattersMost(t *testing.T) {
 		{View{State: Waiting, Mode: "paused", Stalled: true}, "The line is paused"},
 		{View{State: Waiting, Mode: "closed"}, "The line is closed for now"},
 		{View{State: Waiting, Mode: "open", Stalled: true}, "The line is not moving"},
+		{View{State: Waiting, Mode: "sold_out", SiteDown: true}, "Sold out for now"},
+		{View{State: Waiting, Mode: "open", SiteDown: true, Stalled: true}, "The site is down"},
+		{View{State: Waiting, Mode: "open", Moved: true}, "You are in line again"},
+		{View{State: Waiting, Mode: "paused", Moved: true}, "The line is paused"},
 		{View{State: Closed, Mode: "closed"}, "The line is closed"},
 		{View{State: "some_new_refusal"}, "Please bear with us"},
 		{View{State: LateForm, Mode: "paused"}, "Your form was not sent"},
@@ -124,8 +130,9 @@ func TestFiguresNeedNoScript(t *testing.T) {
 func TestPageNamesTheSaleInProgressOrTheNext(t *testing.T) {
 	pages := newPages(t, Config{})
 	for state, want := range map[string]string{
-		"open":      "<Gala {time}>|",
-		"scheduled": "|Entries for <Gala {time}> open on 2030-05-01 08:00 UTC.",
+		"open": "<Gala {time}>|",
+		"scheduled": "|Entries for <Gala {time}> open on 2030-05-01 08:00 UTC. Anyone still waiting then " +
+			"is entered, unless the sale needs an invitation or a browser check.",
 	} {
 		sale := Sale{Name: "<Gala {time}>", State: state, EntriesOpenAt: time.Date(2030, 5, 1, 8, 0, 0, 0, time.UTC)}
 		body, _ := render(t, pages, View{State: Closed, Notice: Notice{Sale: sale}})
@@ -139,6 +146,7 @@ func TestPageThatOnlyTheVisitorCanChangeDoesNotRefresh(t *testing.T) {
 	pages := newPages(t, Config{})
 	for _, state := range []State{
 		CookiesBlocked, LateForm, Left, Void, Expired, Finished, InviteRequired, WorkRequired,
+		SaleEnded, SaleCancelled, Cleared, OriginDown, BadStaffLink, AlreadySent, SaleEntries,
 	} {
 		body, _ := render(t, pages, View{State: state, PollAfter: time.Second})
 		if strings.Contains(body, `"refresh"`) {

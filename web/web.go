@@ -15,15 +15,16 @@ import (
 	"io/fs"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/stanchion/stanchion/internal/brand"
 )
 
-//go:embed shared waiting translations
+//go:embed shared site waiting translations
 var files embed.FS
 
-// Shared returns the files that other pages build on: base.css, and poller.js with its worker.
+// Shared returns the files that other pages build on: base.css, session.js, and poller.js with its worker.
 func Shared() fs.FS {
 	shared, _ := fs.Sub(files, "shared") // It fails only for a malformed name.
 	return shared
@@ -57,6 +58,8 @@ type Pages struct {
 	template  *template.Template
 	languages *languages
 	assets    *assets
+	// unknown lists the interruptions that the operator's template does not name. They get the built-in layout.
+	unknown []State
 }
 
 // New reads and checks every file that config names.
@@ -69,7 +72,7 @@ func New(config Config) (*Pages, error) {
 	if p.languages, err = loadLanguages(config.Translations); err != nil {
 		return nil, fmt.Errorf("translations: %w", err)
 	}
-	if p.assets, err = loadAssets(config); err != nil {
+	if p.assets, err = loadAssets(config, p.languages); err != nil {
 		return nil, err
 	}
 	if err = p.loadTemplate(); err != nil {
@@ -88,7 +91,8 @@ func checkLink(key, address string) error {
 // loadTemplate parses the operator's template over the built-in one, and tries it in every state, so that
 // a mistake stops the start instead of a sale.
 func (p *Pages) loadTemplate() error {
-	p.template = template.Must(template.ParseFS(files, "waiting/page.html"))
+	p.template = template.Must(template.New("page").Parse(`{{template "page.html" .}}`))
+	template.Must(p.template.ParseFS(files, "waiting/page.html"))
 	if p.config.Template == "" {
 		return nil
 	}
@@ -99,13 +103,18 @@ func (p *Pages) loadTemplate() error {
 	if _, err := p.template.Parse(text); err != nil {
 		return err
 	}
+	for _, state := range interruptions {
+		if !strings.Contains(text, string(state)) {
+			p.unknown = append(p.unknown, state)
+		}
+	}
 	for _, sample := range Samples() {
-		if err := p.template.Execute(io.Discard, p.page(sample.View)); err != nil {
+		if err := p.execute(io.Discard, p.page(sample.View)); err != nil {
 			return err
 		}
 	}
 	var html bytes.Buffer
-	if err := p.template.Execute(&html, p.page(View{State: Waiting})); err != nil {
+	if err := p.execute(&html, p.page(View{State: Waiting})); err != nil {
 		return err
 	}
 	if !bytes.Contains(html.Bytes(), []byte(`id="stanchion"`)) {
@@ -114,11 +123,18 @@ func (p *Pages) loadTemplate() error {
 	return nil
 }
 
+func (p *Pages) execute(w io.Writer, page *page) error {
+	if slices.Contains(p.unknown, State(page.State)) {
+		return p.template.ExecuteTemplate(w, "page.html", page)
+	}
+	return p.template.Execute(w, page)
+}
+
 // Render returns the page for view. Its headers include the Content-Security-Policy and no-store.
 func (p *Pages) Render(view View) (Response, error) {
 	var html bytes.Buffer
 	page := p.page(view)
-	if err := p.template.Execute(&html, page); err != nil {
+	if err := p.execute(&html, page); err != nil {
 		return Response{}, fmt.Errorf("render the waiting page: %w", err)
 	}
 	// Browsers apply form-action to redirects too, and the invite form may end at the return URL.

@@ -1,6 +1,6 @@
 /**
  * What the visitor API said. Besides the API's own states, `state` may be the code of a problem, the
- * reason that a ticket is gone, "offline" or "cookies_blocked".
+ * cause or reason that a ticket is gone, "offline" or "cookies_blocked".
  * @typedef {object} Status
  * @property {string} state
  * @property {number} [ahead]
@@ -8,6 +8,8 @@
  * @property {number} [poll_after_ms]
  * @property {string} [mode]
  * @property {boolean} [stalled]
+ * @property {boolean} [site_down]
+ * @property {boolean} [moved]
  * @property {string | number} [notice]
  * @property {string} [opens_at]
  * @property {boolean} [receipt]
@@ -19,12 +21,12 @@
  */
 
 /** States that no further poll can change. */
-const settled = /^(left|expired|void|finished|cookies_blocked)$|invite/;
-/** States of a visitor who has been refused a place for now. */
-const refused = /^(closed|queue_full|join_limit|work_required|no_room)$/;
+const settled = /^(left|expired|void|finished|sale_ended|sale_cancelled|cleared|cookies_blocked)$|invite/;
+/** States of a visitor who has no place for now, and will try to join. */
+const refused = /^(closed|queue_full|join_limit|work_required|no_room|sale_started)$/;
 const noTicket = /^(bad_ticket|lost)$/;
 /** States that say nothing about the visitor. */
-const unreached = /^(offline|unavailable)$/;
+export const unreached = /^(offline|unavailable)$/;
 
 /**
  * Keeps one place in a room's line for all of a browser's tabs.
@@ -86,7 +88,8 @@ export class Poller {
   /** Gives up the place in every tab. It rejects when the gateway cannot be told. */
   async leave() {
     const response = await fetch(`${this.#url}/leave`, { method: "POST" });
-    if (response.status >= 500) throw new Error(response.statusText);
+    const hadNoPlace = response.status === 401;
+    if (!response.ok && !hadNoPlace) throw new Error(response.statusText);
     this.#stops++;
     this.#share({ state: "left" });
   }
@@ -161,6 +164,8 @@ export class Poller {
     const check = () => this.#call(document.hidden || this.#admitted ? "status" : "poll");
     if (!this.#joining) {
       const status = await check();
+      // Someone who has had their turn does not join again unasked.
+      if (this.#admitted && status.state === "sale_started") return { state: "expired" };
       if (!noTicket.test(status.state)) return status;
       if (this.#admitted) return { state: "finished" };
     }
@@ -192,11 +197,10 @@ export class Poller {
     const body = await response.json();
     if (response.ok) return body;
     const gone = body.code === "ticket_gone";
-    const state = gone ? body.reason : body.code;
-    const known = [settled, refused, noTicket].some((states) => states.test(state));
+    const names = gone ? [body.cause, body.reason, "finished"] : [body.code, "unavailable"];
     return {
       ...body,
-      state: known ? state : gone ? "finished" : "unavailable",
+      state: names.find((name) => [settled, refused, noTicket, unreached].some((states) => states.test(name))),
       poll_after_ms: (Number(response.headers.get("Retry-After")) || 5) * (1000 + Math.random() * 500),
     };
   }

@@ -1,4 +1,4 @@
-import { Poller } from "../shared/poller.js";
+import { Poller, unreached } from "../shared/poller.js";
 
 /** @typedef {import("../shared/poller.js").Status} Status */
 /** @typedef {{name: string, state: string, entries_open_at: string}} Sale */
@@ -6,15 +6,19 @@ import { Poller } from "../shared/poller.js";
 /**
  * What the gateway knew when it rendered the page.
  * @type {{routes: string, return: string, in_place: boolean, now: number, name: string,
- *   phrases: Record<string, string>, status: Status, sale?: Sale}}
+ *   phrases: Record<string, string>, broader: Record<string, string>, status: Status, sale?: Sale}}
  */
 const page = JSON.parse(document.getElementById("stanchion")?.textContent ?? "");
 const { lang } = document.documentElement;
 const clockError = page.now - Date.now();
 const poller = new Poller(page.routes, update);
 let { status } = page;
+/** The version of the notice on show, or null when that is not known. @type {string | null} */
 let notice = String(status.notice);
-let from = 0;
+/** The most people that this tab has seen ahead, and the latest number. */
+let seen = { most: 0, last: 0 };
+/** @type {Notification | undefined} */
+let notification;
 /** @type {AudioContext | undefined} */
 let audio;
 
@@ -43,14 +47,15 @@ const write = (slot, text) =>
 const phrase = (key, values = {}) =>
   page.phrases[key].replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString(lang));
 
-/** Returns the state to show: the room's mode may matter more than the visitor's own state. */
+/** Returns the state to show: how the room stands may matter more than the visitor's own state. */
 function situation() {
-  const { state, mode, stalled } = status;
-  if (state === "no_room") return state;
+  const { state, mode } = status;
   if (state !== "waiting" && page.phrases[`${state}.title`]) return state;
-  if (mode === "paused") return mode;
+  if (mode === "paused" || mode === "sold_out") return mode;
   if (mode === "closed") return "held";
-  return stalled ? "stalled" : "waiting";
+  if (status.site_down) return "site_down";
+  if (status.stalled) return "stalled";
+  return status.moved ? "moved" : "waiting";
 }
 
 function waitText() {
@@ -87,38 +92,44 @@ function countdown() {
  * @param {number} ahead
  */
 function progress(ahead) {
-  from = Math.max(from, ahead);
+  const movedBack = status.moved && ahead > seen.last;
+  remember({ most: movedBack ? ahead : Math.max(seen.most, ahead), last: ahead });
+  const value = 95 - Math.floor((92 * ahead) / Math.max(seen.most, 1));
+  each("progress[value]", (bar) => bar.setAttribute("value", String(value)));
+}
+
+/** @param {typeof seen} figures */
+function remember(figures) {
+  seen = figures;
   try {
-    from = Math.max(from, Number(sessionStorage.getItem(page.routes)));
-    sessionStorage.setItem(page.routes, String(from));
+    sessionStorage.setItem(`${page.routes}/seen`, JSON.stringify(seen));
   } catch {
     // Storage is blocked, so the bar starts again on a reload.
   }
-  each("progress[value]", (bar) =>
-    bar.setAttribute("value", String(95 - Math.floor((92 * ahead) / Math.max(from, 1)))),
-  );
 }
 
-function forgetProgress() {
-  from = 0;
+function recall() {
   try {
-    sessionStorage.removeItem(page.routes);
+    seen = JSON.parse(sessionStorage.getItem(`${page.routes}/seen`) ?? "");
   } catch {
-    // Storage is blocked, so nothing was kept.
+    // Nothing was kept, or storage is blocked.
   }
 }
 
 function draw() {
   const state = situation();
-  // The line of a removed room is closed too, but there is no promise that it will open.
-  const title = phrase(state === "no_room" ? "closed.title" : `${state}.title`);
+  const broad = page.broader[state] ?? state;
+  const title = phrase(`${state}.title`);
   write("title", title);
-  write("text", state === "no_room" ? "" : phrase(`${state}.text`));
-  each("[data-in]", (part) => part.toggleAttribute("hidden", !part.dataset.in?.split(" ").includes(state)));
+  write("text", phrase(`${state}.text`));
+  each("[data-in]", (part) => {
+    const states = part.dataset.in?.split(" ") ?? [];
+    part.toggleAttribute("hidden", !states.includes(state) && !states.includes(broad));
+  });
   const ahead = status.ahead ?? 0;
-  const tab = state === "waiting" ? phrase("tab", { ahead }) : title;
+  const tab = broad === "waiting" ? phrase("tab", { ahead }) : title;
   document.title = page.name ? `${tab} · ${page.name}` : tab;
-  if (/^(offline|unavailable)$/.test(state)) return;
+  if (unreached.test(state)) return;
   show("#receipt", status.receipt || status.undrawn);
   show("#undrawn", status.undrawn);
   show("#drawn", !status.undrawn);
@@ -126,20 +137,20 @@ function draw() {
   write("wait", waitText());
   countdown();
   if (/^(waiting|called)$/.test(status.state)) progress(ahead);
-  else forgetProgress();
+  else remember({ most: 0, last: 0 });
 }
 
 async function readNotice() {
-  const version = String(status.notice ?? "");
+  if (status.state === "no_room") return drawNotice(null, {});
   // A refusal carries no version, and the message may be what explains it.
-  const stale = status.mode ? version !== notice : /^(closed|queue_full|expired|void)$/.test(status.state);
-  if (!stale) return;
+  const version = status.mode ? String(status.notice ?? "") : null;
+  if (unreached.test(status.state) || (version !== null && version === notice)) return;
   const response = await fetch(`${page.routes}/notice`);
   if (response.ok) drawNotice(version, await response.json());
 }
 
 /**
- * @param {string} version
+ * @param {string | null} version
  * @param {{message?: string, sale?: Sale,
  *   board?: {sold_out: boolean, items?: {label: string, remaining?: number, sold_out: boolean}[]}}} content
  */
@@ -171,7 +182,8 @@ function alertVisitor() {
   tone.start();
   tone.stop(audio.currentTime + 2);
   if (document.hidden && window.Notification?.permission === "granted") {
-    new Notification(document.title, { tag: page.routes }).onclick = () => focus();
+    notification = new Notification(document.title, { tag: page.routes });
+    notification.onclick = () => focus();
   }
 }
 
@@ -188,11 +200,23 @@ function update(next) {
   const arrived = turn.test(next.state) && !turn.test(status.state);
   status = next;
   draw();
-  if (status.state === "no_room") drawNotice("", {});
   enter();
   // A notice that fails to load is asked for again after the next poll.
   readNotice().catch(() => {});
   if (arrived) alertVisitor();
+  if (!turn.test(status.state)) notification?.close();
+}
+
+/** Takes the invite out of the address bar, where it could be copied or kept. The gateway has put it in a cookie. */
+function takeInvite() {
+  const invite = new URLSearchParams(location.search).get("stanchion_invite");
+  if (invite === null) return "";
+  const address = new URL(location.href);
+  const pairs = address.search.slice(1).split("&");
+  // URLSearchParams would spell the other parameters differently.
+  address.search = pairs.filter((pair) => pair.split("=")[0] !== "stanchion_invite").join("&");
+  history.replaceState(null, "", address);
+  return invite.trim();
 }
 
 /** @type {(selector: string, type: string, act: () => Promise<void>) => void} */
@@ -218,7 +242,11 @@ each("#alert input", (box) =>
 );
 addEventListener("visibilitychange", enter);
 setInterval(countdown, 500);
-draw();
 drawSale(page.sale);
-poller.invite = new URLSearchParams(location.search).get("stanchion_invite")?.trim() ?? "";
-if (status.poll_after_ms) poller.start(status.poll_after_ms, status.state);
+poller.invite = takeInvite();
+// A page that does not follow the line stays as the gateway drew it, and has no progress to keep.
+if (status.poll_after_ms) {
+  recall();
+  draw();
+  poller.start(status.poll_after_ms, status.state);
+} else remember(seen);

@@ -9,7 +9,6 @@ import { joinLine, keepWindow, leaveLine, line, watchLine } from "./line.js";
 import { bannerSlot } from "./shell.js";
 import { language, t, term } from "./text.js";
 
-const warningMs = 60_000;
 const leave = () => leaveLine().catch(() => Promise.reject(new Problem({ code: "offline" })));
 const actions = {
   none: null,
@@ -24,35 +23,17 @@ const headline = h("strong", { role: "status" });
 const detail = h("span");
 const action = h("div");
 const banner = h("div", {}, h("p", {}, headline, " ", detail), action);
-/** The most idle time seen, so that a short limit is not one long warning. */
-let longestIdleMs = 0;
 
 /** @typedef {{kind: string, headline: string, detail: string, action: keyof typeof actions}} Message */
 
-/** @param {string | undefined} time */
-const msUntil = (time) => (time ? Date.parse(time) - line.skew - Date.now() : Number.POSITIVE_INFINITY);
-
 /** @returns {Message} */
 function atWindow() {
-  const idle = msUntil(line.status.idle_expires_at);
-  const total = msUntil(line.status.expires_at);
-  longestIdleMs = Math.max(longestIdleMs, idle);
-  if (idle < total && idle < Math.min(warningMs, longestIdleMs / 2)) {
-    return {
-      kind: "idle",
-      headline: t("line.idle"),
-      detail: t("line.ends_in", { time: countdown(idle) }),
-      action: "keep",
-    };
-  }
-  if (total < warningMs) {
-    return {
-      kind: "ending",
-      headline: t("line.ending"),
-      detail: t("line.ends_in", { time: countdown(total) }),
-      action: "none",
-    };
-  }
+  const { state, secondsLeft } = line.session;
+  const detail = t("line.ends_in", { time: countdown(secondsLeft * 1000) });
+  if (state === "idle") return { kind: state, headline: t("line.idle"), detail, action: "keep" };
+  if (state === "ending") return { kind: state, headline: t("line.ending"), detail, action: "none" };
+  if (state === "site_down")
+    return { kind: "offline", headline: t("line.site_down"), detail: t("line.time_kept"), action: "none" };
   return { kind: "admitted", headline: t("line.admitted"), detail: t("line.admitted_detail"), action: "none" };
 }
 
@@ -60,6 +41,8 @@ function progress() {
   const { state, mode, stalled, ahead = 0, wait_seconds: wait, opens_at: opens } = line.status;
   if (state === "early" && opens)
     return t("line.early", { time: new Date(opens).toLocaleTimeString(language, { timeStyle: "short" }) });
+  if (mode === "sold_out") return t("line.sold_out");
+  if (line.status.site_down) return `${t("line.site_down")} ${t("line.paused")}`;
   if (mode === "paused" || mode === "closed" || stalled) return t("line.paused");
   const position = ahead ? t("line.ahead", { count: ahead }) : t("line.next");
   if (!wait) return position;
@@ -70,7 +53,10 @@ function progress() {
 /** @returns {Message | null} */
 function message() {
   const { state } = line.status;
-  if (line.waiting) return { kind: "waiting", headline: t("line.waiting"), detail: progress(), action: "leave" };
+  if (line.waiting) {
+    const headline = line.status.moved ? t("line.moved") : t("line.waiting");
+    return { kind: "waiting", headline, detail: progress(), action: "leave" };
+  }
   // An order's own page needs no window, and its countdown is the one that matters.
   if (/^(outside|left)$/.test(state) || /^\/orders\/./.test(location.pathname)) return null;
   if (state === "admitted") return atWindow();

@@ -1,0 +1,57 @@
+package web
+
+import (
+	"cmp"
+	"time"
+)
+
+const (
+	// retryAfter is how often a visitor who was refused a place tries again, unless the gateway says.
+	retryAfter = 15 * time.Second
+	// readingTime is how long a page stays before it moves on by itself.
+	readingTime = 6 * time.Second
+)
+
+// broader maps each state that is a case of another to that one. Whatever a template or a translation has for the
+// broader state serves for its cases too, so that neither needs to know them all.
+var broader = map[string]string{
+	"moved": "waiting", "sold_out": "paused", "site_down": "paused",
+	"sale_ended": "expired", "sale_cancelled": "expired", "cleared": "expired", "sale_started": "expired",
+}
+
+// interruptions are the states of pages that answer one request to the site. Each has words and buttons of its own.
+var interruptions = []State{OriginDown, BadStaffLink, AlreadySent, SaleEntries}
+
+// situation returns the state to show: how the room stands may matter more than the visitor's own state.
+func situation(view View) string {
+	switch {
+	case view.State != Waiting:
+		return string(view.State)
+	case view.Mode == "paused" || view.Mode == "sold_out":
+		return view.Mode
+	case view.Mode == "closed":
+		return "held"
+	case view.SiteDown:
+		return "site_down"
+	case view.Stalled:
+		return "stalled"
+	case view.Moved:
+		return "moved"
+	}
+	return string(Waiting)
+}
+
+// pollAfter returns zero for a state that only the visitor can change.
+func pollAfter(view View) time.Duration {
+	switch view.State {
+	case Early, Waiting, Called:
+		return max(view.PollAfter, time.Second)
+	case Closed, QueueFull, Unavailable, JoinLimit:
+		return cmp.Or(view.PollAfter, retryAfter)
+	case WorkRequired:
+		return time.Millisecond
+	case SaleStarted:
+		return readingTime
+	}
+	return 0
+}
