@@ -353,8 +353,9 @@ func testHiddenTabOfARemovedRoomSaysSo(t *testing.T, tab pageTab) {
 	tab.is("document.hidden")
 
 	v.callRooms("DELETE", "/gala", "")
-	tab.await("document.title", "The line is closed")
-	tab.is(`document.body.innerText.split(/\s+/).join(" ").trim() === "Waiting room The line is closed Continue"`)
+	tab.await("document.title", "There is no line here")
+	tab.is(`/^Waiting room\s+There is no line here\s+It may .* here\.\s+Continue$/
+		.test(document.body.innerText.trim())`)
 
 	browserCommand(tab, page.BringToFront, cdp.Empty{})
 	tab.see("h1", "Shop")

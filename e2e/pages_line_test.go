@@ -37,9 +37,13 @@ func orderIsFilledInWhileInLine(t *testing.T, site bookingSite) {
 	holder.leaves()
 	s.reads(".banner", "line.admitted")
 
-	// The page's clock skips to the last minute of the idle time. Answering the warning sets it right again.
+	// The page's clock skips to the last minute of the idle time. It cannot see the gateway's until the next click.
 	before := s.awaitsUse()
-	s.until(`(now => Date.now = () => now() + %d)(Date.now)`, (time.Until(before) - 50*time.Second).Milliseconds())
+	s.until(`((now, get) => {
+		Headers.prototype.get = () => null;
+		addEventListener("click", () => Headers.prototype.get = get, true);
+		return Date.now = () => now() + %d;
+	})(Date.now, Headers.prototype.get)`, (time.Until(before) - 50*time.Second).Milliseconds())
 	s.reads(".banner", "line.idle")
 	s.look("line-idle")
 	s.until(`new Date() > %d`, before.Add(time.Second-5*time.Minute).UnixMilli()) // The end is given in whole seconds.

@@ -29,12 +29,14 @@ const banner = h("div", {}, h("p", {}, headline, " ", detail), action);
 /** @returns {Message} */
 function atWindow() {
   const { state, secondsLeft } = line.session;
-  const detail = t("line.ends_in", { time: countdown(secondsLeft * 1000) });
+  const time = countdown(secondsLeft * 1000);
+  const detail = t("line.ends_in", { time });
   if (state === "idle") return { kind: state, headline: t("line.idle"), detail, action: "keep" };
   if (state === "ending") return { kind: state, headline: t("line.ending"), detail, action: "none" };
   if (state === "site_down")
     return { kind: "offline", headline: t("line.site_down"), detail: t("line.time_kept"), action: "none" };
-  return { kind: "admitted", headline: t("line.admitted"), detail: t("line.admitted_detail"), action: "none" };
+  const left = state === "active" ? ` ${t("line.time_left", { time })}` : "";
+  return { kind: "admitted", headline: t("line.admitted"), detail: t("line.admitted_detail") + left, action: "none" };
 }
 
 function progress() {
