@@ -40,7 +40,7 @@ func (a *api) checkOnly(w http.ResponseWriter, r *http.Request) (err error) {
 // checkOwnOrders foresees what the engine would refuse because of the account's own orders. A guest has none.
 func (a *api) checkOwnOrders(p *purchase, rides []*order.Ride) error {
 	unpaid, conflicts := 0, false
-	for _, o := range a.Engine.OrdersOf(p.holder.Account) {
+	for _, o := range a.Engine.CurrentOrdersOf(p.holder.Account) {
 		if o.Unpaid() {
 			unpaid++
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stanchion/stanchion/booking/internal/accounts"
+	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/internal/problem"
 )
@@ -46,27 +47,28 @@ func (a *api) myOrders(w http.ResponseWriter, r *http.Request) error {
 			return invalidQuery("state", fmt.Sprintf("give some of %v, with commas between", order.States))
 		}
 	}
-	orders := a.Engine.OrdersOf(holder.Account)
+	wanted := engine.Query{Account: holder.Account, States: states, Limit: limit + 1}
 	if after := query.Get("after"); after != "" {
-		at := slices.IndexFunc(orders, func(o *order.Order) bool { return o.Number.String() == after })
-		if at < 0 {
+		number, ok := order.ParseNumber(after)
+		if !ok || int64(number.Gene) != holder.Account%order.Genes {
 			return invalidQuery("after", "give the next of the page before")
 		}
-		orders = orders[:at]
+		wanted.Below = number.ID
 	}
-	if len(states) > 0 {
-		orders = slices.DeleteFunc(orders, func(o *order.Order) bool { return !slices.Contains(states, o.State) })
+	orders, err := a.Engine.OrdersOf(r.Context(), wanted)
+	if err != nil {
+		return err
 	}
-	page := orders[max(len(orders)-limit, 0):]
+	page := orders[:min(len(orders), limit)]
 	return writeAppended(w, http.StatusOK, func(b []byte) (_ []byte, err error) {
 		b = append(b, `{"orders":[`...)
-		for _, o := range slices.Backward(page) {
+		for _, o := range page {
 			if b, err = a.appendOrder(separate(b), o, askedFor(r)); err != nil {
 				return nil, err
 			}
 		}
 		if b = append(b, ']'); len(page) < len(orders) {
-			b = appendText(b, `,"next":`, page[0].Number.String())
+			b = appendText(b, `,"next":`, page[limit-1].Number.String())
 		}
 		return append(b, '}'), nil
 	})
@@ -79,9 +81,13 @@ func (a *api) myTickets(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	tickets, err := a.Engine.TicketsOf(r.Context(), order.Hash(holder.Document))
+	if err != nil {
+		return err
+	}
 	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
 		b = append(b, `{"tickets":[`...)
-		for _, ticket := range slices.Backward(a.Engine.TicketsOf(order.Hash(holder.Document))) {
+		for _, ticket := range slices.Backward(tickets) {
 			o := ticket.Order
 			if !holder.Proved && o.Account != holder.Account && o.Tickets[ticket.Index].Holder != holder.Account {
 				continue
@@ -120,8 +126,12 @@ func (a *api) claim(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(w, r, "invalid_claim", &form); err != nil {
 		return err
 	}
+	tickets, err := a.Engine.TicketsOf(r.Context(), order.Hash(holder.Document))
+	if err != nil {
+		return err
+	}
 	code := bareCode(form.Code)
-	for _, ticket := range a.Engine.TicketsOf(order.Hash(holder.Document)) {
+	for _, ticket := range tickets {
 		number, index := ticket.Order.Number, ticket.Index
 		matches := subtle.ConstantTimeCompare(code, bareCode(a.claimCode(number, index))) == 1
 		if matches && ticket.Order.TicketState(index) == order.Paid {

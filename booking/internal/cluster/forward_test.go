@@ -11,8 +11,10 @@ import (
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/engine"
+	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/route"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
 type emptyLedger struct{ engine.Ledger }
@@ -21,7 +23,9 @@ func (emptyLedger) Read(context.Context, uint64, func(ledger.Row) error) error {
 
 // pair returns a writer, and a follower that is up to date and reaches it through between.
 func pair(t *testing.T, serve http.Handler, between func(*http.Request)) (writer http.Handler, follower *Node) {
-	e, err := engine.Open(t.Context(), engine.Config{Ledger: emptyLedger{}})
+	e, err := engine.Open(t.Context(), engine.Config{
+		Ledger: emptyLedger{}, Timetable: new(timetable.Timetable), Fleet: new(fleet.Fleet),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

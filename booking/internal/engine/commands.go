@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -10,9 +11,9 @@ import (
 // rule returns an order as it is to be. If that is the order itself, nothing is written.
 type rule func(*draft, *order.Order) (*order.Order, error)
 
-// change applies a rule to an order as the writer has it.
+// change applies a rule to an order as the writer has it, after bringing it back from the archive if it is there.
 func (e *Engine) change(ctx context.Context, number order.Number, apply rule) (*order.Order, error) {
-	return e.do(ctx, func(d *draft) (*order.Order, error) {
+	decide := func(d *draft) (*order.Order, error) {
 		o := d.order(number.ID)
 		if o == nil || o.Number != number {
 			return nil, order.Unknown
@@ -25,7 +26,12 @@ func (e *Engine) change(ctx context.Context, number order.Number, apply rule) (*
 			d.put(next)
 		}
 		return d.order(number.ID), nil
-	})
+	}
+	o, err := e.do(ctx, decide)
+	if errors.Is(err, order.Unknown) {
+		return e.doWith(ctx, Query{ID: number.ID}, decide)
+	}
+	return o, err
 }
 
 // Cancel gives up a hold or a place on the waitlist. Doing so twice is no error.
@@ -112,7 +118,7 @@ func (e *Engine) Claim(ctx context.Context, number order.Number, ticket int, acc
 
 // Erase applies order.Order.Erase to an account's orders. Paid tickets keep their seats, and refunds stay owed.
 func (e *Engine) Erase(ctx context.Context, account int64) error {
-	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+	_, err := e.doWith(ctx, Query{Account: account}, func(d *draft) (*order.Order, error) {
 		erase := func(o *order.Order) {
 			if o.Account == account {
 				d.put(o.Erase(d.now))

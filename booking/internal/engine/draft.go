@@ -18,11 +18,15 @@ type draft struct {
 	trains map[timetable.Run]*seats.Train
 	// unreviewed are the runs that this writer has yet to compare with its timetable and fleet.
 	unreviewed []*run
+	// reviewDue has the writer start again with every run.
+	reviewDue bool
 
 	now time.Time
 	// day is the one in whose books the batch goes. It does not follow a clock that goes back.
 	day  timetable.Date
 	rows []ledger.Row
+	// archived is to be the last row, since no row may follow it that was decided with what it drops.
+	archived *ledger.Horizon
 	// fired has left the state's heap, and goes back if the batch is not stored.
 	fired []deadline
 	// freed lists the runs with seats that the waitlist has not yet been offered.
@@ -50,7 +54,7 @@ func newDraft(s *state, terms Terms) *draft {
 }
 
 func (d *draft) begin(now time.Time) {
-	d.now, d.rows, d.fired = now, nil, d.fired[:0]
+	d.now, d.rows, d.archived, d.fired = now, nil, nil, d.fired[:0]
 	d.day = max(d.state.day, timetable.DateOf(now.In(d.state.timetable.Zone)))
 	clear(d.orders)
 	clear(d.byDocument)
@@ -84,6 +88,7 @@ func (d *draft) order(id uint64) *order.Order {
 
 // stored is the state's part of a run.
 func (d *draft) stored(key timetable.Run) *run {
+	key = d.state.own(key)
 	if r := d.state.runs[key]; r != nil {
 		return r
 	}
@@ -93,13 +98,14 @@ func (d *draft) stored(key timetable.Run) *run {
 func (d *draft) ordersOf(r *run) []uint64 { return slices.Concat(r.orders, d.byRun[r.key]) }
 
 func (d *draft) status(key timetable.Run) ledger.RunStatus {
-	if status, ok := d.statuses[key]; ok {
+	if status, ok := d.statuses[d.state.own(key)]; ok {
 		return status
 	}
 	return d.stored(key).status
 }
 
 func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
+	key = d.state.own(key)
 	status.Run = key.Key()
 	keepBack(d.train(key), d.status(key), status)
 	d.statuses[key] = status
@@ -108,6 +114,7 @@ func (d *draft) setStatus(key timetable.Run, status ledger.RunStatus) {
 
 // train builds the writer's copy from the state at first use, before the batch has changed any of its seats.
 func (d *draft) train(key timetable.Run) *seats.Train {
+	key = d.state.own(key)
 	train, ok := d.trains[key]
 	if ok {
 		return train
@@ -207,9 +214,12 @@ func (d *draft) index(o *order.Order) {
 		d.byDocument[document] = append(d.byDocument[document], id)
 	}
 	for i, ride := range o.AllRides() {
-		key := d.state.locate(ride.ID).Run
+		at := d.state.locate(ride.ID)
+		key := at.Run
 		if i < len(o.Rides) {
 			d.byRun[key] = append(d.byRun[key], id)
+			// An order that was on its way during a reload has the earlier timetable's times.
+			d.reviewDue = d.reviewDue || !ride.From.Time.Equal(at.departs) || !ride.To.Time.Equal(at.arrives)
 		}
 		if o.State == order.Waitlisted {
 			d.waitlists[key] = append(d.waitlists[key], id)

@@ -56,7 +56,8 @@ type Ledger interface {
 
 // Config is what an Engine needs. The fields from Redis on are optional.
 type Config struct {
-	Ledger    Ledger
+	Ledger Ledger
+	// Timetable and Fleet hold until SetTrains.
 	Timetable *timetable.Timetable
 	Fleet     *fleet.Fleet
 	Terms     Terms
@@ -64,6 +65,8 @@ type Config struct {
 	Log       *slog.Logger
 	// Redis holds the seat tokens. Without it they are in memory.
 	Redis redis.UniversalClient
+	// Archive is needed by ArchiveBefore, and for a ledger on which that has been called.
+	Archive Archive
 	// Advertise is where other nodes reach this one while it writes.
 	Advertise string
 	// Changed hears of each change to an order that this engine has made durable. It must not block.
@@ -81,7 +84,12 @@ type Engine struct {
 	// epoch is this engine's own while it is the writer, and otherwise zero.
 	epoch atomic.Uint64
 
-	// mutex guards state against readers. The goroutine that changes state reads it freely.
+	// trainsReadAt is the row that the ledger had reached when this node was last given its trains.
+	trainsReadAt atomic.Uint64
+
+	// turn is held by whoever changes the state or the draft, and who may then read them freely.
+	turn sync.Mutex
+	// mutex guards state against readers.
 	mutex   sync.RWMutex
 	state   *state
 	decoder ledger.Decoder
@@ -89,12 +97,13 @@ type Engine struct {
 	failing bool
 }
 
-// Open replays the ledger. The engine answers reads at once, and takes orders after TakeOver, while Run runs.
+// Open replays the ledger from its checkpoint. The engine answers reads at once, and takes orders after TakeOver, while Run runs.
 func Open(ctx context.Context, config Config) (*Engine, error) {
 	if config.Changed == nil {
 		config.Changed = func(_, _ *order.Order) {}
 	}
-	e := &Engine{config: config, state: newState(config.Timetable, config.Fleet)}
+	e := &Engine{config: config, state: newState(Trains{config.Timetable, config.Fleet}, 0)}
+	e.config.Timetable, e.config.Fleet = nil, nil // The state has them, and lets go of them at a reload.
 	e.draft = newDraft(e.state, config.Terms)
 	e.intake.init()
 	e.stale.init()
@@ -103,6 +112,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 	if err := e.replay(ctx); err != nil {
 		return nil, err
 	}
+	e.trainsReadAt.Store(e.state.seq)
 	return e, nil
 }
 

@@ -209,7 +209,7 @@ func (e *Engine) send(j *job, wait bool) error {
 }
 
 // do runs decide on the writer, and returns its outcome once that is durable. If ctx ends first, it may yet happen.
-func (e *Engine) do(ctx context.Context, decide func(*draft) (*order.Order, error)) (*order.Order, error) {
+func (e *Engine) do(ctx context.Context, decide decision) (*order.Order, error) {
 	j := &job{done: make(chan struct{}), decide: func(d *draft) (*order.Order, error) {
 		defer d.offerFreed()
 		return decide(d)

@@ -31,6 +31,13 @@ func newMetrics(e *Engine, registry prometheus.Registerer) *metrics {
 	s := e.state
 	gauge("queue_depth", "Requests waiting for the engine.", nil, func() int { return len(e.intake.queue) })
 	gauge("ledger_rows", "Ledger rows that this node has applied.", nil, func() int { return int(s.seq) })
+	gauge("orders_in_memory", "Orders that are not in the archive.", nil, func() int { return len(s.orders) })
+	gauge("trains_differ", "1 while this node's timetable or fleet is not the cluster's.", nil, func() int {
+		if e.disagrees() {
+			return 1
+		}
+		return 0
+	})
 	gauge("writer", "1 while this node writes the ledger.", nil, func() int { return int(min(e.epoch.Load(), 1)) })
 	gauge("refunds_owed", "Orders with a refund to send to the provider.", nil, func() int { return len(s.owing) })
 	gauge("refunds_failed", "Orders with a refund that waits for staff.", nil, func() int { return len(s.failed) })

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,7 +22,7 @@ func (car UnknownCarError) Error() string { return fmt.Sprintf("the train has no
 
 // KeepCars takes cars off sale for another channel, or puts them back. Seats already sold in them stay sold.
 func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, keep bool) error {
-	formation := e.config.Fleet.For(run)
+	formation := e.Trains().Fleet.For(run)
 	for _, car := range cars {
 		if formation == nil || !slices.ContainsFunc(formation.Cars, func(c fleet.Car) bool { return c.Number == car }) {
 			return UnknownCarError(car)
@@ -30,7 +31,7 @@ func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, ke
 	if len(cars) == 0 {
 		return nil
 	}
-	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+	_, err := e.doOn(ctx, run.Date, func(d *draft) (*order.Order, error) {
 		status := d.status(run)
 		named := func(car int) bool { return slices.Contains(cars, car) }
 		kept := slices.DeleteFunc(slices.Clone(status.KeptCars), named)
@@ -52,7 +53,7 @@ func (e *Engine) KeepCars(ctx context.Context, run timetable.Run, cars []int, ke
 // CancelRun stops the sale of a run that goes no further after the time since, and changes its orders by the rule of
 // order.Order.LoseRun, all in one commit. It returns how many orders that changed, so a second call returns zero.
 func (e *Engine) CancelRun(ctx context.Context, key timetable.Run, since time.Time) (int, error) {
-	return e.cancelOrders(ctx, since, func(d *draft) *run {
+	return e.cancelOrders(ctx, key.Date, since, func(d *draft) *run {
 		if status := d.status(key); !status.Cancelled {
 			status.Cancelled = true
 			d.setStatus(key, status)
@@ -63,8 +64,13 @@ func (e *Engine) CancelRun(ctx context.Context, key timetable.Run, since time.Ti
 
 // CancelLostRun is CancelRun for the Key of one of LostRuns.
 func (e *Engine) CancelLostRun(ctx context.Context, key string, since time.Time) (int, error) {
-	return e.cancelOrders(ctx, since, func(d *draft) *run {
-		r := d.state.lostRuns[key]
+	date, err := timetable.ParseDate(order.DayOf(key))
+	if err != nil {
+		return 0, err
+	}
+	return e.cancelOrders(ctx, date, since, func(d *draft) *run {
+		found, _ := d.state.timetable.Run(key) // A reload may just have brought it back.
+		r := cmp.Or(d.state.lostRuns[key], d.stored(found))
 		if !r.status.Cancelled {
 			d.write(ledger.Entry{Run: &ledger.RunStatus{Run: key, Cancelled: true, KeptCars: r.status.KeptCars}})
 		}
@@ -72,9 +78,11 @@ func (e *Engine) CancelLostRun(ctx context.Context, key string, since time.Time)
 	})
 }
 
-func (e *Engine) cancelOrders(ctx context.Context, since time.Time, stopSale func(*draft) *run) (int, error) {
+func (e *Engine) cancelOrders(
+	ctx context.Context, date timetable.Date, since time.Time, stopSale func(*draft) *run,
+) (int, error) {
 	changed := 0
-	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+	_, err := e.doOn(ctx, date, func(d *draft) (*order.Order, error) {
 		r := stopSale(d)
 		onRun := func(ride *order.Ride) bool { return d.state.isOn(ride, r) }
 		for _, id := range d.ordersOf(r) {
@@ -106,7 +114,7 @@ func (e *Engine) Revoke(ctx context.Context, number order.Number, tickets []int)
 func (e *Engine) Status(run timetable.Run) ledger.RunStatus {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	if r := e.state.runs[run]; r != nil {
+	if r := e.state.runs[e.state.own(run)]; r != nil {
 		return r.status
 	}
 	return ledger.RunStatus{}
@@ -116,7 +124,7 @@ func (e *Engine) Status(run timetable.Run) ledger.RunStatus {
 func (e *Engine) TicketsOfRun(run timetable.Run) []Ticket {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	r := e.state.runs[run]
+	r := e.state.runs[e.state.own(run)]
 	if r == nil {
 		return nil
 	}
@@ -124,8 +132,8 @@ func (e *Engine) TicketsOfRun(run timetable.Run) []Ticket {
 		if len(o.Rides) == 1 {
 			return true
 		}
-		ride, _, _ := e.config.Timetable.Locate(o.RideOf(i).ID)
-		return ride.Run == run
+		ride, _, _ := e.state.timetable.Locate(o.RideOf(i).ID)
+		return ride.Run == r.key
 	})
 }
 

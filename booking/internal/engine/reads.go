@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
+
+// maxPastOrders is how many of a passenger's orders are read from the archive.
+const maxPastOrders = 200
 
 // Ticket is the ticket at one position of an order.
 type Ticket struct {
@@ -29,17 +33,30 @@ type Position struct {
 	// Writer is what the engine that took over last advertises, and Writing is whether that is this one.
 	Writer  string
 	Writing bool
+	// Orders counts those in memory, and Archived is the row at which some last left it.
+	Orders   int
+	Archived uint64
+	// Edition names the trains of a cluster. Foreign is whether this node has others, so that it must not answer from
+	// them, and Outdated whether it has had them for longer, so that it must not take over.
+	Edition           string
+	Foreign, Outdated bool
 }
 
 // Position never goes backwards.
 func (e *Engine) Position() Position {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	return Position{e.state.seq, e.state.epoch, e.state.writer, e.epoch.Load() != 0}
+	s := e.state
+	foreign := s.edition != "" && e.disagrees()
+	return Position{
+		Seq: s.seq, Epoch: s.epoch, Writer: s.writer, Writing: e.epoch.Load() != 0,
+		Orders: len(s.orders), Archived: s.archivedAt,
+		Edition: s.edition, Foreign: foreign, Outdated: foreign && s.editionAt > e.trainsReadAt.Load(),
+	}
 }
 
-// Order finds an order, which may be queued. The error is order.Unknown only if this engine is the writer, and so is
-// sure that the order never got seats or a place on the waitlist; otherwise it is ErrNotWriter.
+// Order finds an order, which may be queued or archived. The error is order.Unknown only if this engine is the writer,
+// and so is sure that the order never got seats or a place on the waitlist; otherwise it is ErrNotWriter.
 func (e *Engine) Order(number order.Number) (*order.Order, error) {
 	writing := e.epoch.Load() != 0
 	e.intake.mutex.Lock()
@@ -51,6 +68,14 @@ func (e *Engine) Order(number order.Number) (*order.Order, error) {
 	if o == nil && j != nil {
 		o = &j.placement.queued
 	}
+	if o == nil {
+		found, err := e.find(context.Background(), Query{ID: number.ID})
+		if err != nil {
+			return nil, err
+		} else if len(found.Orders) > 0 {
+			o = found.Orders[0].Order
+		}
+	}
 	switch {
 	case o != nil && o.Number == number:
 		return o, nil
@@ -60,35 +85,54 @@ func (e *Engine) Order(number order.Number) (*order.Order, error) {
 	return nil, ErrNotWriter
 }
 
-// OrdersOf lists an account's orders, other than rejected ones, oldest first.
-func (e *Engine) OrdersOf(account int64) []*order.Order {
+// CurrentOrdersOf lists an account's orders that are not in the archive, other than rejected ones, oldest first.
+func (e *Engine) CurrentOrdersOf(account int64) []*order.Order {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	var orders []*order.Order
-	for _, id := range e.state.byAccount[account] {
-		orders = append(orders, e.state.orders[id])
-	}
-	return orders
+	return e.state.ordersWith(e.state.byAccount[account])
 }
 
-// TicketsOf lists the tickets for a document, oldest first, leaving out orders that ended unpaid.
-func (e *Engine) TicketsOf(document order.Hash) []Ticket {
-	e.mutex.RLock()
-	defer e.mutex.RUnlock()
-	return e.state.tickets(e.state.byDocument[document], func(o *order.Order, i int) bool {
-		hash, _ := o.Document(i)
-		return hash == document
+// OrdersOf answers a query for an Account that has a Limit, from memory and the archive, newest first.
+func (e *Engine) OrdersOf(ctx context.Context, query Query) ([]*order.Order, error) {
+	current, wider := e.CurrentOrdersOf(query.Account), query
+	wider.Limit += len(current) // So many may have changed since they were archived.
+	found, err := e.find(ctx, wider)
+	orders := slices.DeleteFunc(withArchived(current, found), func(o *order.Order) bool {
+		inState := len(query.States) == 0 || slices.Contains(query.States, o.State)
+		return o.Account != query.Account || !inState || query.Below != 0 && o.Number.ID >= query.Below
 	})
+	slices.Reverse(orders)
+	return orders[:min(len(orders), query.Limit)], err
+}
+
+// TicketsOf lists the tickets for a document, oldest first. It leaves out orders that ended unpaid, and all but the
+// latest in the archive.
+func (e *Engine) TicketsOf(ctx context.Context, document order.Hash) (tickets []Ticket, err error) {
+	e.mutex.RLock()
+	current := e.state.ordersWith(e.state.byDocument[document])
+	e.mutex.RUnlock()
+	found, err := e.find(ctx, Query{Document: document, Limit: maxPastOrders})
+	for _, o := range withArchived(current, found) {
+		for i := range o.Tickets {
+			if hash, known := o.Document(i); known && hash == document {
+				tickets = append(tickets, Ticket{o, i})
+			}
+		}
+	}
+	return tickets, err
 }
 
 // Remaining counts a class's places that are free for the whole ride, and those free on its fullest leg.
 func (e *Engine) Remaining(ride timetable.Ride, class *fleet.Class) (whole, withChange int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
+	if e.state.own(ride.Run) != ride.Run {
+		ride, _, _ = e.state.timetable.Locate(ride.ID())
+	}
 	switch r := e.state.runs[ride.Run]; {
 	case r == nil:
 		return class.Places, class.Places
-	case r.status.Cancelled:
+	case r.status.Cancelled, r.train == nil:
 		return 0, 0
 	default:
 		return r.train.Remaining(class.Name, ride.From, ride.To)
@@ -135,13 +179,13 @@ func (e *Engine) Notices(limit int) []Notice {
 func (e *Engine) PlacesLeft(run timetable.Run, formation *fleet.Formation) (left, places int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	r := e.state.runs[run]
+	r := e.state.runs[e.state.own(run)]
 	for _, class := range formation.Classes {
 		places += class.Places
 		if r == nil {
 			left += class.Places
-		} else if !r.status.Cancelled {
-			left += slices.Max(r.train.Free(class.Name))
+		} else if !r.status.Cancelled && r.train != nil {
+			left += slices.Max(append(r.train.Free(class.Name), 0))
 		}
 	}
 	return left, places

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -18,7 +17,7 @@ const reviewAfterArrival = 24 * time.Hour
 
 // startReview lists every run for review.
 func (d *draft) startReview() {
-	d.unreviewed = slices.AppendSeq(slices.Collect(maps.Values(d.state.runs)), maps.Values(d.state.lostRuns))
+	d.unreviewed, d.reviewDue = d.state.allRuns(), false
 }
 
 // reviewSome reviews as many runs as one batch takes.

@@ -72,7 +72,7 @@ func (d *draft) onSale(o *order.Order) bool {
 	for _, ride := range o.Rides {
 		at := d.state.locate(ride.ID)
 		closed := !d.now.Before(at.departs.Add(-d.terms.CloseBefore))
-		if !at.served || closed || d.status(at.Run).Cancelled || d.train(at.Run) == nil {
+		if !at.served || closed || at.Date < d.state.horizon.Before || d.status(at.Run).Cancelled || d.train(at.Run) == nil {
 			return false
 		}
 	}

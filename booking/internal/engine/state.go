@@ -2,24 +2,31 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/seats"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// state is what the ledger's rows add up to. Its indexes hold order ids, oldest first.
+// state is what the ledger's rows add up to, less the archive. Its indexes hold order ids, oldest first.
 type state struct {
 	locator
+	rows
 	seq    uint64
 	epoch  uint64
 	writer string
 	lastID uint64
 	// day is the latest whose books have a row.
 	day timetable.Date
+	// horizon says what has left for the archive, as of row archivedAt.
+	horizon    ledger.Horizon
+	archivedAt uint64
+	// edition names the cluster's trains, as of row editionAt, and ownEdition those of the locator.
+	edition, ownEdition string
+	editionAt           uint64
 
 	orders     map[uint64]*order.Order
 	byKey      map[[16]byte]uint64
@@ -49,6 +56,14 @@ type run struct {
 	lostSeats bool
 }
 
+// name is the run's key as text.
+func (r *run) name() string {
+	if r.lostKey != "" {
+		return r.lostKey
+	}
+	return r.key.Key()
+}
+
 type idSet map[uint64]struct{}
 
 func (s idSet) set(id uint64, member bool) {
@@ -59,11 +74,17 @@ func (s idSet) set(id uint64, member bool) {
 	}
 }
 
-func newState(t *timetable.Timetable, f *fleet.Fleet) *state {
+// newState has room for so many orders.
+func newState(trains Trains, orders int) *state {
 	return &state{
-		locator:    locator{timetable: t, fleet: f, known: map[string]location{}},
-		orders:     map[uint64]*order.Order{},
-		byKey:      map[[16]byte]uint64{},
+		locator: locator{timetable: trains.Timetable, fleet: trains.Fleet, known: map[string]location{}},
+		rows: rows{
+			facts: map[ledger.Subject]ledger.Fact{}, placed: make([]ledger.OrderRow, 0, orders),
+			position: make(map[uint64]int, orders),
+		},
+		ownEdition: trains.Edition(),
+		orders:     make(map[uint64]*order.Order, orders),
+		byKey:      make(map[[16]byte]uint64, orders),
 		byAccount:  map[int64][]uint64{},
 		byDocument: map[order.Hash][]uint64{},
 		unpaid:     unpaidCounts{},
@@ -81,10 +102,22 @@ func (s *state) apply(seq uint64, entry ledger.Entry) (before *order.Order, err 
 	if err := checkNext(s.seq, seq); err != nil {
 		return nil, err
 	}
+	return s.applyEntry(seq, entry), nil
+}
+
+func (s *state) applyEntry(seq uint64, entry ledger.Entry) (before *order.Order) {
 	s.seq, s.day = seq, max(s.day, entry.Booked.Day)
+	s.keep(seq, entry)
 	switch {
 	case entry.Order != nil:
-		return s.applyOrder(entry.Order), nil
+		if entry.Recalled {
+			s.states[entry.Order.State]-- // It has been counted all along.
+		}
+		return s.applyOrder(entry.Order)
+	case entry.Edition != "":
+		s.edition, s.editionAt = entry.Edition, seq
+	case entry.Archived != nil:
+		s.horizon, s.archivedAt = *entry.Archived, seq
 	case entry.Run != nil:
 		found, _ := s.timetable.Run(entry.Run.Run)
 		r := s.run(found, entry.Run.Run)
@@ -95,7 +128,7 @@ func (s *state) apply(seq uint64, entry ledger.Entry) (before *order.Order, err 
 	default:
 		s.notices = slices.DeleteFunc(s.notices, func(n Notice) bool { return n.Seq <= entry.Notified })
 	}
-	return nil, nil
+	return nil
 }
 
 func checkNext(last, seq uint64) error {
@@ -149,11 +182,11 @@ func (s *state) indexPeople(before, o *order.Order) {
 		unlist(s.byAccount, before.Account, id)
 	}
 	switch {
-	case !travels(before) && travels(o):
+	case !before.Travels() && o.Travels():
 		for _, document := range o.Personal.Documents {
 			s.byDocument[document] = append(s.byDocument[document], id)
 		}
-	case travels(before) && !travels(o):
+	case before.Travels() && !o.Travels():
 		for _, document := range before.Personal.Documents {
 			unlist(s.byDocument, document, id)
 		}
@@ -234,9 +267,15 @@ func (s *state) tickets(ids []uint64, test func(o *order.Order, i int) bool) (fo
 	return found
 }
 
-// travels reports whether the order's passengers are known, and have or once had a claim to travel on it.
-func travels(o *order.Order) bool {
-	return o != nil && o.Personal != nil && o.State != order.Cancelled && o.State != order.Expired
+func (s *state) ordersWith(ids []uint64) (orders []*order.Order) {
+	for _, id := range ids {
+		orders = append(orders, s.orders[id])
+	}
+	return orders
+}
+
+func (s *state) allRuns() []*run {
+	return slices.AppendSeq(slices.Collect(maps.Values(s.runs)), maps.Values(s.lostRuns))
 }
 
 func unlist[K comparable](index map[K][]uint64, key K, id uint64) {

@@ -130,7 +130,7 @@ func (e *Engine) free(key timetable.Run, class string) []int {
 }
 
 func (e *Engine) places(key timetable.Run, class string) int {
-	if formation := e.config.Fleet.For(key); formation != nil && formation.Class(class) != nil {
+	if formation := e.state.fleet.For(key); formation != nil && formation.Class(class) != nil {
 		return formation.Class(class).Places
 	}
 	return 0

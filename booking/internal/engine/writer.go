@@ -11,9 +11,12 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/order"
 )
 
+// decision runs on the writer, and changes nothing but the draft.
+type decision func(*draft) (*order.Order, error)
+
 // job is one request to the writer. Its outcome is set once done is closed.
 type job struct {
-	decide func(*draft) (*order.Order, error)
+	decide decision
 	done   chan struct{}
 	order  *order.Order
 	err    error
@@ -23,6 +26,8 @@ type job struct {
 
 // CatchUp applies the rows that the ledger has gained. A follower calls it to stay current.
 func (e *Engine) CatchUp(ctx context.Context) error {
+	e.turn.Lock()
+	defer e.turn.Unlock()
 	return e.config.Ledger.Read(ctx, e.state.seq, e.follow)
 }
 
@@ -32,16 +37,24 @@ func (e *Engine) follow(row ledger.Row) error {
 		return err
 	}
 	e.mutex.Lock()
-	defer e.mutex.Unlock()
 	_, err = e.state.apply(row.Seq, entry)
+	e.mutex.Unlock()
+	if err == nil {
+		e.shed(entry)
+	}
 	return err
 }
 
 // TakeOver makes this engine the writer by appending a row, after which an earlier writer's commits fail.
 // It fails if another row gets there first, and may then be tried again.
 func (e *Engine) TakeOver(ctx context.Context) error {
-	if err := e.CatchUp(ctx); err != nil {
+	e.turn.Lock()
+	defer e.turn.Unlock()
+	if err := e.config.Ledger.Read(ctx, e.state.seq, e.follow); err != nil {
 		return err
+	}
+	if e.Position().Outdated {
+		return ErrOutdated
 	}
 	epoch := e.state.epoch + 1
 	row := ledger.Encode(e.state.seq+1, ledger.Entry{Epoch: epoch, Writer: e.config.Advertise})
@@ -52,6 +65,7 @@ func (e *Engine) TakeOver(ctx context.Context) error {
 		return err
 	}
 	clear(e.draft.trains)
+	e.draft.reviewDue = true
 	e.intake.open(e.state.lastID)
 	e.epoch.Store(epoch)
 	return nil
@@ -66,7 +80,6 @@ func (e *Engine) Run(ctx context.Context) error {
 	defer cancel()
 	defer e.resign()
 
-	e.draft.startReview()
 	var batch []*job
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -88,6 +101,8 @@ func (e *Engine) Run(ctx context.Context) error {
 
 // untilDeadline looks again at least twice a second, since the clock may be set while the timer runs.
 func (e *Engine) untilDeadline() time.Duration {
+	e.mutex.RLock()
+	defer e.mutex.RUnlock()
 	wait := 2 * retryPause
 	if len(e.state.deadlines) > 0 && !e.failing {
 		wait = min(wait, time.UnixMilli(e.state.deadlines[0].at).Sub(e.config.Now()))
@@ -97,6 +112,8 @@ func (e *Engine) untilDeadline() time.Duration {
 
 // step does the writer's own work, then decides batch, and answers it once that is durable. Its error stops the writer.
 func (e *Engine) step(ctx context.Context, batch []*job) error {
+	e.turn.Lock()
+	defer e.turn.Unlock()
 	err := e.finishReview(ctx)
 	for more := true; more && err == nil; {
 		e.draft.begin(e.config.Now())
@@ -104,6 +121,9 @@ func (e *Engine) step(ctx context.Context, batch []*job) error {
 			for _, job := range batch {
 				job.order, job.err = job.decide(e.draft)
 			}
+		}
+		if e.draft.archived != nil {
+			e.draft.write(ledger.Entry{Archived: e.draft.archived})
 		}
 		err = e.commit(ctx, e.draft.rows)
 	}
@@ -127,9 +147,16 @@ func (e *Engine) step(ctx context.Context, batch []*job) error {
 
 // finishReview commits what is left of the review. A batch that fails is reviewed again at the next step.
 func (e *Engine) finishReview(ctx context.Context) error {
-	for d := e.draft; len(d.unreviewed) > 0; {
+	d := e.draft
+	if d.reviewDue {
+		d.startReview()
+	}
+	for len(d.unreviewed) > 0 || e.disagrees() {
 		left := d.unreviewed
 		d.begin(e.config.Now())
+		if e.disagrees() {
+			d.write(ledger.Entry{Edition: e.state.ownEdition})
+		}
 		d.reviewSome()
 		if err := e.commit(ctx, d.rows); err != nil {
 			d.unreviewed = left
@@ -206,6 +233,9 @@ func (e *Engine) publish(rows []ledger.Row) (err error) {
 			e.markMoved(before, entry.Order)
 			e.config.Changed(before, entry.Order)
 		}
+	}
+	if err == nil {
+		e.shed(entries[len(entries)-1])
 	}
 	return err
 }

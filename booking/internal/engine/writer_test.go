@@ -169,7 +169,7 @@ func TestErasedOrdersKeepTheirSeatsAndTheirDocumentsOnlyUntilTheJourneyEnds(t *t
 			r.restart()
 		}
 		r.stopFor(time.Until(r.ride("T1 A E").Arrives()) - time.Second)
-		if len(r.TicketsOf(document("ann"))) != 1 {
+		if len(must(r.TicketsOf(t.Context(), document("ann")))) != 1 {
 			t.Error("the document was erased before the journey ended")
 		}
 		time.Sleep(time.Second)
@@ -183,7 +183,7 @@ func TestErasedOrdersKeepTheirSeatsAndTheirDocumentsOnlyUntilTheJourneyEnds(t *t
 			r.expect("paid cancelled", orders...)
 			r.expectFree("T1 A E", 1, 1, 1, 1)
 			if must(r.Order(orders[0].Number)).Personal != nil ||
-				len(r.OrdersOf(5))+len(r.TicketsOf(document("ann"))) > 0 {
+				len(r.CurrentOrdersOf(5))+len(must(r.TicketsOf(t.Context(), document("ann")))) > 0 {
 				t.Error("the order can still be traced")
 			}
 			r.restart()

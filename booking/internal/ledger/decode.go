@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/order"
+	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
 // Decoder reads rows. Its orders share their rides and words, which keeps a million of them small.
@@ -29,9 +30,9 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 		return Entry{}, fmt.Errorf(newer, row.Seq, d.version, formatVersion)
 	}
 	var entry Entry
-	switch r.uint() {
-	case kindOrder:
-		entry.Order = d.order(&r)
+	switch kind := r.uint(); kind {
+	case kindOrder, kindRecalled:
+		entry.Order, entry.Recalled = d.order(&r), kind == kindRecalled
 		if row.Documents != nil && !readPersonal(row, entry.Order) {
 			r.fail()
 		}
@@ -41,6 +42,11 @@ func (d *Decoder) Decode(row Row) (Entry, error) {
 		entry.Epoch, entry.Writer = r.uint(), r.text()
 	case kindNotified:
 		entry.Notified = r.uint()
+	case kindEdition:
+		entry.Edition = r.text()
+	case kindArchived:
+		entry.Archived = &Horizon{Before: timetable.Date(r.int()), Through: r.uint()}
+		d.words, d.rides = map[string]string{}, map[string]*order.Ride{} // Or they would keep every ride.
 	default:
 		r.fail()
 	}

@@ -14,6 +14,9 @@ const (
 	kindRun
 	kindTakeover
 	kindNotified
+	kindRecalled
+	kindEdition
+	kindArchived
 )
 
 // Encode makes row seq. It carries the order's personal data only if that names seq as its row.
@@ -23,7 +26,11 @@ func Encode(seq uint64, entry Entry) Row {
 	w.uint(formatVersion)
 	switch {
 	case entry.Order != nil:
-		w.uint(kindOrder)
+		if entry.Recalled {
+			w.uint(kindRecalled)
+		} else {
+			w.uint(kindOrder)
+		}
 		w.order(entry.Order)
 		if personal := entry.Order.Personal; personal != nil && personal.Row == seq {
 			row.Documents, row.Personal = encodeDocuments(personal), personal.Sealed
@@ -35,6 +42,13 @@ func Encode(seq uint64, entry Entry) Row {
 		w.uint(kindTakeover)
 		w.uint(entry.Epoch)
 		w.text(entry.Writer)
+	case entry.Edition != "":
+		w.uint(kindEdition)
+		w.text(entry.Edition)
+	case entry.Archived != nil:
+		w.uint(kindArchived)
+		w.int(int64(entry.Archived.Before))
+		w.uint(entry.Archived.Through)
 	default:
 		w.uint(kindNotified)
 		w.uint(entry.Notified)

@@ -58,6 +58,9 @@ func samples() []Entry {
 		{Order: &order.Order{}, Booked: Booked{20515, []order.Movement{{Kind: order.FeeKept, Index: 1, Amount: 7}}, 9}},
 		{Epoch: 3, Writer: "http://10.0.0.1:8090"},
 		{Notified: 99},
+		{Order: &order.Order{}, Recalled: true},
+		{Edition: "0a-1b"},
+		{Archived: &Horizon{Before: 20515, Through: 6}},
 	}
 }
 

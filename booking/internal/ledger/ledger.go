@@ -17,10 +17,12 @@ type Row struct {
 	Erases uint64
 }
 
-// Entry is one fact. Exactly one of Order, Run, Epoch and Notified is set.
+// Entry is one fact. Exactly one of Order, Run, Epoch, Notified, Edition and Archived is set.
 type Entry struct {
 	// Order is the whole of an order as it now stands, so applying it needs no rule and no allocator.
 	Order *order.Order
+	// Recalled marks an order that comes back from the archive, unchanged.
+	Recalled bool
 	// Run is the whole of what the railway has decided about a run.
 	Run *RunStatus
 	// Epoch marks a takeover: the rows after it are by a new writer, reached at Writer.
@@ -28,6 +30,10 @@ type Entry struct {
 	Writer string
 	// Notified says that the notices of every row up to this one are in the outbox.
 	Notified uint64
+	// Edition names the timetable and fleet from which a cluster sells.
+	Edition string
+	// Archived has every node drop from memory what lies behind it.
+	Archived *Horizon
 	Booked   Booked
 }
 

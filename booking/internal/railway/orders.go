@@ -88,9 +88,13 @@ func (a *routes) findOrders(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return invalid("document", err.Error())
 	}
+	tickets, err := a.Engine.TicketsOf(r.Context(), order.Hash(a.Vault.Document(number)))
+	if err != nil {
+		return err
+	}
 	found := []orderView{}
 	var last *order.Order
-	for _, ticket := range slices.Backward(a.Engine.TicketsOf(order.Hash(a.Vault.Document(number)))) {
+	for _, ticket := range slices.Backward(tickets) {
 		if ticket.Order == last || len(found) == maxFound {
 			continue
 		}

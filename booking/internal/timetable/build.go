@@ -121,7 +121,8 @@ func (f *feed) addPattern(s *schedule, index int) *pattern {
 func (f *feed) addTrips(s *schedule, p *pattern) {
 	times, number := s.times(p.calls), slug(s.number)
 	add := func(name string, shift int32) {
-		trip := &Trip{number: s.number, pattern: p, service: s.service, zone: f.Zone, times: times, shift: shift}
+		trip := &Trip{number: s.number, pattern: p, service: s.service, times: times, shift: shift}
+		trip.timetable, f.reach = f.Timetable, max(f.reach, times[len(times)-1].arrives+shift)
 		trip.slug, trip.tripID = number, digest(name)
 		p.trips, f.trips = append(p.trips, trip), append(f.trips, trip)
 		f.bySlug[number] = append(f.bySlug[number], trip)

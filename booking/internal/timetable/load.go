@@ -2,9 +2,11 @@ package timetable
 
 import (
 	"archive/zip"
+	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
+	"hash"
 	"io/fs"
 	"os"
 	"path"
@@ -68,6 +70,7 @@ func Read(files fs.FS) (*Timetable, error) {
 		},
 		skippedAgencies: map[string]bool{},
 		files:           files,
+		digest:          sha256.New(),
 		zones:           map[string]*time.Location{},
 		stops:           map[string]*stop{},
 		routes:          map[string]*route{},
@@ -82,6 +85,7 @@ func Read(files fs.FS) (*Timetable, error) {
 			return nil, f.faults.explain(err)
 		}
 	}
+	f.Digest = [sha256.Size]byte(f.digest.Sum(nil))
 	return f.Timetable, nil
 }
 
@@ -89,6 +93,7 @@ func Read(files fs.FS) (*Timetable, error) {
 type feed struct {
 	*Timetable
 	files     fs.FS
+	digest    hash.Hash
 	zones     map[string]*time.Location
 	stops     map[string]*stop
 	routes    map[string]*route

@@ -51,7 +51,7 @@ func (r Run) Stops() []Stop {
 }
 
 func (r Run) unix(seconds int32) int64 {
-	return r.Date.origin(r.Trip.zone) + int64(seconds+r.Trip.shift)
+	return r.Date.origin(r.Trip.timetable.Zone) + int64(seconds+r.Trip.shift)
 }
 
 func (r Run) local(stop int, seconds int32) time.Time {

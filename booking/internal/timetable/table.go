@@ -51,7 +51,8 @@ func (f *feed) read(t table) error {
 		return fmt.Errorf("%s: %w", t.name, err)
 	}
 	defer file.Close()
-	if err = f.readRows(t, file); err != nil && t.need == dispensable {
+	fmt.Fprintf(f.digest, "\x00%s\x00", t.name)
+	if err = f.readRows(t, io.TeeReader(file, f.digest)); err != nil && t.need == dispensable {
 		f.faults.add(t.name, err, "the rest of the file is skipped")
 		return nil
 	}

@@ -8,6 +8,7 @@
 package timetable
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
@@ -20,6 +21,8 @@ type Timetable struct {
 	Zone *time.Location
 	// Builtin marks the built-in line.
 	Builtin bool
+	// Digest is the same for feeds whose files are, zipped or not.
+	Digest [sha256.Size]byte
 
 	stations []*Station // those that a train calls at, busiest first; of twins, only one
 	cities   []*Station
@@ -27,19 +30,20 @@ type Timetable struct {
 	trips    []*Trip
 	bySlug   map[string][]*Trip
 	changes  map[[2]*Station]change
-	lastDate Date // feed_end_date, or 0
+	lastDate Date  // feed_end_date, or 0
+	reach    int32 // the latest arrival, as a stopTime counts
 	warnings []string
 	faults   faultLog
 }
 
 // Trip is a train's schedule on every date of its service. A GTFS trip with frequencies gives one Trip per departure.
 type Trip struct {
-	number  string
-	pattern *pattern
-	service *service
-	zone    *time.Location
-	times   []stopTime
-	shift   int32 // seconds to add to times, which the departures of a frequency share
+	number    string
+	pattern   *pattern
+	service   *service
+	timetable *Timetable
+	times     []stopTime
+	shift     int32 // seconds to add to times, which the departures of a frequency share
 	identity
 }
 

@@ -94,3 +94,13 @@ func (v *Vault) reseal(ctx context.Context, db *database.DB, update string, rows
 		return nil
 	})
 }
+
+// Renew seals with the current key what the previous one sealed. It returns anything else as it is.
+func (v *Vault) Renew(sealed []byte) []byte {
+	if !bytes.HasPrefix(sealed, v.header()) {
+		if plain, err := v.Unseal(sealed); err == nil {
+			return v.Seal(plain)
+		}
+	}
+	return sealed
+}
