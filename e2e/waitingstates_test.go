@@ -23,7 +23,7 @@ type scriptedRoom struct {
 	joins, polls atomic.Int32
 }
 
-// startScriptedRoom serves the waiting page at /sale, and at /shop a site's page with the timer, under a strict policy.
+// startScriptedRoom serves the waiting page at /sale and /presale, and at /shop a site's page with the timer.
 func startScriptedRoom(t *testing.T, answer string) *scriptedRoom {
 	pages, err := web.New(web.Config{})
 	if err != nil {
@@ -41,6 +41,10 @@ func startScriptedRoom(t *testing.T, answer string) *scriptedRoom {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/sale", func(w http.ResponseWriter, _ *http.Request) {
 		page, _ := pages.Render(web.View{Room: "main", State: web.Waiting, Mode: "open", Ahead: 900})
+		send(w, page)
+	})
+	mux.HandleFunc("/presale", func(w http.ResponseWriter, _ *http.Request) {
+		page, _ := pages.Render(web.View{Room: "main", State: web.InviteRequired, InPlace: true})
 		send(w, page)
 	})
 	mux.HandleFunc("/shop", func(w http.ResponseWriter, _ *http.Request) {
@@ -108,6 +112,11 @@ func testPageFollowsASaleThatGoesWrong(t *testing.T, tab pageTab) {
 	if room.joins.Load() == 4 {
 		t.Error("the page did not join the sale by itself")
 	}
+
+	// Only a join shows the gateway an invite that it has kept in a cookie.
+	room.answer.Store(waiting(`"mode": "open", "ahead": 1`))
+	tab.open(room.site + "/presale")
+	tab.see("h1", "You are in line")
 }
 
 func testTimerKeepsOnlyAnActiveVisitorsSession(t *testing.T, tab pageTab) {
@@ -147,6 +156,8 @@ func testTimerKeepsOnlyAnActiveVisitorsSession(t *testing.T, tab pageTab) {
 	}
 
 	change(admitted("12:00:40", "12:00:40"), "Your time is nearly up")
+	tab.is(`!document.querySelector("stanchion-timer").shadowRoot.querySelector("button").click()`)
+	tab.is(`/^\|Time left: 0:\d+$/.test(` + shown + `)`)
 	change(`{"code": "ticket_gone", "reason": "expired"}`, "Your visit has ended")
 	if joins := room.joins.Load(); joins != 0 {
 		t.Errorf("the timer joined %d times", joins)

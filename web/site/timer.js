@@ -40,19 +40,38 @@ const box = add(root, "aside", {
 const warning = add(box, "strong", { role: "alert" });
 const clock = add(box, "span", { role: "timer" });
 const button = add(box, "button", { part: "button" });
-button.textContent = phrases["timer.keep"];
+let state = "none";
+/** The state whose warning the visitor has put away, as it may cover what they need. */
+let dismissed = "";
 
 /** @param {import("../shared/session.js").Standing} standing */
-function draw({ state, secondsLeft }) {
+function draw(standing) {
+  ({ state } = standing);
+  if (state !== dismissed) dismissed = "";
+  const { secondsLeft } = standing;
   const time = `${Math.floor(secondsLeft / 60)}:${String(secondsLeft % 60).padStart(2, "0")}`;
-  const headline = phrases[`timer.${state}`] ?? "";
-  box.hidden = state === "none";
-  box.className = state;
-  if (warning.textContent !== headline) warning.textContent = headline;
-  clock.hidden = !/^(active|idle|ending)$/.test(state);
-  clock.textContent = phrases["timer.left"].replace("{time}", time);
-  button.hidden = state !== "idle";
+  const headline = dismissed ? "" : (phrases[`timer.${state}`] ?? "");
+  const counting = /^(active|idle|ending)$/.test(state);
+  box.hidden = !headline && !counting;
+  box.className = headline ? "warning" : "";
+  clock.hidden = !counting;
+  button.hidden = !headline;
+  write(warning, headline);
+  write(clock, phrases["timer.left"].replace("{time}", time));
+  write(button, phrases[state === "idle" ? "timer.keep" : "timer.dismiss"]);
+}
+
+/**
+ * Text that is the same is left alone, or a screen reader would say it again.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 const session = new Session(routes, draw);
-button.addEventListener("click", () => session.keep());
+button.addEventListener("click", () => {
+  if (state !== "idle") dismissed = state;
+  session.keep();
+});

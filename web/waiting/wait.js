@@ -250,3 +250,5 @@ if (status.poll_after_ms) {
   draw();
   poller.start(status.poll_after_ms, status.state);
 } else remember(seen);
+// The cookie with an invite goes only to the room's own routes, so the gateway drew this page without seeing it.
+if (status.state === "invite_required" && page.in_place) poller.join();
