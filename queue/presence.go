@@ -203,15 +203,20 @@ func (l *Line) News(now int64, yield func(rank uint64, how Contact)) {
 		for w := 0; c.hasNews && w < len(c.news); w++ {
 			for ; c.news[w] != 0; c.news[w] &= c.news[w] - 1 {
 				i := w*64 + bits.TrailingZeros64(c.news[w])
-				how := Contact{Relayed: true, Hearsay: true}
-				if k := c.contact(i); c.has(present, i) && !passed(k.until, lastBeat(now)) {
-					how.NextPoll = max(1, (int64(beatsBetween(beatAt(now), k.until))-graceBeats)*beatMillis)
-					how.Joining = !k.repeat
-				}
-				yield(l.rankAt(slot, i), how)
+				yield(l.rankAt(slot, i), c.relay(i, now))
 			}
 		}
 		c.hasNews = false
 		c.lock.Unlock()
 	}
+}
+
+// relay returns the Contact that repeats what is known of place i on another line.
+func (c *chunk) relay(i int, now int64) Contact {
+	how := Contact{Relayed: true, Hearsay: true}
+	if k := c.contact(i); c.has(present, i) && !passed(k.until, lastBeat(now)) {
+		how.NextPoll = max(1, (int64(beatsBetween(beatAt(now), k.until))-graceBeats)*beatMillis)
+		how.Joining = !k.repeat
+	}
+	return how
 }

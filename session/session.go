@@ -33,6 +33,7 @@ type Terms struct {
 	IdleMillis   int64
 	Touched      int64 // The last use on record, or zero.
 	Extended     int64 // It does not end before this.
+	KeptUntil    int64 // It does not end as unused or idle before this.
 }
 
 // Session is a live session.
@@ -40,6 +41,7 @@ type Session struct {
 	Terms
 	lastUse atomic.Int64
 	noted   atomic.Bool
+	flights atomic.Int32 // Its requests that are at the site.
 	pass    atomic.Pointer[cachedPass]
 }
 
@@ -65,10 +67,21 @@ func (s *Session) Deadline() (int64, Cause) {
 	if s.LastUse() == 0 {
 		at, cause = s.Opened+unusedMillis, Unused
 	}
-	if at >= s.Limit {
+	if at = max(at, s.KeptUntil); at >= s.Limit {
 		at, cause = s.Limit, TimeUp
 	}
 	return max(at, s.Extended), cause
+}
+
+// KeepFrom starts the session's quiet time again, without counting as a use.
+func (t *Terms) KeepFrom(at int64) { t.KeptUntil = max(t.KeptUntil, at+t.quietMillis()) }
+
+// quietMillis is how long the session may go without a use, by what is on record.
+func (t *Terms) quietMillis() int64 {
+	if t.Touched == 0 {
+		return unusedMillis
+	}
+	return t.IdleMillis
 }
 
 func (t *Terms) unproven() bool { return t.Place == Place{} && t.Staff == "" && t.Touched == 0 }

@@ -23,7 +23,7 @@ type Table struct {
 	deadlines deadlines
 
 	usedLock sync.Mutex
-	used     []*Session // Used since their last use on record.
+	used     []*Session // Used since their last use on record, or with a request at the site.
 }
 
 // Counts are a table's totals.
@@ -90,6 +90,34 @@ func (t *Table) Use(s *Session, now int64) {
 	if s.lastUse.Load() < now {
 		s.lastUse.Store(now)
 	}
+	t.note(s)
+}
+
+// Begin notes that a request of a session is at the site, in memory only. The caller then calls Done once.
+func (t *Table) Begin(s *Session) {
+	s.flights.Add(1)
+	t.note(s)
+}
+
+// Done ends what Begin began.
+func (s *Session) Done() { s.flights.Add(-1) }
+
+// Busy returns the sessions that have a request at the site, and have used up a fifth of their quiet time.
+func (t *Table) Busy(now int64) (busy []*Session) {
+	t.usedLock.Lock()
+	defer t.usedLock.Unlock()
+	for _, s := range t.used {
+		if s.flights.Load() == 0 || t.byID[s.ID] != s {
+			continue
+		}
+		if at, cause := s.Deadline(); cause != TimeUp && at-now <= s.quietMillis()*4/5 {
+			busy = append(busy, s)
+		}
+	}
+	return busy
+}
+
+func (t *Table) note(s *Session) {
 	if !s.noted.Load() && !s.noted.Swap(true) {
 		t.usedLock.Lock()
 		t.used = append(t.used, s)
@@ -106,17 +134,19 @@ func (t *Table) Unrecorded(now int64) (due []*Session) {
 		if t.byID[s.ID] != s {
 			return true
 		}
-		if s.lastUse.Load() <= s.Touched {
+		if s.settled() {
 			s.noted.Store(false)
-			return s.lastUse.Load() <= s.Touched || s.noted.Swap(true) // Use may have come in between.
+			return s.settled() || s.noted.Swap(true) // Use or Begin may have come in between.
 		}
-		if now-s.Touched >= s.IdleMillis/10 {
+		if s.lastUse.Load() > s.Touched && now-s.Touched >= s.IdleMillis/10 {
 			due = append(due, s)
 		}
 		return false
 	})
 	return due
 }
+
+func (s *Session) settled() bool { return s.lastUse.Load() <= s.Touched && s.flights.Load() == 0 }
 
 // Due returns the sessions whose deadline has passed. They stay live until the caller ends them.
 func (t *Table) Due(now int64) (due []*Session) {
