@@ -82,6 +82,7 @@ type Outcome struct {
 // Forwarder relays requests to one origin over HTTP/1.1. Its server must have been through ConfigureServer.
 type Forwarder struct {
 	config ForwarderConfig
+	base   string // The origin's scheme and host.
 	pool   *pool
 }
 
@@ -103,7 +104,7 @@ func NewForwarder(config ForwarderConfig) (*Forwarder, error) {
 	config.quietTimeout = cmp.Or(config.quietTimeout, time.Hour)
 	config.MaxBodyBytes = cmp.Or(config.MaxBodyBytes, 1<<30)
 	config.MaxConnections = cmp.Or(config.MaxConnections, 10_000)
-	return &Forwarder{config: config, pool: newPool(origin, config)}, nil
+	return &Forwarder{config: config, base: origin.Scheme + "://" + origin.Host, pool: newPool(origin, config)}, nil
 }
 
 // Close cuts every connection to the origin, which ends the WebSockets and streams that a drain has left open.

@@ -86,7 +86,7 @@ func (p *pool) take(now time.Time) (*originConn, error) {
 			}
 			p.dialling++
 			p.mu.Unlock()
-			return p.add(p.dial())
+			return p.add(p.dial(context.Background()))
 		}
 		conn := p.idle[len(p.idle)-1]
 		p.idle = slices.Delete(p.idle, len(p.idle)-1, len(p.idle))
@@ -98,8 +98,8 @@ func (p *pool) take(now time.Time) (*originConn, error) {
 	}
 }
 
-func (p *pool) dial() (*originConn, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
+func (p *pool) dial(ctx context.Context) (*originConn, error) {
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	plain, err := new(net.Dialer).DialContext(ctx, "tcp", p.address)
 	if err != nil {

@@ -27,6 +27,8 @@ type Invite struct {
 	Kind     string  `json:"identity_kind"`
 	Identity string  `json:"identity"`
 	Expires  float64 `json:"exp,omitempty"` // Unix seconds. Zero is never.
+
+	NotBefore float64 `json:"nbf,omitempty"` // Unix seconds.
 }
 
 // Sign returns the invite as a token.
@@ -39,6 +41,13 @@ func (i Invite) Sign(key string) string {
 // Expired reports whether the invite's time has passed.
 func (i Invite) Expired(now time.Time) bool {
 	return i.Expires != 0 && float64(now.Unix()) >= i.Expires
+}
+
+// Early reports whether the invite's time has yet to come. It allows for a site whose clock is a little fast, and which
+// gives each invite the time at which it was signed.
+func (i Invite) Early(now time.Time) bool {
+	const leeway = 5 * time.Second
+	return float64(now.Add(leeway).Unix()) < i.NotBefore
 }
 
 // Read checks a token's signature and returns its invite. The header is not consulted: HS256 is the only algorithm.
