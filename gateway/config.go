@@ -42,6 +42,7 @@ type Config struct {
 	CORSOrigins  []string      `group:"Each room" name:"cors-origins"`
 	OriginName   string        `group:"Each room"`
 	OriginCA     string        `group:"Each room" name:"origin-ca"`
+	OriginCheck  string        `group:"Each room" default:"/"`
 
 	DrandURL   string `group:"Draws"`
 	DrandChain string `group:"Draws"`
@@ -75,6 +76,7 @@ type Room struct {
 	Origin       *string        `toml:"origin"`
 	OriginName   *string        `toml:"origin_name"`
 	OriginCA     *string        `toml:"origin_ca" kong:"-"`
+	OriginCheck  *string        `toml:"origin_check"`
 	Windows      *int           `toml:"windows"`
 	Rate         *int           `toml:"rate"`
 	SessionMax   *time.Duration `toml:"session_max"`

@@ -182,15 +182,20 @@ func TestALateFormGetsOneGraceAndThenAMessage(t *testing.T) {
 	s.admin("PATCH", "/v1/rooms/main", `{"mode":"paused"}`)
 	testenv.Eventually(t, "the session times out", func() bool { return late.get("/").status == 429 })
 	form := []string{navigate, "Content-Type: application/x-www-form-urlencoded", "Referer: " + s.url + "/basket"}
-	got := late.send("POST", "/pay", "seat=12A", form...).seen()
-	if got.Method != http.MethodPost || got.Body != "seat=12A" || got.Header.Get("Stanchion-Pass") == "" {
-		t.Errorf("the origin saw %+v", got)
-	}
-	page := late.send("POST", "/pay", "seat=12A", form...).expect(429).shows("late_form")
+	s.routes.HandleFunc("POST /custom/pay", func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("seat") == "12A" && r.Header.Get("Stanchion-Pass") != "" {
+			http.Redirect(w, r, "/thanks", http.StatusSeeOther)
+		}
+	})
+	late.send("POST", "/custom/pay", "seat=12A", form...).expect(303)
+	late.send("POST", "/custom/pay", "seat=12A", form...).expect(429).shows("already_sent")
+	late.get("/thanks", navigate).seen()
+	page := late.send("POST", "/pay/again", "seat=12B", form...).expect(429).shows("late_form")
 	if !strings.Contains(page.body, "/basket") || strings.Contains(page.body, "/pay") {
 		t.Error("the page should lead back to the form, and never to its action")
 	}
 	s.expectCount("waiting", 0)
+	late.get("/more", navigate).expect(429).shows("waiting")
 }
 
 func TestTheOriginCanFinishASession(t *testing.T) {

@@ -175,7 +175,8 @@ func TestNoRedirectLeavesTheRoomsHosts(t *testing.T) {
 		"http://127.0.0.1@evil.example/", `http://evil.example\@127.0.0.1/`, "http://127.0.0.1.evil.example/",
 		"/a\r\nSet-Cookie: a=b", " //evil.example",
 	} {
-		holder.get(api+"wait?return="+url.QueryEscape(bad), navigate).expect(400).has("code", "bad_return")
+		holder.get(api+"wait?return="+url.QueryEscape(bad)).expect(400).has("code", "bad_return")
+		holder.get(api+"wait?return="+url.QueryEscape(bad), navigate).expect(400).isPage("link does not work")
 	}
 	holder.get(api+"wait?return="+url.QueryEscape("/e?a=1&b=%2F"), navigate).
 		expect(303).hasHeader("Location", "/e?a=1&b=%2F")

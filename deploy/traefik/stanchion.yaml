@@ -20,7 +20,7 @@ http:
         address: http://127.0.0.1:8080/_stanchion/auth
         authResponseHeaders: [Stanchion-Pass]
         # One for each room: stanchion_session_ and the room's name.
-        addAuthCookiesToResponse: [stanchion_session_main]
+        addAuthCookiesToResponse: [stanchion_session_main, stanchion_last_main]
     stanchion-strip:
       headers:
         customRequestHeaders:

@@ -66,8 +66,10 @@ paths:
       summary: Give up the place or the session
       parameters:
         - $ref: "#/components/parameters/Return"
+        - { name: rejoin, in: query, description: A form goes on to `wait` and joins again., schema: { type: string } }
       responses:
         "200": { $ref: "#/components/responses/Page", description: A form was answered with a page. }
+        "303": { description: With `rejoin`. }
         "204": { description: "Done, now or before." }
         "401": { $ref: "#/components/responses/Problem", description: "`bad_ticket`." }
         "403": { $ref: "#/components/responses/Problem", description: "`foreign_origin`." }
@@ -172,7 +174,7 @@ paths:
           schema: { enum: [check, page] }
       responses:
         "200": { description: "Let it through, with `Stanchion-Pass` if there is one. Give `Set-Cookie` to the visitor." }
-        "307": { description: "With `step=page`: the visitor was admitted since the check." }
+        "307": { description: "The URL held an invite or, with `step=page`, the visitor was admitted since the check." }
         "401": { description: "With `step=check`: ask again with `step=page`." }
         "429": { $ref: "#/components/responses/WaitingRoom" }
         default: { $ref: "#/components/responses/Problem" }
@@ -238,8 +240,10 @@ components:
         text/html:
           schema: { type: string }
     Problem:
-      description: A refusal.
+      description: A refusal. From `wait`, `leave`, `staff` and `auth`, a navigation gets a page in its place.
       content:
+        text/html:
+          schema: { type: string }
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     WaitingRoom:
@@ -260,9 +264,9 @@ components:
       required: [state, mode]
       properties:
         state: { type: string, enum: [early, waiting, called, admitted], description: "`called`: a poll would get a window, or the next one." }
-        mode: { type: string, enum: [open, paused, closed, bypass] }
+        mode: { type: string, enum: [open, paused, sold_out, closed, bypass] }
         ticket: { type: string, description: From `join`. }
-        ahead: { type: integer, minimum: 0, description: It never rises. }
+        ahead: { type: integer, minimum: 0, description: "It rises only with `moved`, or when a sale begins." }
         wait_seconds:
           type: [object, "null"]
           description: Null while unknown, paused or stalled.
@@ -273,7 +277,9 @@ components:
         poll_after_ms: { type: integer }
         notice: { type: integer, description: The version of the notice. Absent while there is none. }
         stalled: { type: boolean, description: The line is open but has stopped moving. }
-        undrawn: { type: boolean, description: "A draw is still to come, and `ahead` is only the number of entries." }
+        site_down: { type: boolean, description: "The site is down. Nobody is admitted, places are kept, and a session's time stands still." }
+        moved: { type: boolean, description: The place left two turns unused and went to the back. }
+        undrawn: { type: boolean, description: "The place is in a draw that is still to come, and `ahead` is only the number of entries." }
         opens_at: { type: string, format: date-time, description: With `early`. }
         receipt: { type: boolean, description: A receipt for a draw can be fetched. }
         session: { type: string, description: "With `admitted`, as are those below." }
@@ -295,6 +301,10 @@ components:
           description: |
             With `ticket_gone`: `void`, `left`, `expired`, `finished` or `lost`. With `waiting_room`, why an earlier session ended:
             one of those, `idle`, `unused`, `ended` (by the operator) or `invalid` (not a token of this room).
+        cause:
+          type: string
+          enum: [cleared, sale_started, sale_ended, sale_cancelled]
+          description: With `ticket_gone`, why the whole line ended. After `sale_started`, join again with an invite or a proof.
         room: { type: string }
         join_url: { type: string }
         wait_url: { type: string }

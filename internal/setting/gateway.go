@@ -44,6 +44,8 @@ var Gateway = []Declaration{
 		Help: "The name in an https origin's certificate, if it is not the host in --origin."},
 	{Key: "origin_ca", Scope: OfRoom, Default: "", Placeholder: "FILE",
 		Help: "PEM certificates to trust for an https origin, in place of the system's."},
+	{Key: "origin_check", Scope: OfRoom, Default: "/", Placeholder: "PATH",
+		Help: "The page that tells whether the site is down, once requests fail or hang. Empty never holds the line."},
 	{Key: "join_limit", Scope: OfRoom, Default: 0, Min: 0,
 		Help: "New places a minute for each address, or 0 for no limit."},
 	{Key: "bypass", Scope: OfRoom, Default: noList, Placeholder: "RULE",

@@ -18,6 +18,7 @@ const (
 	Pass      Verdict = "pass"      // It goes to the site.
 	Wait      Verdict = "wait"      // The visitor is shown the line.
 	Refuse    Verdict = "refuse"    // The client is told why not.
+	Redirect  Verdict = "redirect"  // The client is sent to the same URL without its invite.
 	Preflight Verdict = "preflight" // The gateway consents for the site, so that the page can read what follows.
 )
 
@@ -29,10 +30,14 @@ const (
 	HasSession Why = "has a session"
 	RoomQuiet  Why = "the room is quiet"
 	InGrace    Why = "a form that is only just late"
+	LastPage   Why = "the page that ended a session"
 	Exempt     Why = "exempt"
 
-	HasPlace Why = "has a place"
-	NoPlace  Why = "cannot have a place" // Err says why.
+	HasPlace   Why = "has a place"
+	NoPlace    Why = "cannot have a place" // Err says why.
+	NotEntered Why = "is on the site, and not in the sale that is about to open"
+
+	ShowsInvite Why = "the URL holds an invite"
 
 	UnknownHost Why = "no room has the host"
 	TwoRooms    Why = "the path leads to two rooms"
@@ -40,6 +45,7 @@ const (
 	BypassBusy  Why = "too many are bypassing"
 	NoSession   Why = "has no session"
 	LateForm    Why = "a form without a session"
+	AlreadySent Why = "a form that has had its grace"
 	Failed      Why = "the room cannot tell" // Err says why.
 
 	Partner Why = "from one of cors_origins"
@@ -95,6 +101,9 @@ func (r *Request) match() (int, route.Verdict) {
 }
 
 func (d *Decision) judgeExempt(r *Request) (Verdict, Why) {
+	if _, linked := r.LinkedInvite(); linked && !r.IsPreflight() {
+		return Redirect, ShowsInvite
+	}
 	_ = d.FindSession(Visiting) // Without its session the request passes all the same.
 	if d.State == room.Admitted || r.Via != Proxy || d.Room.Mode() == state.ModeBypass {
 		return Pass, Exempt
@@ -113,13 +122,20 @@ func (d *Decision) judgeGuarded(r *Request) (Verdict, Why) {
 	} else {
 		d.Err = d.FindSession(Visiting)
 	}
-	newcomer := d.Err == nil && d.State == room.Gone
+	sessions, admitted, newcomer := d.Room.Sessions, d.State == room.Admitted, d.Err == nil && d.State == room.Gone
+	_, linked := r.LinkedInvite()
 	switch {
-	case d.State == room.Admitted:
+	case admitted && d.Session.NotEntered != "" && r.navigates() && (linked || string(d.told) != d.Session.NotEntered):
+		return Wait, NotEntered
+	case linked && (admitted || newcomer && sessions.Quiet()):
+		return Redirect, ShowsInvite
+	case admitted:
 		return Pass, HasSession
+	case !linked && (r.loadsFile() || d.Redirected && r.navigates()) && d.borrow(sessions.LastPage(d.Token)):
+		return Pass, LastPage
 	case newcomer && d.PassThrough(r):
 		return Pass, RoomQuiet
-	case newcomer && r.SendsForm() && d.useGrace():
+	case newcomer && r.SendsForm() && d.borrow(sessions.Grace(d.Token, string(r.Path))):
 		return Pass, InGrace
 	case r.Via == AuthCheck, d.Err == nil && d.Forged():
 		return Refuse, NoSession
@@ -133,6 +149,8 @@ func (d *Decision) judgeGuarded(r *Request) (Verdict, Why) {
 		return Wait, HasPlace
 	case d.Err != nil:
 		return Refuse, Failed
+	case r.WantsPage() && r.SendsForm() && sessions.Graced(d.Token, string(r.Path)):
+		return Refuse, AlreadySent
 	case r.WantsPage() && !r.Is("HEAD"):
 		return Refuse, LateForm
 	}

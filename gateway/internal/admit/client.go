@@ -30,6 +30,21 @@ func (r *Request) Unseen() bool {
 
 func (r *Request) navigates() bool { return r.Is("GET") && r.WantsPage() }
 
+// loadsFile reports whether a browser asks for a part of a page, such as a stylesheet, a script or an image.
+// Browsers name the destination only over HTTPS.
+func (r *Request) loadsFile() bool {
+	accepts := func(kind string) bool { return bytes.HasPrefix(r.accept, []byte(kind)) }
+	switch {
+	case !r.Is("GET") || r.WantsPage() || r.prefetch:
+		return false
+	case len(r.fetchDest) > 0:
+		return string(r.fetchDest) != "empty"
+	case len(r.fetchMode) > 0:
+		return string(r.fetchMode) == "no-cors"
+	}
+	return accepts("text/css") || accepts("image/") || accepts("*/*") && r.referred
+}
+
 // SendsForm reports whether the request may hold something that a person typed.
 func (r *Request) SendsForm() bool {
 	has := func(kind string) bool { return bytes.HasPrefix(r.contentType, []byte(kind)) }

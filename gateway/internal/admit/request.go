@@ -29,12 +29,12 @@ type Request struct {
 	Secure  bool // The visitor used HTTPS.
 	HasBody bool
 
-	Ticket, Token, Cookies, Origin []byte
-	invite, proof                  []byte
-	fetchMode, fetchSite           []byte
-	accept, contentType            []byte
+	Ticket, Token, Cookies, Origin  []byte
+	invite, proof                   []byte
+	fetchMode, fetchSite, fetchDest []byte
+	accept, contentType             []byte
 
-	prefetch, asksToPreflight, authorized bool
+	prefetch, asksToPreflight, authorized, referred bool
 
 	forwardedHost, forwardedProto, forwardedURI, forwardedMethod []byte
 }
@@ -86,6 +86,10 @@ func (r *Request) note(name, value []byte) {
 		r.fetchMode = value
 	case "sec-fetch-site":
 		r.fetchSite = value
+	case "sec-fetch-dest":
+		r.fetchDest = value
+	case "referer":
+		r.referred = true
 	case "sec-purpose", "purpose":
 		r.prefetch = true
 	case "access-control-request-method":

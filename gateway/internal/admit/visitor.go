@@ -2,13 +2,13 @@ package admit
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"time"
 
 	"github.com/stanchion/stanchion/gateway/internal/room"
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/queue"
 )
 
 // Why a visitor gets no place, beside the refusals of the room and of its sale.
@@ -42,7 +42,13 @@ type Visitor struct {
 	HasSpares     bool // A tab cookie holds another ticket.
 	NewTicket     bool // The visitor does not hold Ticket yet.
 	HoldsToken    bool // The visitor already holds the token of Status.Session.
+	Redirected    bool // The answer that ended their session sent them on to one more page.
+
+	keptInvite, told []byte // Cookies.
 }
+
+// HasOwnSession reports whether the visitor has a session, other than the one that all share in bypass mode.
+func (v *Visitor) HasOwnSession() bool { return v.State == room.Admitted && !v.Session.Shared }
 
 // Recognise reads a request's tokens. Of cookies with one name it takes the last, which is the newest if a change of
 // cookie_domain has left two.
@@ -59,6 +65,12 @@ func (v *Visitor) Recognise(r *Request, in *rooms.Room) {
 			v.Ticket = value
 		case string(name) == in.Cookies.Session:
 			v.Token = value
+		case string(name) == in.Cookies.Invite:
+			v.keptInvite = value
+		case string(name) == in.Cookies.Told:
+			v.told = value
+		case string(name) == in.Cookies.LastPage:
+			v.Redirected = true
 		case v.IsTabCookie(name):
 			v.HasSpares, tab = v.HasSpares || tab != nil, value
 		}
@@ -90,7 +102,7 @@ func (v *Visitor) Locate(how Touch) error {
 	if err := v.FindSession(how); err != nil || v.HoldsToken {
 		return err
 	}
-	switch ticket, signed := v.Room.Line.ReadTicket(v.Ticket); {
+	switch ticket, signed := v.ReadTicket(); {
 	case !signed:
 	case how == Peeking:
 		v.Status = v.Room.Line.Peek(ticket)
@@ -100,6 +112,18 @@ func (v *Visitor) Locate(how Touch) error {
 		v.Status = v.Room.Line.Visit(ticket)
 	}
 	return nil
+}
+
+// ReadTicket returns the visitor's ticket. Someone who was on the site without one when a sale's entries opened was
+// given a place, whose ticket they get here.
+func (v *Visitor) ReadTicket() (queue.Ticket, bool) {
+	own, signed := v.Room.Line.ReadTicket(v.Ticket)
+	given, entered := v.Room.Sessions.TicketFor(v.Token)
+	if !entered || signed && own.Line >= given.Line {
+		return own, signed
+	}
+	v.Ticket, v.NewTicket = v.Room.Line.AppendTicket(nil, given), true
+	return given, true
 }
 
 // FindSession is Locate without a look at the visitor's place. In an unguarded room everybody has one.
@@ -137,8 +161,7 @@ func (v *Visitor) JoinForPage(r *Request) error {
 }
 
 func (v *Visitor) join(r *Request, admit bool) error {
-	invite, _ := r.Query("stanchion_invite")
-	who, err := v.Room.Sales.Entry.Credentials(cmp.Or(string(r.invite), invite), string(r.proof))
+	who, err := v.Room.Sales.Entry.Credentials(v.invite(r), string(r.proof))
 	if err != nil {
 		return err
 	}
@@ -174,16 +197,17 @@ func (v *Visitor) PassThrough(r *Request) (opened bool) {
 	return opened
 }
 
-func (v *Visitor) useGrace() bool {
-	if v.Session, v.HoldsToken = v.Room.Sessions.Grace(v.Token); v.HoldsToken {
-		v.State = room.Admitted
+// borrow lets one request pass on a session that has ended, if the room allows it.
+func (v *Visitor) borrow(ended room.Session, allowed bool) bool {
+	if allowed {
+		v.State, v.Session, v.HoldsToken = room.Admitted, ended, true
 	}
-	return v.HoldsToken
+	return allowed
 }
 
 // Leave gives up the visitor's session and place. It reports whether they showed either.
 func (v *Visitor) Leave() (known bool, err error) {
-	ticket, signed := v.Room.Line.ReadTicket(v.Ticket)
+	ticket, signed := v.ReadTicket()
 	session, why, err := v.Room.Sessions.Inspect(v.Token)
 	if err == nil && why == "" {
 		err = state.Ignore(v.Room.Sessions.End("", session.ID, state.ReasonLeft), state.ErrNotFound)

@@ -55,6 +55,9 @@ func sendStatus(r *request, v *admit.Visitor, ticket []byte) {
 	} else {
 		b = appendPlace(b, status, v.Room.Notice().Version)
 	}
+	if status.SiteDown || v.Session.TimeKept {
+		b = append(b, `,"site_down":true`...)
+	}
 	r.ctx.Response.SwapBody(append(b, '}'))
 	r.ctx.SetContentType("application/json")
 	noStore(r)
@@ -74,6 +77,9 @@ func appendPlace(b []byte, status *room.Status, notice uint32) []byte {
 	}
 	if status.Stalled {
 		b = append(b, `,"stalled":true`...)
+	}
+	if status.Moved {
+		b = append(b, `,"moved":true`...)
 	}
 	if status.Undrawn {
 		b = append(b, `,"undrawn":true`...)

@@ -2,6 +2,7 @@ package edge
 
 import (
 	"bytes"
+	"net/url"
 	"strconv"
 
 	"github.com/valyala/fasthttp"
@@ -16,6 +17,8 @@ const (
 	cookieSeconds = 30 * 24 * 3600
 	// tabCookieSeconds covers the time in which tabs opened together finish loading.
 	tabCookieSeconds = 60
+	// lastPageSeconds covers the time in which a browser follows a redirect.
+	lastPageSeconds = 30
 	// maxTabCookies bounds the work that one request can cause.
 	maxTabCookies = 16
 )
@@ -66,6 +69,28 @@ func releaseSpares(r *request, v *admit.Visitor) {
 	}
 }
 
+// keepInvite remembers the invite of a link, for a visitor who comes early or has to join again. The cookie goes only
+// to the room's own routes, so that the site never sees it.
+func keepInvite(r *request, in *rooms.Room) {
+	if token, linked := r.LinkedInvite(); linked && in.Sales.Entry.IsInvite(token) {
+		setCookieAt(r, in, roomsPrefix+in.Name()+"/", in.Cookies.Invite, []byte(url.QueryEscape(token)), cookieSeconds)
+	}
+}
+
+// expectLastPage marks a browser whose session is over for as long as the site redirects it, so that the page at the
+// end is let through. It reports whether it has changed a cookie.
+func expectLastPage(r *request, v *admit.Visitor, redirected bool) bool {
+	switch {
+	case !v.UsesCookies || redirected == v.Redirected:
+		return false
+	case redirected:
+		setCookie(r, v.Room, v.Room.Cookies.LastPage, []byte("1"), lastPageSeconds)
+	default:
+		setCookie(r, v.Room, v.Room.Cookies.LastPage, nil, 0)
+	}
+	return true
+}
+
 func tabCookie(in *rooms.Room, ticket []byte) string {
 	const distinct = 8 // Characters of the ticket's MAC.
 	return in.Cookies.TabPrefix + string(ticket[len(ticket)-distinct:])
@@ -73,9 +98,14 @@ func tabCookie(in *rooms.Room, ticket []byte) string {
 
 // setCookie adds a cookie to the answer, or with zero seconds deletes it.
 func setCookie(r *request, in *rooms.Room, name string, value []byte, seconds int) {
+	setCookieAt(r, in, "/", name, value, seconds)
+}
+
+func setCookieAt(r *request, in *rooms.Room, path, name string, value []byte, seconds int) {
 	line := make([]byte, 0, 256)
 	line = append(append(append(line, name...), '='), value...)
-	line = strconv.AppendInt(append(line, "; Path=/; HttpOnly; SameSite=Lax; Max-Age="...), int64(seconds), 10)
+	line = append(append(line, "; Path="...), path...)
+	line = strconv.AppendInt(append(line, "; HttpOnly; SameSite=Lax; Max-Age="...), int64(seconds), 10)
 	if domain := in.Cookies.Domain; domain != "" {
 		line = append(append(line, "; Domain="...), domain...)
 	}

@@ -2,6 +2,7 @@ package edge
 
 import (
 	"errors"
+	"net/url"
 
 	"github.com/valyala/fasthttp"
 
@@ -15,7 +16,7 @@ func report(r *request, v *admit.Visitor, how admit.Touch) {
 	if err := v.Locate(how); err != nil {
 		fail(r, err)
 	} else if v.State == room.Gone {
-		ticketGone[v.Reason].send(r)
+		whyGone(&v.Status).send(r)
 	} else {
 		updateCookies(r, v)
 		sendStatus(r, v, nil)
@@ -35,7 +36,7 @@ func join(r *request, v *admit.Visitor) {
 	}
 	switch {
 	case errors.Is(err, admit.ErrGone):
-		ticketGone[v.Reason].send(r)
+		whyGone(&v.Status).send(r)
 	case err != nil:
 		fail(r, err)
 	default:
@@ -45,11 +46,14 @@ func join(r *request, v *admit.Visitor) {
 }
 
 func leave(r *request, v *admit.Visitor) {
+	back, _ := destination(r, v.Room)
+	_, rejoin := r.Query("rejoin")
 	switch known, err := v.Leave(); {
 	case err != nil:
 		fail(r, err)
+	case r.WantsPage() && rejoin: // Only the room's own routes get the cookie with an invite.
+		redirect(r, fasthttp.StatusSeeOther, roomsPrefix+v.Room.Name()+"/wait?return="+url.QueryEscape(back))
 	case r.WantsPage():
-		back, _ := destination(r, v.Room)
 		show(r, v.Room, &web.View{State: web.Left, Return: back})
 	case !known:
 		badTicket.send(r)
@@ -60,7 +64,7 @@ func leave(r *request, v *admit.Visitor) {
 }
 
 func receipt(r *request, v *admit.Visitor) {
-	ticket, signed := v.Room.Line.ReadTicket(v.Ticket)
+	ticket, signed := v.ReadTicket()
 	if !signed {
 		badTicket.send(r)
 		return
@@ -82,7 +86,11 @@ func staff(r *request, v *admit.Visitor) {
 	if token, _ := r.Query("token"); err == nil && v.Session.Staff == "" {
 		v.Session, err = v.Room.Staff.Open(token)
 	}
-	if err != nil {
+	if err != nil && r.WantsPage() && problemOf(err) != errUnavailable {
+		r.ctx.SetStatusCode(problemOf(err).Status)
+		show(r, v.Room, &web.View{State: web.BadStaffLink, Return: next})
+		return
+	} else if err != nil {
 		fail(r, err)
 		return
 	}

@@ -49,6 +49,25 @@ func destination(r *request, room *rooms.Room) (string, bool) {
 	return text, true
 }
 
+// safeReturn turns a target of this site into a link to it. A browser would take the path //example.org for a host.
+func safeReturn(r *request, room *rooms.Room, target string) string {
+	for _, link := range []string{target, r.Base() + target} {
+		if mayReturnTo(r, room, link) {
+			return link
+		}
+	}
+	return "/"
+}
+
+// formPage is the page that a form was sent from. Its own URL would be asked for with GET.
+func formPage(r *request, room *rooms.Room) string {
+	form := r.header(fasthttp.HeaderReferer)
+	if _, err := url.Parse(form); err != nil || !mayReturnTo(r, room, form) {
+		return "/"
+	}
+	return form
+}
+
 // mayReturnTo reports whether a visitor may be sent to text: a path, or an http URL on one of the room's hosts.
 // A room that names none has the request's host and its cors_origins.
 // It refuses whatever a browser could read differently than net/url does.

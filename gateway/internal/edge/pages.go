@@ -3,12 +3,12 @@ package edge
 import (
 	"cmp"
 	"errors"
-	"net/url"
 	"strconv"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
+	adapter "github.com/stanchion/stanchion/booking-adapter"
 	"github.com/stanchion/stanchion/gateway/internal/admit"
 	"github.com/stanchion/stanchion/gateway/internal/notice"
 	"github.com/stanchion/stanchion/gateway/internal/room"
@@ -22,6 +22,14 @@ var endPages = map[state.Reason]web.State{
 	state.ReasonExpired: web.Expired, state.ReasonFinished: web.Finished,
 }
 
+// endPage returns the page that says why a place is gone, or nothing if its visitor should simply join again.
+func endPage(s *room.Status) web.State {
+	if s.Cause == state.CauseSaleStarted {
+		return ""
+	}
+	return cmp.Or(web.State(s.Cause), endPages[s.Reason])
+}
+
 // wait is the waiting page at a URL of its own. A page without JavaScript refreshes to it, with "from".
 func wait(r *request, v *admit.Visitor) {
 	next, ok := destination(r, v.Room)
@@ -29,13 +37,14 @@ func wait(r *request, v *admit.Visitor) {
 		badReturn.send(r)
 		return
 	}
+	keepInvite(r, v.Room)
 	err := v.Locate(admit.Visiting)
 	_, refreshed := r.Query("from")
 	switch newcomer := err == nil && v.State == room.Gone; {
 	case newcomer && refreshed && len(v.Ticket) == 0:
 		show(r, v.Room, &web.View{State: web.CookiesBlocked, Return: next})
-	case newcomer && refreshed && endPages[v.Reason] != "":
-		show(r, v.Room, &web.View{State: endPages[v.Reason], Return: next})
+	case newcomer && refreshed && endPage(&v.Status) != "":
+		show(r, v.Room, &web.View{State: endPage(&v.Status), Return: next})
 	case newcomer && (v.Forged() || r.Unseen()):
 		sendWaitingRoom(r, v.Room, "") // Only a page that is shown takes a place.
 	case v.State == room.Admitted || newcomer && v.PassThrough(&r.Request):
@@ -50,16 +59,10 @@ func wait(r *request, v *admit.Visitor) {
 
 // showLine shows a visitor their place, or why they cannot have one.
 func showLine(r *request, v *admit.Visitor, err error, next string, inPlace bool) {
-	view := web.View{Return: next, InPlace: inPlace}
-	if !mayReturnTo(r, v.Room, next) { // A path such as //example.org, which a browser would take for a host.
-		view.Return = "/"
-		if whole := r.Base() + next; mayReturnTo(r, v.Room, whole) {
-			view.Return = whole
-		}
-	}
+	view := web.View{Return: safeReturn(r, v.Room, next), InPlace: inPlace}
 	switch {
 	case errors.Is(err, admit.ErrGone):
-		view.State = cmp.Or(endPages[v.Reason], web.Expired)
+		view.State = cmp.Or(endPage(&v.Status), web.Expired)
 	case err != nil:
 		view.State = web.State(problemOf(err).Code)
 	default:
@@ -78,17 +81,39 @@ func describePlace(view *web.View, s *room.Status) {
 		view.State = web.Called
 	}
 	view.Stalled, view.Receipt, view.Undrawn = s.Stalled, s.Receipt, s.Undrawn
+	view.SiteDown, view.Moved = s.SiteDown, s.Moved
 	view.WaitLow, view.WaitHigh = time.Duration(s.Wait.Low)*time.Second, time.Duration(s.Wait.High)*time.Second
 	view.PollAfter = time.Duration(s.PollAfterMillis) * time.Millisecond
 }
 
-// showLateForm explains a form that came without a session. It does not poll or reload, which would make it a GET.
-func showLateForm(r *request, in *rooms.Room) {
-	form := r.header(fasthttp.HeaderReferer)
-	if _, err := url.Parse(form); err != nil || !mayReturnTo(r, in, form) {
-		form = "/"
+// explainFailure gives a person a page in place of the problem that the forwarder has written.
+func explainFailure(r *request, in *rooms.Room, outcome adapter.Outcome) {
+	switch {
+	case !r.WantsPage():
+	case !outcome.Failed:
+		showPlain(r, plainPage(r.ctx.Response.StatusCode()))
+	case r.Is(fasthttp.MethodGet):
+		again := safeReturn(r, in, string(r.Target))
+		show(r, in, &web.View{State: web.OriginDown, Return: again, SiteDown: in.Counts().SiteDown})
+	default:
+		form := formPage(r, in)
+		show(r, in, &web.View{State: web.OriginDown, Return: form, SiteDown: in.Counts().SiteDown, SentForm: true})
 	}
-	show(r, in, &web.View{State: web.LateForm, Return: form})
+}
+
+// plainPage returns the page for a refusal that has none of its own.
+func plainPage(status int) web.State {
+	switch {
+	case status == fasthttp.StatusNotFound:
+		return web.NoRoom
+	case status == fasthttp.StatusTooManyRequests || status >= fasthttp.StatusInternalServerError:
+		return web.Busy
+	}
+	return web.BadLink
+}
+
+func showPlain(r *request, page web.State) {
+	sendResponse(r, web.Plain(page, r.header(fasthttp.HeaderAcceptLanguage), r.header(fasthttp.HeaderAcceptEncoding)))
 }
 
 func show(r *request, in *rooms.Room, view *web.View) {

@@ -7,6 +7,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/stanchion/stanchion/gateway/internal/admit"
+	"github.com/stanchion/stanchion/gateway/internal/room"
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
 	"github.com/stanchion/stanchion/internal/problem"
@@ -68,7 +69,30 @@ func refuse(status int, code, detail string) refusal {
 
 func gone(why state.Reason) refusal { return encode(errGone.With("reason", why)) }
 
+// lineGone is for a place that went with its whole line.
+var lineGone = func() map[state.Cause]refusal {
+	byCause := map[state.Cause]refusal{}
+	for _, cause := range state.Causes {
+		byCause[cause] = encode(errGone.With("reason", state.ReasonExpired).With("cause", cause))
+	}
+	return byCause
+}()
+
+func whyGone(s *room.Status) refusal {
+	if s.Cause != "" {
+		return lineGone[s.Cause]
+	}
+	return ticketGone[s.Reason]
+}
+
+// send gives a person a page, and any other client the problem.
 func (f refusal) send(r *request) {
+	if f.sendProblem(r); !r.forPrograms && r.WantsPage() {
+		showPlain(r, plainPage(f.status))
+	}
+}
+
+func (f refusal) sendProblem(r *request) {
 	r.ctx.SetStatusCode(f.status)
 	r.ctx.SetContentType(problem.ContentType)
 	r.ctx.SetBody(f.body)
@@ -92,7 +116,7 @@ var waitingRoom = func() map[state.Reason][][]byte {
 
 func sendWaitingRoom(r *request, in *rooms.Room, why state.Reason) {
 	pieces := waitingRoom[why]
-	refusal{fasthttp.StatusTooManyRequests, pieces[0]}.send(r)
+	refusal{fasthttp.StatusTooManyRequests, pieces[0]}.sendProblem(r)
 	for _, piece := range pieces[1:] {
 		r.ctx.Response.AppendBodyString(in.Name())
 		r.ctx.Response.AppendBody(piece)

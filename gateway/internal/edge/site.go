@@ -1,16 +1,13 @@
 package edge
 
 import (
-	"cmp"
-	"time"
-
 	"github.com/valyala/fasthttp"
 
 	adapter "github.com/stanchion/stanchion/booking-adapter"
 	"github.com/stanchion/stanchion/gateway/internal/admit"
 	"github.com/stanchion/stanchion/gateway/internal/room"
-	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
+	"github.com/stanchion/stanchion/web"
 )
 
 // serveSite answers a request that is meant for the origin.
@@ -20,7 +17,7 @@ func (e *Edge) serveSite(r *request) {
 		e.forward(r, &d)
 	case admit.Preflight:
 		preflight(r, d.Room)
-	case admit.Wait, admit.Refuse:
+	case admit.Wait, admit.Redirect, admit.Refuse:
 		turnAway(r, &d)
 	}
 }
@@ -52,6 +49,9 @@ func allow(r *request, d *admit.Decision, step string) {
 	if d.State == room.Admitted && !d.HoldsToken {
 		grant(r, &d.Visitor)
 	}
+	if d.Why == admit.InGrace || d.Why == admit.LastPage {
+		expectLastPage(r, &d.Visitor, d.Why == admit.InGrace) // The site's answer is not seen here, and may redirect.
+	}
 	if step == "page" {
 		redirect(r, fasthttp.StatusTemporaryRedirect, r.Base()+string(r.Target))
 	} else if d.State == room.Admitted {
@@ -66,13 +66,24 @@ var siteRefusals = map[admit.Why]refusal{
 func turnAway(r *request, d *admit.Decision) {
 	if d.Room != nil {
 		share(r, d.Room)
+		keepInvite(r, d.Room)
 	}
 	switch d.Why {
 	case admit.HasPlace, admit.NoPlace:
-		showLine(r, &d.Visitor, d.Err, string(r.Target), true)
+		showLine(r, &d.Visitor, d.Err, r.WithoutInvite(), true)
 		tooManyRequests(r)
+	case admit.NotEntered:
+		setCookie(r, d.Room, d.Room.Cookies.Told, []byte(d.Session.NotEntered), cookieSeconds)
+		show(r, d.Room, &web.View{State: web.SaleEntries, Return: safeReturn(r, d.Room, r.WithoutInvite())})
+		tooManyRequests(r)
+	case admit.ShowsInvite:
+		updateCookies(r, &d.Visitor)
+		dropInvite(r, d.Room)
 	case admit.LateForm:
-		showLateForm(r, d.Room)
+		show(r, d.Room, &web.View{State: web.LateForm, Return: formPage(r, d.Room)})
+		tooManyRequests(r)
+	case admit.AlreadySent:
+		show(r, d.Room, &web.View{State: web.AlreadySent, Return: formPage(r, d.Room)})
 		tooManyRequests(r)
 	case admit.NoSession:
 		sendWaitingRoom(r, d.Room, d.Reason)
@@ -83,50 +94,11 @@ func turnAway(r *request, d *admit.Decision) {
 	}
 }
 
-func (e *Edge) forward(r *request, d *admit.Decision) {
-	in, visit := d.Room, adapter.Visit{TrustedPeer: r.Trusted}
-	hasOwnSession := d.State == room.Admitted && !d.Session.Shared
-	if d.State == room.Admitted {
-		visit.Pass = in.Sessions.Pass(d.Session)
+// dropInvite sends a client on without its invite, which the site must not see, nor a browser show.
+func dropInvite(r *request, in *rooms.Room) {
+	next := safeReturn(r, in, r.WithoutInvite())
+	if r.Via != admit.Proxy { // Traefik would take a path to be on this gateway.
+		next = r.Base() + r.WithoutInvite()
 	}
-	// A WebSocket or an event stream stays open for as long as its session lives.
-	if id := d.Session.ID; hasOwnSession {
-		visit.Alive = func(used bool) bool {
-			latest := cmp.Or(e.Rooms.Current().ByName[in.Name()], in) // The room may have gone and come back.
-			_, why := latest.Sessions.Find(id, used)
-			return why == ""
-		}
-	}
-	if d.Counted {
-		visit.Done = func() { in.Bypassed.Add(-1) }
-	}
-	outcome := in.Forwarder.Forward(r.ctx, visit)
-	if outcome.Latency > 0 {
-		in.Origin.Observe(outcome.Latency, outcome.Failed)
-	}
-	if outcome.Err != nil {
-		share(r, in)
-		noteFailure(in, outcome)
-	}
-	switch {
-	case !hasOwnSession:
-	case outcome.Finish:
-		err := in.Sessions.End("backend", d.Session.ID, state.ReasonFinished)
-		if state.Ignore(err, state.ErrNotFound) != nil {
-			in.Log.Warn("cannot finish a session, which will idle out", "error", err)
-		}
-	case !d.HoldsToken:
-		grant(r, &d.Visitor)
-		keepPrivate(&r.ctx.Response.Header)
-		if r.FromPartner(in) {
-			r.ctx.Response.Header.Add(fasthttp.HeaderAccessControlExposeHeaders, sessionHeader)
-		}
-	}
-}
-
-// noteFailure logs at most once a second, because a dead origin fails every request.
-func noteFailure(in *rooms.Room, outcome adapter.Outcome) {
-	if now := time.Now().Unix(); outcome.Failed && in.WarnedAt.Swap(now) != now {
-		in.Log.Warn("the origin did not answer", "error", outcome.Err)
-	}
+	redirect(r, fasthttp.StatusTemporaryRedirect, next)
 }

@@ -81,7 +81,11 @@ func finishSession(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = c.room.Sessions.End(c.by, session.ID, state.ReasonFinished)
+	if c.by == backend {
+		err = c.room.Sessions.Finish(c.by, session.ID)
+	} else {
+		err = c.room.Propose(c.by, &state.Dismissed{Session: session.ID})
+	}
 	return nil, c.record(sessionError(err), "end_session", session.ID.String())
 }
 

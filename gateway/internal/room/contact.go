@@ -44,12 +44,13 @@ func (l *Line) contact(t queue.Ticket, how approach) (status Status) {
 }
 
 // assess fills in status, and returns what the contact calls for: nothing, a claim, or the end of a hammered place.
-func (l *Line) assess(status *Status, t queue.Ticket, how approach) []state.Record {
+func (l *Line) assess(status *Status, held queue.Ticket, how approach) []state.Record {
 	r, now := l.room, l.room.now()
 	r.lock.RLock()
 	defer r.lock.RUnlock()
 	s, p := r.state, &r.policy
 	status.Mode = p.mode()
+	t, entered := s.Resolve(held), s.Entered(held)
 	standing, found := s.Line.Find(t)
 	if t.Line != s.LineID || !found || standing.State != queue.Waiting {
 		l.notWaiting(status, t, standing, found, how.present, now)
@@ -62,13 +63,14 @@ func (l *Line) assess(status *Status, t queue.Ticket, how approach) []state.Reco
 	}
 	status.State, status.Ahead, status.Stalled = Waiting, standing.Ahead, p.stalled(now)
 	status.Wait = p.wait(pace, standing, now)
+	status.SiteDown, status.Moved = s.SiteDown(now), t.Number != entered.Number
 	if sale := s.Sale; sale != nil {
-		status.Receipt = !sale.DrawnAt.IsZero() && t.Line == sale.Line && t.Number < uint64(sale.Entries)
+		status.Receipt = !sale.DrawnAt.IsZero() && t.Line == sale.Line && entered.Number < uint64(sale.Entries)
 	}
 	jitter := uint16((t.Number + uint64(now)) * 0x9e3779b97f4a7c15 >> 48)
 	ready := pace
 	ready.Free = s.Vacant(now) // While admission is held, those who will be first stay close.
-	status.PollAfterMillis = ready.Interval(standing, now-t.Joined, jitter)
+	status.PollAfterMillis = ready.Interval(standing, inLineMillis(t, now), jitter)
 	if !s.SaleIsOpen() && !bypass {
 		countDown(status, s, t, now, jitter)
 	}
@@ -88,38 +90,50 @@ func (l *Line) assess(status *Status, t queue.Ticket, how approach) []state.Reco
 			return []state.Record{claim}
 		}
 		return []state.Record{claim, &state.Called{Line: t.Line, Mark: standing.Rank + 1}}
-	case !how.present && standing.Turn <= pace.Free && p.admitting(now):
+	case !how.present && p.admitting(now) && turnHasCome(s, standing, pace.Free):
 		status.State = Called
 	}
 	return nil
 }
+
+// turnHasCome reports whether an absent visitor would get a window now, or has been passed and would get the next.
+func turnHasCome(s *state.Room, standing queue.Standing, free int) bool {
+	return standing.Turn < free || standing.Turn == free && standing.Rank < s.Line.Counts().Mark
+}
+
+// inLineMillis is how long ago a ticket was issued. One from before the room's time was set back is not new.
+func inLineMillis(t queue.Ticket, now int64) int64 { return max(now-t.Joined, t.Joined-now) }
 
 // countDown is for a sale that is not yet open. Until it is, nobody needs to poll faster than to stay present.
 func countDown(status *Status, s *state.Room, t queue.Ticket, now int64, jitter uint16) {
 	status.State, status.OpensAt = Early, s.Sale.Admits
 	untilOpen := s.Sale.Admits.UnixMilli() - now
 	if s.Sale.Draws && s.Sale.Phase != state.PhaseDrawn {
-		status.Undrawn, status.Ahead, status.PollAfterMillis = true, s.Line.Counts().Waiting, 0
-		untilOpen = countdownMillis
+		status.PollAfterMillis, untilOpen = 0, countdownMillis
+		if status.Undrawn = s.Sale.Phase == state.PhaseEntering || t.Number < uint64(s.Sale.Entries); status.Undrawn {
+			status.Ahead = s.Line.Counts().Waiting
+		}
 	}
 	if untilOpen < countdownMillis {
 		jitter /= 4
 	}
-	pause := min(untilOpen, countdownMillis, (now-t.Joined)*4) + int64(jitter)/17
+	pause := min(untilOpen, countdownMillis, inLineMillis(t, now)*4) + int64(jitter)/17
 	status.PollAfterMillis = max(status.PollAfterMillis, pause, firstPollMillis)
 }
 
 func (l *Line) notWaiting(status *Status, t queue.Ticket, standing queue.Standing, found, use bool, now int64) {
-	s := l.room.state
+	s, p := l.room.state, &l.room.policy
 	status.State = Gone
 	switch live := s.Sessions.At(state.PlaceOf(t)); {
-	case live != nil && now < live.Expires():
-		status.State, status.Session = Admitted, viewOf(s, live, use, now)
-	case s.Now < t.Joined || s.Now == t.Joined && unapplied(s, t): // This gateway lags.
+	case live != nil:
+		if status.Reason = p.over(live, now); status.Reason == "" {
+			status.State, status.Session = Admitted, viewOf(s, live, use, now)
+		}
+	case l.room.config.Shared && (s.Now < t.Joined || s.Now == t.Joined && unapplied(s, t)): // This gateway lags.
 		status.State, status.PollAfterMillis = Waiting, firstPollMillis
 		status.Ahead = s.Line.Counts().Waiting + int(t.Number-min(t.Number, s.Line.Counts().Joined))
-	case live != nil || t.Line < s.LineID:
-		status.Reason = state.ReasonExpired
+	case t.Line < s.LineID:
+		status.Reason, status.Cause = state.ReasonExpired, s.Endings[t.Line]
 	case t.Line > s.LineID || !found:
 		status.Reason = state.ReasonLost
 	default:

@@ -81,7 +81,7 @@ func (l *Line) Peek(t queue.Ticket) Status { return l.contact(t, approach{counte
 
 // Leave gives up a place, and its session if it has one. A place that is already gone is no error.
 func (l *Line) Leave(t queue.Ticket) error {
-	r, place := l.room, state.PlaceOf(t)
+	r := l.room
 	if Read(r, func(s *state.Room) bool { return unapplied(s, t) }) {
 		if err := r.catchUp(t.Joined); err != nil {
 			return err
@@ -89,6 +89,7 @@ func (l *Line) Leave(t queue.Ticket) error {
 	}
 	for range 2 { // The place may be admitted in between.
 		r.lock.RLock()
+		place := state.PlaceOf(r.state.Resolve(t))
 		live := r.state.Sessions.At(place)
 		_, waiting := r.state.Waiting(place)
 		r.lock.RUnlock()

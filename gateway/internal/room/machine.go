@@ -23,13 +23,18 @@ func (m machine) Apply(entry []byte) error {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	s := m.state
-	m.keepUp(max(at, s.Now))
+	m.clock.keepUp(max(at, s.Now))
 	now, admitted := m.now(), s.AdmittedTotal
 	err = s.Apply(entry, func(by string, record state.Record, result state.Result) {
 		if ours != nil {
 			ours.results = append(ours.results, result)
 		} else if by != "" && result.Err == nil && m.Serving() {
 			m.config.Log.Debug("another gateway made a change", "by", by, "record", fmt.Sprintf("%T", record))
+		}
+		if _, back := record.(*state.SetBack); back && result.Err == nil {
+			m.clock.reset()
+			m.clock.keepUp(s.Now)
+			m.policy.startOver(m.now())
 		}
 		// A joiner is present at once, or a junior who is answered first would pass them. Old news is no presence.
 		if t := result.Ticket; t.Line != 0 && (ours != nil || m.Serving() && now-t.Joined < firstPollMillis) {
@@ -47,13 +52,6 @@ func (m machine) Apply(entry []byte) error {
 	return err
 }
 
-// keepUp keeps the room's time from falling behind the journal's, when a clock is set back or another is fast.
-func (m machine) keepUp(journalTime int64) {
-	if behind := journalTime - m.now(); behind > 0 {
-		m.skew.Add(behind)
-	}
-}
-
 // Snapshot takes no lock, so polls go on: it reads only what Apply writes, and the two are never called at once.
 func (m machine) Snapshot(w io.Writer) error { return m.state.Save(w) }
 
@@ -65,7 +63,7 @@ func (m machine) Restore(from io.Reader) error {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	m.adopt(s)
-	m.keepUp(s.Now)
+	m.clock.keepUp(s.Now)
 	m.policy.presenceLost(m.now())
 	m.changes.Add(1)
 	return nil

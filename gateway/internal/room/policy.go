@@ -20,8 +20,6 @@ const (
 	// A line is stalled when nobody was admitted for stallMillis, and for stallGaps times the usual gap.
 	stallMillis = 120_000
 	stallGaps   = 10
-
-	rememberedEnds = 20_000
 )
 
 // policy is what a room has learned by watching. It is never stored, and no guard reads it. The room's lock guards it.
@@ -47,17 +45,29 @@ type policy struct {
 	expected           int
 	departed, exposure float64 // Decayed sums of departures and of visitor-seconds.
 
-	past pastSessions
+	past      pastSessions
+	unwritten map[uuid.UUID]string // Sessions that were finished while the journal was down, and by whom.
 }
 
 func (p *policy) ended(live *session.Session, why state.Reason) {
 	now, windows := p.state.Now, p.state.Settings.Windows
 	p.past.put(&pastSession{session: live, why: why, at: now})
+	delete(p.unwritten, live.ID)
 	if live.Staff == "" && why != state.ReasonEnded {
 		memory := min(max(windows/2, 30), 2000) // About half a turn of the windows, which forgets the opening rush.
 		p.ends++
 		p.meanHold += (float64(now-live.Opened)/1000 - p.meanHold) / float64(min(p.ends, memory))
 	}
+}
+
+// over returns why a session that is still on record no longer works, or nothing.
+func (p *policy) over(live *session.Session, now int64) state.Reason {
+	if _, finished := p.unwritten[live.ID]; finished {
+		return state.ReasonFinished
+	} else if now >= live.Expires() {
+		return state.ReasonExpired
+	}
+	return ""
 }
 
 func (p *policy) swept(found queue.Swept, seconds float64) {
@@ -71,7 +81,7 @@ func (p *policy) swept(found queue.Swept, seconds float64) {
 func (p *policy) admitting(now int64) bool {
 	s, mode := p.state, p.mode()
 	return !p.journalDown.Load() && (mode == state.ModeBypass ||
-		mode == state.ModeOpen && s.SaleIsOpen() && now >= max(p.heldUntil, s.HeldUntil))
+		mode == state.ModeOpen && s.SaleIsOpen() && now >= max(p.heldUntil, s.HeldUntil, s.DownUntil))
 }
 
 // moving reports whether the called mark may move now, and so whether absent visitors use up their time.
@@ -129,28 +139,4 @@ func (p *policy) stalled(now int64) bool {
 	}
 	pace := p.pace(now)
 	return pace.Expected == 0 || float64(now-p.movedAt)/1000 > stallGaps/pace.Expected
-}
-
-// pastSessions remembers why recent sessions ended, in two generations.
-type pastSessions struct{ recent, older map[uuid.UUID]*pastSession }
-
-type pastSession struct {
-	session *session.Session
-	why     state.Reason
-	at      int64
-	graced  atomic.Bool
-}
-
-func (p *pastSessions) put(past *pastSession) {
-	if p.recent == nil || len(p.recent) >= rememberedEnds {
-		p.recent, p.older = map[uuid.UUID]*pastSession{}, p.recent
-	}
-	p.recent[past.session.ID] = past
-}
-
-func (p *pastSessions) get(id uuid.UUID) *pastSession {
-	if past := p.recent[id]; past != nil {
-		return past
-	}
-	return p.older[id]
 }

@@ -30,8 +30,9 @@ type Config struct {
 	Limits      state.Limits // See Configure.
 	Shared      bool         // Other gateways write to the journal too.
 	OpenJournal journal.Opener
-	Clock       func() time.Time // Nil is time.Now.
-	Log         *slog.Logger     // Nil logs nothing.
+	Clock       func() time.Time     // Nil is time.Now.
+	Elapsed     func() time.Duration // Time that no setting of Clock changes. Nil is Clock's monotonic reading.
+	Log         *slog.Logger         // Nil logs nothing.
 
 	Override *atomic.Pointer[Override] // Its owner may change it at any time. Nil is never any.
 }
@@ -43,7 +44,7 @@ type Room struct {
 
 	config    Config
 	writer    writer
-	skew      atomic.Int64 // Milliseconds by which the journal's time has been seen ahead of the clock.
+	clock     clock
 	changes   atomic.Uint64
 	following atomic.Bool
 
@@ -61,6 +62,7 @@ func Open(config Config) (*Room, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	config.Override = cmp.Or(config.Override, new(atomic.Pointer[Override]))
 	r := &Room{config: config}
+	r.clock.start(config.Clock, config.Elapsed)
 	r.Line = &Line{room: r, tickets: queue.NewTickets(config.Name, config.Secrets)}
 	r.Sessions = &Sessions{
 		room: r, tokens: session.NewTokens(config.Name, config.Secrets), signer: session.NewPassSigner(config.Secrets),
@@ -68,13 +70,17 @@ func Open(config Config) (*Room, error) {
 	r.Sessions.shared.ID = uuid.New()
 	r.writer.now, r.writer.log = r.now, config.Log
 	r.policy.journalDown, r.policy.override, r.policy.log = &r.writer.down, config.Override, config.Log
+	r.policy.unwritten = map[uuid.UUID]string{}
 	r.adopt(state.New())
 
 	var err error
 	if r.writer.journal, err = config.OpenJournal(machine{r}); err != nil {
 		return nil, err
 	}
-	if err = r.checkSecret(); err == nil {
+	if err = r.checkClock(); err == nil {
+		err = r.checkSecret()
+	}
+	if err == nil {
 		err = r.Configure(config.Limits)
 	}
 	if err != nil {
@@ -135,6 +141,7 @@ func (r *Room) Settings() state.Settings {
 // Close records the sessions' last uses and closes the journal. Later writes are refused.
 func (r *Room) Close() error {
 	const afterEverySession = 365 * 24 * 3600_000
+	r.Sessions.writeFinishes()
 	r.recordUses(r.now() + afterEverySession)
 	return r.writer.close()
 }
@@ -149,7 +156,7 @@ func (r *Room) Ready() bool { return !r.writer.down.Load() }
 // A journal that is down does not count against it, since polls and sessions go on.
 func (r *Room) Serving() bool { return r.following.Load() }
 
-// Now returns the room's time: the clock's, or later if the journal has recorded a later one.
+// Now returns the room's time: the clock's, unless that has jumped, or the journal has recorded a later one.
 func (r *Room) Now() time.Time { return time.UnixMilli(r.now()).UTC() }
 
-func (r *Room) now() int64 { return r.config.Clock().UnixMilli() + r.skew.Load() }
+func (r *Room) now() int64 { return r.clock.millis() }

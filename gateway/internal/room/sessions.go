@@ -2,17 +2,19 @@ package room
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
+	"github.com/stanchion/stanchion/queue"
 	"github.com/stanchion/stanchion/session"
 )
-
-// graceMillis is how long after timing out a session may still send one form.
-const graceMillis = 30_000
 
 // Sessions is a room as those at its windows use it.
 type Sessions struct {
@@ -29,6 +31,10 @@ type Session struct {
 	Staff, Identity, IdentityKind string
 	// Shared marks the stand-in for all who walk in during bypass mode. It has a pass, but no token that works.
 	Shared bool
+	// NotEntered names a sale that will end this session when it opens, and that its visitor could not be entered in.
+	NotEntered string
+	// TimeKept says that its time stands still, because the site is down.
+	TimeKept bool
 
 	live *session.Session
 }
@@ -43,10 +49,15 @@ func viewOf(s *state.Room, live *session.Session, use bool, now int64) Session {
 		s.Sessions.Use(live, now)
 	}
 	deadline, _ := live.Deadline()
-	return Session{
+	view := Session{
 		ID: live.ID, Staff: live.Staff, Identity: live.Identity, IdentityKind: live.IdentityKind, live: live,
 		Opened: state.TimeOf(live.Opened), Expires: state.TimeOf(live.Expires()), IdleExpires: state.TimeOf(deadline),
+		TimeKept: s.SiteDown(now),
 	}
+	if !s.SaleIsOpen() && s.Sale.NeedsCredentials() && s.EndsAtOpening(live, now) {
+		view.NotEntered = s.Sale.ID
+	}
+	return view
 }
 
 // AppendToken adds the token that the visitor holds to dst.
@@ -93,10 +104,11 @@ func (ss *Sessions) Find(id uuid.UUID, use bool) (Session, state.Reason) {
 	r, now := ss.room, ss.room.now()
 	r.lock.RLock()
 	defer r.lock.RUnlock()
-	if live := r.state.Sessions.Get(id); live != nil && now < live.Expires() {
+	if live := r.state.Sessions.Get(id); live != nil {
+		if why := r.policy.over(live, now); why != "" {
+			return Session{}, why
+		}
 		return viewOf(r.state, live, use, now), ""
-	} else if live != nil {
-		return Session{}, state.ReasonExpired
 	}
 	if past := r.policy.past.get(id); past != nil {
 		return Session{}, past.why
@@ -104,31 +116,25 @@ func (ss *Sessions) Find(id uuid.UUID, use bool) (Session, state.Reason) {
 	return Session{}, state.ReasonLost
 }
 
-// Grace returns, once, a session that timed out moments ago, so that a form which was being filled in is not lost.
-func (ss *Sessions) Grace(token []byte) (Session, bool) {
-	id, _, ok := ss.tokens.Read(token)
-	if !ok {
-		return Session{}, false
+// Begin says that a request of a session is at the site, which keeps the session from ending as unused or idle.
+func (ss *Sessions) Begin(s Session) *Flight {
+	ss.room.lock.RLock()
+	defer ss.room.lock.RUnlock()
+	ss.room.state.Sessions.Begin(s.live)
+	return &Flight{live: s.live}
+}
+
+// Flight is a request that is at the site.
+type Flight struct {
+	live *session.Session
+	done atomic.Bool
+}
+
+// Done ends it. Further calls do nothing.
+func (f *Flight) Done() {
+	if !f.done.Swap(true) {
+		f.live.Done()
 	}
-	r, now := ss.room, ss.room.now()
-	r.lock.RLock()
-	live := r.state.Sessions.Get(id)
-	unswept := live != nil && now >= live.Expires()
-	r.lock.RUnlock()
-	if unswept {
-		_ = ss.End("", id, state.ReasonExpired) // If it fails, there is no past session below.
-	}
-	r.lock.RLock()
-	defer r.lock.RUnlock()
-	past := r.policy.past.get(id)
-	if past == nil || now-past.at > graceMillis || !slices.Contains(timeouts[:], past.why) {
-		return Session{}, false
-	}
-	placeWaitsAgain := past.why == state.ReasonUnused && past.session.Place != session.Place{}
-	if placeWaitsAgain || past.graced.Swap(true) {
-		return Session{}, false
-	}
-	return viewOf(r.state, past.session, false, now), true
 }
 
 // Quiet reports whether PassThrough could succeed now. It changes nothing.
@@ -180,6 +186,51 @@ func (ss *Sessions) outcome(result state.Result, use bool) (Session, error) {
 // End ends a session, or gives state.ErrNotFound.
 func (ss *Sessions) End(by string, id uuid.UUID, why state.Reason) error {
 	return ss.room.Propose(by, &state.Ended{Session: id, Why: why})
+}
+
+// Finish ends a session for its backend. If the journal is down it says so, but the session stops working at this
+// gateway all the same, and its end is written when the journal is back.
+func (ss *Sessions) Finish(by string, id uuid.UUID) error {
+	r := ss.room
+	err := ss.End(by, id, state.ReasonFinished)
+	if errors.Is(err, journal.ErrUnavailable) {
+		r.lock.Lock()
+		defer r.lock.Unlock()
+		if live := r.state.Sessions.Get(id); live != nil {
+			r.policy.unwritten[id] = by
+			r.policy.past.put(&pastSession{session: live, why: state.ReasonFinished, at: r.now()})
+		}
+	}
+	return err
+}
+
+// writeFinishes writes what Finish could not, in one entry for each backend.
+func (ss *Sessions) writeFinishes() {
+	r := ss.room
+	if !r.Ready() || Read(r, func(*state.Room) bool { return len(r.policy.unwritten) == 0 }) {
+		return
+	}
+	records := map[string][]state.Record{}
+	r.lock.Lock()
+	maps.DeleteFunc(r.policy.unwritten, func(id uuid.UUID, _ string) bool { return r.state.Sessions.Get(id) == nil })
+	for id, by := range r.policy.unwritten {
+		records[by] = append(records[by], &state.Ended{Session: id, Why: state.ReasonFinished})
+	}
+	r.lock.Unlock()
+	for by, ends := range records {
+		r.writer.propose(by, ends...)
+	}
+}
+
+// TicketFor returns the ticket of the place that a session's visitor was given when a sale's entries opened.
+func (ss *Sessions) TicketFor(token []byte) (queue.Ticket, bool) {
+	id, _, signed := ss.tokens.Read(token)
+	if !signed {
+		return queue.Ticket{}, false
+	}
+	ss.room.lock.RLock()
+	defer ss.room.lock.RUnlock()
+	return ss.room.state.TicketFor(id)
 }
 
 // All returns the live sessions, oldest first.

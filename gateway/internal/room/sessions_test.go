@@ -79,7 +79,7 @@ func TestGraceIsOnceSoonAndOnlyAfterATimeout(t *testing.T) {
 	_, late := w.inside()
 	_, finished := w.inside()
 	w.must(w.End("test", finished.ID, state.ReasonFinished))
-	graced := func(s Session) bool { _, ok := w.Grace(w.AppendToken(nil, s)); return ok }
+	graced := func(s Session) bool { _, ok := w.Grace(w.AppendToken(nil, s), "/"); return ok }
 	if w.wait(25 * time.Second); graced(finished) || !graced(prompt) || graced(prompt) {
 		t.Error("soon after")
 	}
@@ -135,7 +135,7 @@ func TestUnusedSessionGetsNoGraceBecauseItsPlaceWaitsAgain(t *testing.T) {
 	ticket := w.ghost()
 	unused := w.expect(w.Poll(ticket), Admitted).Session
 	w.wait(16 * time.Second)
-	if _, graced := w.Grace(w.AppendToken(nil, unused)); graced || w.reason(unused) != state.ReasonUnused {
+	if _, graced := w.Grace(w.AppendToken(nil, unused), "/"); graced || w.reason(unused) != state.ReasonUnused {
 		t.Errorf("graced: %v, after ending as %q", graced, w.reason(unused))
 	}
 }

@@ -100,8 +100,9 @@ func (s *simulation) step() {
 		if s.clock.After(s.outage) && !s.clock.Before(p.due) {
 			s.act(p)
 		}
-		standing, found := s.state.Line.Find(p.Ticket)
-		hasSession := s.state.Sessions.At(state.PlaceOf(p.Ticket)) != nil
+		place := s.state.Resolve(p.Ticket)
+		standing, found := s.state.Line.Find(place)
+		hasSession := s.state.Sessions.At(state.PlaceOf(place)) != nil
 		if !found || hasSession != (standing.State == queue.Admitted) {
 			s.t.Fatalf("number %d is %+v, and has a session: %v", p.Number, standing, hasSession)
 		}

@@ -30,6 +30,7 @@ type Status struct {
 	State   State
 	Mode    state.Mode
 	Reason  state.Reason // If Gone.
+	Cause   state.Cause  // If Gone with its whole line.
 	Session Session      // If Admitted.
 
 	// If Early, Waiting or Called:
@@ -39,6 +40,8 @@ type Status struct {
 	Wait            Wait
 	PollAfterMillis int64
 	Stalled         bool      // The room is open, but the line is not moving.
+	SiteDown        bool      // The origin does not answer, so nobody is admitted.
+	Moved           bool      // The place went to the back, after turns that it did not use.
 	OpensAt         time.Time // If Early.
 }
 
@@ -59,7 +62,8 @@ func (r *Room) Counts() Counts {
 		return Counts{
 			Waiting: line.Waiting, Present: line.Present, Active: sessions.Active, Staff: sessions.Staff,
 			JoinedTotal: s.JoinedTotal, AdmittedTotal: s.AdmittedTotal, Stalled: p.stalled(now),
-			Wait: p.wait(p.pace(now), queue.Standing{Expected: max(line.Present, p.expected)}, now),
+			SiteDown: s.SiteDown(now),
+			Wait:     p.wait(p.pace(now), queue.Standing{Expected: max(line.Present, p.expected)}, now),
 		}
 	})
 }

@@ -29,6 +29,8 @@ var timeouts = [...]state.Reason{
 // Tick does all that depends on time: it lapses presence, moves the called mark and the sales, ends sessions and places
 // whose time is up, and tries a journal that is down. Call it from one goroutine.
 func (r *Room) Tick() {
+	r.followClock()
+	r.Sessions.writeFinishes()
 	r.recordUses(r.now())
 	if records := r.sweep(r.now()); !r.Ready() {
 		r.writer.write("", &state.Ticked{})
@@ -47,6 +49,9 @@ func uses(s *state.Room, now int64) (records []state.Record) {
 	for _, live := range s.Sessions.Unrecorded(now) {
 		records = append(records, &state.Touched{Session: live.ID, At: live.LastUse()})
 	}
+	for _, live := range s.Sessions.Busy(now) {
+		records = append(records, &state.Kept{Session: live.ID})
+	}
 	return records
 }
 
@@ -56,8 +61,6 @@ func (r *Room) sweep(now int64) []state.Record {
 	p := &r.policy
 	elapsed := max(0, now-p.lastTick)
 	p.lastTick = max(p.lastTick, now)
-	// The room's time drifts back to the clock's, and never runs backwards.
-	r.skew.Add(-min(r.skew.Load(), elapsed/100))
 	if elapsed > maxTickMillis { // The process was frozen, or the clock jumped.
 		elapsed = 0
 		p.presenceLost(now)
@@ -122,6 +125,12 @@ func (p *policy) presenceLost(now int64) {
 	if p.state.Line.Counts().Waiting > 0 {
 		p.hold(now + holdMillis)
 	}
+}
+
+// startOver forgets the times that the policy holds, after the room's time has been set back.
+func (p *policy) startOver(now int64) {
+	p.lastTick, p.heldUntil, p.markStillUntil, p.silentSince, p.past = now, 0, 0, 0, pastSessions{}
+	p.presenceLost(now)
 }
 
 func (p *policy) spare(now int64) {

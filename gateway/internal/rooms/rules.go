@@ -2,15 +2,18 @@ package rooms
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
 	"time"
 
 	adapter "github.com/stanchion/stanchion/booking-adapter"
+	"github.com/stanchion/stanchion/gateway/internal/outage"
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/gateway/internal/route"
 	"github.com/stanchion/stanchion/internal/setting"
@@ -35,6 +38,7 @@ type Rules struct {
 	Route       route.Room
 	Pages       *web.Pages
 	Forwarder   *adapter.Forwarder // Nil if the room serves only forward-auth.
+	OriginCheck string             // A path, or empty for no check.
 	Cookies     Cookies
 	CORSOrigins []string
 	JoinLimit   int // New places a minute for each address. Zero is no limit.
@@ -42,7 +46,21 @@ type Rules struct {
 }
 
 // Cookies are the names of a room's cookies, and their domain if they have one.
-type Cookies struct{ Ticket, Session, TabPrefix, Domain string }
+type Cookies struct {
+	Ticket, Session, TabPrefix string
+	Invite                     string // The invite of the link that the visitor last followed.
+	LastPage                   string // The visitor is on the way to the page that follows their session's end.
+	Told                       string // The sale that a visitor on the site has been told they are not entered in.
+	Domain                     string
+}
+
+func cookiesOf(room string) Cookies {
+	name := func(kind string) string { return "stanchion_" + kind + "_" + room }
+	return Cookies{
+		Ticket: name("ticket"), Session: name("session"), TabPrefix: name("tab") + ".",
+		Invite: name("invite"), LastPage: name("last"), Told: name("told"),
+	}
+}
 
 // Limits returns the limits that the definition gives, which are not always those in force.
 func (r *Rules) Limits() state.Limits { return state.Limits{}.With(r.Definition.Values.Limits()) }
@@ -56,16 +74,17 @@ func newRules(own Definition, shared *Rules, made forwarders) (*Rules, error) {
 	}
 	r := &Rules{
 		Definition: Definition{name, values, cmp.Or(own.Page, shared.Definition.Page)},
-		Cookies:    Cookies{"stanchion_ticket_" + name, "stanchion_session_" + name, "stanchion_tab_" + name + ".", ""},
+		Cookies:    cookiesOf(name),
 		JoinLimit:  setting.Get[int](values, "join_limit"), MaxBypassed: setting.Get[int](values, "max_bypassed"),
 	}
-	errs := [7]error{values.Check()}
+	errs := [8]error{values.Check()}
 	r.Route.Hosts, errs[1] = setting.ParseEach(values, "hosts", route.ParseHost)
 	r.Route.Guards, errs[2] = setting.ParseEach(values, "paths", route.ParseGuard)
 	r.Route.Bypass, errs[3] = setting.ParseEach(values, "bypass", route.ParseRule)
 	r.CORSOrigins, errs[4] = setting.ParseEach(values, "cors_origins", route.ParseOrigin)
 	r.Cookies.Domain, errs[5] = parseCookieDomain(setting.Get[string](values, "cookie_domain"), r.Route.Hosts)
 	r.Forwarder, errs[6] = made.forwarder(name, values)
+	r.OriginCheck, errs[7] = parseOriginCheck(setting.Get[string](values, "origin_check"))
 	err := cmp.Or(errs[:]...)
 	if r.Pages = shared.Pages; err == nil && own.Page != nil {
 		if r.Pages, err = web.New(*own.Page); err != nil {
@@ -73,6 +92,21 @@ func newRules(own Definition, shared *Rules, made forwarders) (*Rules, error) {
 		}
 	}
 	return r, err
+}
+
+func parseOriginCheck(text string) (string, error) {
+	if _, err := url.ParseRequestURI(text); text != "" && (err != nil || text[0] != '/') {
+		return "", setting.Errorf("origin_check", `%q is not a path: write one such as "/health"`, text)
+	}
+	return text, nil
+}
+
+// checkOrigin is an outage.Check.
+func (r *Rules) checkOrigin(ctx context.Context, host string) error {
+	if r.Forwarder == nil || r.OriginCheck == "" {
+		return outage.ErrNoCheck
+	}
+	return r.Forwarder.Check(ctx, host, r.OriginCheck)
 }
 
 // parseCookieDomain refuses a domain for which browsers on one of the hosts would drop our cookies.

@@ -14,6 +14,7 @@ import (
 	"github.com/stanchion/stanchion/gateway/internal/history"
 	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/notice"
+	"github.com/stanchion/stanchion/gateway/internal/outage"
 	"github.com/stanchion/stanchion/gateway/internal/room"
 	"github.com/stanchion/stanchion/gateway/internal/sale"
 	"github.com/stanchion/stanchion/gateway/internal/staff"
@@ -27,6 +28,7 @@ type Running struct {
 	Sales   *sale.Sales
 	Staff   *staff.Links
 	Origin  *adaptive.Watcher
+	Outage  *outage.Watcher
 	History *history.Log
 	Notice  func() *notice.Notice
 	Log     *slog.Logger
@@ -61,12 +63,20 @@ func (g *Registry) openRunning(rules *Rules) (*Running, error) {
 	r.Sales = sale.New(config.Config, r.Room, r.Record, r.Log)
 	r.Staff = staff.New(r.Room, config.Secrets, r.Log)
 	r.Origin = adaptive.NewWatcher(r.Room, r.Log)
+	r.Outage = outage.NewWatcher(r.Room, func(ctx context.Context, host string) error {
+		if latest := g.Current().ByName[name]; latest != nil {
+			return latest.checkOrigin(ctx, host)
+		}
+		return outage.ErrNoCheck
+	}, r.Log)
 	r.Notice = notice.Of(r.Room)
 	r.minute.Store(&adaptive.Period{Start: r.Now()})
 
 	r.timers.add(room.TickEvery, func(context.Context) { r.Tick() })
 	r.timers.add(tickEvery, func(ctx context.Context) { r.report(r.Sales.Draws.Tick(ctx)) })
 	r.timers.add(tickEvery, func(context.Context) { r.report(r.Origin.Tick()) })
+	r.timers.add(outage.TickEvery, r.Outage.Look)
+	r.timers.add(outage.TickEvery, func(context.Context) { r.report(r.Outage.Hold()) })
 	r.timers.add(adaptive.Interval, func(context.Context) { r.report(r.Staff.EndStale()) })
 	r.timers.add(handOverEvery, func(context.Context) { r.report(r.handOver(g.Control)) })
 	r.timers.add(tickEvery, func(context.Context) {

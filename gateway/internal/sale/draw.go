@@ -167,6 +167,7 @@ func (d *Draws) Record(id string) (record draw.Record, err error) {
 // Receipt returns the receipt for a ticket whose signature has been checked. It works until the sale ends.
 func (d *Draws) Receipt(ticket queue.Ticket) (draw.Receipt, error) {
 	sale := Current(d.room)
+	ticket = room.Read(d.room, func(s *state.Room) queue.Ticket { return s.Entered(ticket) })
 	if !sale.Draws || sale.Line != ticket.Line || ticket.Joined >= sale.EntriesClose.UnixMilli() {
 		return draw.Receipt{}, errNoReceipt
 	}

@@ -87,8 +87,23 @@ func (e *Entry) readInvite(token, sale string) (state.Joiner, error) {
 		return state.Joiner{}, e.refuse("bad_invite", "This invite is for another sale.")
 	case read.Expired(e.room.Now()):
 		return state.Joiner{}, e.refuse("bad_invite", "This invite has expired.")
+	case read.Early(e.room.Now()):
+		return state.Joiner{}, e.refuse("bad_invite", "This invite is not valid yet.")
 	}
 	return state.Joiner{Identity: read.Identity, IdentityKind: read.Kind}, nil
+}
+
+// IsInvite reports whether a token is an invite of this site, to any sale.
+func (e *Entry) IsInvite(token string) bool {
+	_, err := invite.Read(e.inviteKey, token)
+	return err == nil
+}
+
+// IsForThisSale reports whether a token is an invite to the sale in progress, or else to the next.
+func (e *Entry) IsForThisSale(token string) bool {
+	read, err := invite.Read(e.inviteKey, token)
+	sale := e.rules().sale
+	return err == nil && sale != nil && read.Sale == sale.ID
 }
 
 // Refusal turns an error of Line.Join that comes from a sale's rules into a problem, and returns any other as it is.

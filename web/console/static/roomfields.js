@@ -45,6 +45,12 @@ const more = [
   { name: "max_bypassed", label: "Bypassed requests", kind: "number", min: 1, hint: "At the site at one time" },
   { name: "cookie_domain", label: "Cookie domain", hint: "Every host below it shares the cookies", none: "No domain" },
   {
+    name: "origin_check",
+    label: "Page to check",
+    hint: "Tells whether the site is down, once requests fail or hang",
+    none: "Never hold the line",
+  },
+  {
     name: "origin_name",
     label: "Certificate name",
     hint: "If an https origin's differs from its host",

@@ -27,7 +27,8 @@ func (*HandedOver) apply(s *Room) Result {
 	return Result{}
 }
 
-// upgrade ends the rules of format 1, in which a sale's limits were set by a record of their own, a moment late.
+// upgrade ends the rules of format 1, which each guard that has changed keeps for as long as Upgraded is false.
+// In that format a sale's limits were set by a record of their own, a moment late.
 func (s *Room) upgrade() {
 	if s.Upgraded = true; s.Sale != nil {
 		s.setSaleLimits(s.Sale)

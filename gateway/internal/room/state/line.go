@@ -69,7 +69,7 @@ func (s *Room) join(tag uint32, who Joiner) Result {
 	}
 	if who.Identity != "" {
 		if old := s.Holders[who.Identity]; old != nil {
-			delete(s.identities, old.Ticket.Number)
+			delete(s.identities, s.follow(old.Ticket).Number)
 		}
 		s.Holders[who.Identity] = &holder{Ticket: ticket, Kind: who.IdentityKind}
 		s.identities[ticket.Number] = who.Identity
@@ -80,13 +80,13 @@ func (s *Room) join(tag uint32, who Joiner) Result {
 	return Result{Ticket: ticket}
 }
 
-// HeldBy returns the live place of an identity.
+// HeldBy returns the ticket of an identity, and whether its place is live.
 func (s *Room) HeldBy(identity string) (queue.Ticket, bool) {
 	h := s.Holders[identity]
 	if h == nil {
 		return queue.Ticket{}, false
 	}
-	standing, _ := s.Line.Find(h.Ticket)
+	standing, _ := s.Line.Find(s.follow(h.Ticket))
 	return h.Ticket, standing.State == queue.Waiting || standing.State == queue.Admitted
 }
 
@@ -208,14 +208,8 @@ func (r *Cleared) apply(s *Room) Result {
 	if r.Line != s.LineID || !s.SaleIsOpen() && s.Sale.Draws {
 		return Result{Err: ErrConflict}
 	}
-	s.newLine(new(queue.Line))
+	s.newLine(new(queue.Line), CauseCleared)
 	return Result{}
-}
-
-// newLine drops every place. Sessions go on.
-func (s *Room) newLine(line *queue.Line) {
-	s.LineID, s.Line, s.Changed = s.LineID+1, line, true
-	s.Holders, s.identities = map[string]*holder{}, map[uint64]string{}
 }
 
 // Held admits nobody for a time.

@@ -94,6 +94,9 @@ func (s *Room) Apply(entry []byte, applied func(by string, record Record, result
 		return err
 	}
 	s.Now = max(s.Now, at)
+	if !s.Upgraded && len(entry) > entryHeaderBytes && entry[entryHeaderBytes] >= firstKind {
+		s.upgrade()
+	}
 	if s.NextStep != 0 && s.Now >= s.NextStep {
 		s.advanceSales()
 	}
@@ -112,9 +115,6 @@ func (s *Room) Apply(entry []byte, applied func(by string, record Record, result
 		}
 		if record == nil || c.failed {
 			return ErrBadRecord
-		}
-		if kind >= firstKind && !s.Upgraded {
-			s.upgrade()
 		}
 		applied(by, record, record.apply(s))
 	}

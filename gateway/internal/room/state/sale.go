@@ -18,8 +18,8 @@ func init() {
 	register(130, &Voided{})
 }
 
-// Plan is a sale as it is scheduled. From EntriesOpen to Ends the room has a line of its own for it, and no place
-// carries into or out of that line.
+// Plan is a sale as it is scheduled. From EntriesOpen to Ends the room has a line of its own for it. Those who
+// are waiting or on the site are carried into that line, unless it needs credentials. No place carries out of it.
 type Plan struct {
 	ID           string    `json:"id"`
 	Name         string    `json:"name"`
@@ -35,6 +35,9 @@ type Plan struct {
 	SetsMode      bool       `json:"sets_mode"` // A closed room opens with the entries, and closes at the end.
 	Limits        SomeLimits `json:"limits"`    // They are set once, so that the operator can change them afterwards.
 }
+
+// NeedsCredentials reports whether those who join must show an invite or a proof of work.
+func (p *Plan) NeedsCredentials() bool { return p.NeedsIdentity || p.WorkBits > 0 }
 
 // Phase is how far a sale has come.
 type Phase string
@@ -120,7 +123,7 @@ func (r *Cancelled) apply(s *Room) Result {
 	case sale.Over():
 		return conflict("the sale is over")
 	case sale.Phase != PhaseScheduled:
-		s.endLine(sale)
+		s.endLine(sale, CauseSaleCancelled)
 	}
 	sale.Phase = PhaseCancelled
 	s.advanceSales()
@@ -142,7 +145,7 @@ func (r *Voided) apply(s *Room) Result {
 	}
 	s.endEach(ReasonVoid, func(live *session.Session) bool { return live.Identity == r.Identity })
 	if held, has := s.HeldBy(r.Identity); has {
-		s.Line.Set(s.Line.Rank(held.Number), queue.Void)
+		s.Line.Set(s.Line.Rank(s.follow(held).Number), queue.Void)
 	}
 	return Result{}
 }
@@ -184,17 +187,20 @@ func (s *Room) step(sale *Sale) {
 	case sale.Phase == PhaseScheduled:
 		s.openEntries(sale)
 	case sale.nextStep().Equal(sale.Ends):
-		s.endLine(sale)
+		s.endLine(sale, CauseSaleEnded)
 		sale.Phase = PhaseEnded
 	case sale.Phase == PhaseEntering && sale.Draws:
 		sale.Phase, sale.Entries = PhaseSealed, int(s.Line.Counts().Joined)
 	default:
 		sale.Phase = PhaseOpen
-		// Nobody starts the sale already inside, except staff and those still paying.
-		s.endEach(ReasonEnded, func(live *session.Session) bool {
-			return live.Staff == "" && live.Extended <= s.Now && live.Place.Line != s.LineID
-		})
+		s.endEach(ReasonEnded, func(live *session.Session) bool { return s.EndsAtOpening(live, s.Now) })
 	}
+}
+
+// EndsAtOpening reports whether the opening of the sale would end a session. Nobody starts a sale already inside,
+// except staff and those still paying.
+func (s *Room) EndsAtOpening(live *session.Session, now int64) bool {
+	return live.Staff == "" && live.Extended <= now && live.Place.Line != s.LineID
 }
 
 func (s *Room) openEntries(sale *Sale) {
@@ -202,9 +208,14 @@ func (s *Room) openEntries(sale *Sale) {
 	if sale.Draws {
 		line = queue.NewDrawnLine()
 	}
-	s.newLine(line)
+	if s.Upgraded && !sale.NeedsCredentials() {
+		sale.Joined = s.carryInto(line)
+		s.JoinedTotal += sale.Joined
+	} else {
+		s.newLine(line, CauseSaleStarted)
+	}
 	sale.Phase, sale.Line = PhaseEntering, s.LineID
-	if sale.SetsMode && s.Settings.Mode == ModeClosed {
+	if mode := s.Settings.Mode; sale.SetsMode && (mode == ModeClosed || mode == ModeSoldOut) {
 		s.Settings.Mode = ModeOpen
 	}
 	if s.Upgraded {
@@ -219,10 +230,11 @@ func (s *Room) setSaleLimits(sale *Sale) {
 	}
 }
 
-func (s *Room) endLine(sale *Sale) {
-	s.newLine(new(queue.Line))
+func (s *Room) endLine(sale *Sale, why Cause) {
+	s.newLine(new(queue.Line), why)
 	clear(s.Served)
-	if sale.SetsMode {
+	// A pause outlasts the sale: a closed room would open again with the next one.
+	if sale.SetsMode && (s.Settings.Mode != ModePaused || !s.Upgraded) {
 		s.Settings.Mode = ModeClosed
 	}
 }

@@ -22,6 +22,8 @@ func init() {
 	register(67, &Extended{})
 	register(68, &Ended{})
 	register(69, &EndedAll{})
+	register(80, &Kept{})
+	register(81, &Dismissed{})
 }
 
 // Reason is why a place or a session is gone, by its name in the API. The values are stored.
@@ -48,7 +50,7 @@ func (s *Room) Free(now int64) int {
 	case s.Settings.Mode != ModeOpen || !s.SaleIsOpen() || now < s.HeldUntil:
 		return 0
 	}
-	return s.Vacant(now)
+	return min(s.Vacant(now), s.ramp(now))
 }
 
 // Vacant returns how many sessions the limits allow, whatever the mode.
@@ -58,7 +60,7 @@ func (s *Room) Vacant(now int64) int {
 
 // MayPassThrough reports whether a window is free for a visitor who has shown nothing.
 func (s *Room) MayPassThrough(now int64) bool {
-	return s.Free(now) > 0 && (s.Sale == nil || !s.Sale.NeedsIdentity && s.Sale.WorkBits == 0)
+	return s.Free(now) > 0 && (s.Sale == nil || !s.Sale.NeedsCredentials())
 }
 
 // HasRoomForUnproven keeps half of the windows from clients that are given a session and never show it.
@@ -119,7 +121,7 @@ func (r *WalkedIn) apply(s *Room) Result {
 }
 
 func (s *Room) open(terms session.Terms) Result {
-	terms.Opened, terms.Limit = s.Now, s.Now+s.Settings.SessionMax.Milliseconds()
+	terms.Opened, terms.Limit = s.Now, s.Now+s.sessionMillis(terms.Place)
 	terms.IdleMillis = s.Settings.SessionIdle.Milliseconds()
 	if terms.Staff == "" {
 		if s.Settings.Mode != ModeBypass {
@@ -151,6 +153,20 @@ func (r *Touched) apply(s *Room) Result {
 	return Result{}
 }
 
+// Kept starts a session's quiet time again, because a request of it is still at the site.
+type Kept struct {
+	Session uuid.UUID
+}
+
+func (r *Kept) code(c *codec) { c.id(&r.Session) }
+
+func (r *Kept) apply(s *Room) Result {
+	if live := s.Sessions.Get(r.Session); live != nil {
+		live.KeepFrom(s.Now)
+	}
+	return Result{}
+}
+
 // Extended keeps a session until a time, used or not. It never shortens one.
 type Extended struct {
 	Session uuid.UUID `json:"session"`
@@ -167,7 +183,7 @@ func (r *Extended) apply(s *Room) Result {
 	return Result{Session: live}
 }
 
-// Ended ends a session. A timeout is refused if the session was used or extended after it was proposed.
+// Ended ends a session. A timeout is refused if the session was used, kept or extended after it was proposed.
 type Ended struct {
 	Session uuid.UUID
 	Why     Reason
@@ -186,10 +202,29 @@ func (r *Ended) apply(s *Room) Result {
 		return Result{Err: ErrNotFound}
 	}
 	quiet := r.Why == ReasonIdle || r.Why == ReasonUnused
-	if quiet && live.Touched > r.LastUse || (quiet || r.Why == ReasonExpired) && live.Extended > s.Now {
+	revived := quiet && (live.Touched > r.LastUse || live.KeptUntil > s.Now)
+	if revived || (quiet || r.Why == ReasonExpired) && live.Extended > s.Now {
 		return Result{Err: ErrConflict}
 	}
+	usesInvite := r.Why == ReasonFinished || r.Why == ReasonLeft && s.Upgraded
+	if usesInvite && live.Identity != "" && s.Sale != nil && live.Place.Line >= s.Sale.Line {
+		s.Served[live.Identity] = true
+	}
 	s.end(live, r.Why)
+	return Result{}
+}
+
+// Dismissed finishes a session for an operator. The visitor's invite is not used up, so they may join again.
+type Dismissed struct {
+	Session uuid.UUID `json:"session"`
+}
+
+func (r *Dismissed) apply(s *Room) Result {
+	live := s.Sessions.Get(r.Session)
+	if live == nil {
+		return Result{Err: ErrNotFound}
+	}
+	s.end(live, ReasonFinished)
 	return Result{}
 }
 
@@ -217,14 +252,15 @@ var placeAfter = map[Reason]queue.State{
 func (s *Room) end(live *session.Session, why Reason) {
 	s.Sessions.End(live)
 	s.OnEnd(live, why)
-	if why == ReasonFinished && live.Identity != "" && s.Sale != nil && live.Place.Line >= s.Sale.Line {
-		s.Served[live.Identity] = true
+	if live.Place.Line != s.LineID {
+		return
 	}
-	if live.Place.Line == s.LineID {
-		to, named := placeAfter[why]
-		if !named {
-			to = queue.Expired
-		}
-		s.Line.Set(s.Line.Rank(live.Place.Number), to)
+	to, named := placeAfter[why]
+	if !named {
+		to = queue.Expired
+	}
+	s.Line.Set(s.Line.Rank(live.Place.Number), to)
+	if to == queue.Waiting && s.Upgraded {
+		s.countUnused(live)
 	}
 }

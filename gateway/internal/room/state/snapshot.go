@@ -51,7 +51,7 @@ func Load(from io.Reader) (*Room, error) {
 		s.Sessions.Open(t)
 	}
 	for identity, h := range s.Holders {
-		s.identities[h.Ticket.Number] = identity
+		s.identities[s.follow(h.Ticket).Number] = identity
 	}
 	s.advanceSales()
 	return s, nil

@@ -44,6 +44,7 @@ type Room struct {
 
 	identities map[uint64]string // Holders, by number.
 	prunedAt   int64
+	turnsKept  int
 	reader     codec
 }
 
@@ -77,6 +78,14 @@ type Traffic struct {
 	Served  map[string]bool    // Identities that have finished in the current sale. Clearing the line keeps them.
 	Voided  map[string]bool    // By voidKey.
 	Keys    map[string]int64   // Spent one-use keys, and when each expires.
+
+	Turns   map[session.Place]turns  // Of the places that have waited again.
+	Moved   map[session.Place]uint64 // From a ticket's place to the number that it has at the back.
+	Carried carried
+	Endings map[uint32]Cause // By line.
+
+	DownUntil        int64 // See SiteFailed.
+	AdmittedWhenDown uint64
 }
 
 // New returns the state of an empty journal.
@@ -86,6 +95,7 @@ func New() *Room {
 	s.StaffLinks, s.Leftovers = map[uuid.UUID]StaffLink{}, map[string][]byte{}
 	s.Holders, s.Keys = map[string]*holder{}, map[string]int64{}
 	s.Served, s.Voided = map[string]bool{}, map[string]bool{}
+	s.Turns, s.Moved, s.Endings = map[session.Place]turns{}, map[session.Place]uint64{}, map[uint32]Cause{}
 	return s
 }
 

@@ -1,0 +1,104 @@
+package state
+
+import (
+	"encoding/binary"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/stanchion/stanchion/queue"
+	"github.com/stanchion/stanchion/session"
+)
+
+// This file is what becomes of places when their line is replaced.
+
+// keptEndings is how many lines back a ticket can learn why its line ended.
+const keptEndings = 64
+
+// Cause is why a whole line ended, by its name in the API. The values are stored.
+type Cause string
+
+// The causes.
+const (
+	CauseCleared       Cause = "cleared"
+	CauseSaleStarted   Cause = "sale_started" // It needs an invite or a proof, so no place could be carried in.
+	CauseSaleEnded     Cause = "sale_ended"
+	CauseSaleCancelled Cause = "sale_cancelled"
+)
+
+// Causes lists them.
+var Causes = []Cause{CauseCleared, CauseSaleStarted, CauseSaleEnded, CauseSaleCancelled}
+
+// carried is who was entered in the current line as it began. Their tokens lead to its first places, in this order.
+type carried struct {
+	From     uint32 // The line before, or zero if nobody was carried.
+	At       int64
+	Sessions []uuid.UUID // Those on the site without a place, ascending.
+	Numbers  []uint64    // Places of the line before, ascending.
+}
+
+// newLine drops every place. Sessions go on.
+func (s *Room) newLine(line *queue.Line, why Cause) {
+	s.Endings[s.LineID] = why
+	if s.Carried.From != 0 {
+		s.Endings[s.Carried.From] = why
+	}
+	maps.DeleteFunc(s.Endings, func(id uint32, _ Cause) bool { return s.LineID-id >= keptEndings })
+	s.LineID, s.Line, s.Carried, s.Changed = s.LineID+1, line, carried{}, true
+	s.Holders, s.identities = map[string]*holder{}, map[uint64]string{}
+	s.Turns, s.Moved, s.turnsKept = map[session.Place]turns{}, map[session.Place]uint64{}, 0
+}
+
+// carryInto begins a new line with everyone who is on the site or waiting, and returns how many they are.
+// The line before a sale's was never drawn, so its ranks are its numbers.
+func (s *Room) carryInto(line *queue.Line) uint64 {
+	c := carried{From: s.LineID, At: s.Now}
+	for live := range s.Sessions.All() {
+		if live.Staff == "" && live.Place.Line != s.LineID {
+			c.Sessions = append(c.Sessions, live.ID)
+		}
+	}
+	slices.SortFunc(c.Sessions, compareIDs)
+	for _, id := range c.Sessions {
+		line.Join(binary.BigEndian.Uint32(id[:]), math.MaxInt32)
+	}
+	c.Numbers = s.Line.CarryInto(line, s.Now)
+	moved := s.Moved
+	s.newLine(line, "")
+	s.Carried, s.Moved = c, moved
+	return line.Counts().Joined
+}
+
+func compareIDs(a, b uuid.UUID) int { return slices.Compare(a[:], b[:]) }
+
+// Entered returns a ticket as the current line would have issued it, if its place was carried in, and else as it is.
+func (s *Room) Entered(t queue.Ticket) queue.Ticket {
+	if t.Line != s.Carried.From {
+		return t
+	}
+	if i, found := slices.BinarySearch(s.Carried.Numbers, s.follow(t).Number); found {
+		t.Line, t.Number = s.LineID, uint64(len(s.Carried.Sessions)+i)
+	}
+	return t
+}
+
+// Resolve returns the place that a ticket leads to now, which may have been carried into a sale or sent to the back.
+// A session from before the sale comes first, for as long as it lives.
+func (s *Room) Resolve(t queue.Ticket) queue.Ticket {
+	own := s.follow(t)
+	if t.Line != s.Carried.From || s.Sessions.At(PlaceOf(own)) != nil {
+		return own
+	}
+	return s.follow(s.Entered(t))
+}
+
+// TicketFor returns the ticket of the place that a session's visitor was given as the current line began.
+func (s *Room) TicketFor(id uuid.UUID) (queue.Ticket, bool) {
+	i, found := slices.BinarySearchFunc(s.Carried.Sessions, id, compareIDs)
+	if !found {
+		return queue.Ticket{}, false
+	}
+	return queue.Ticket{Line: s.LineID, Number: uint64(i), Tag: s.Line.Tag(uint64(i)), Joined: s.Carried.At}, true
+}
