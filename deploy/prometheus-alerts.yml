@@ -15,6 +15,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Nobody can join room {{ $labels.room }} at {{ $labels.instance }}. Check the disk, or Redis."
+      - alert: StanchionOverrideLeftOn
+        expr: stanchion_override == 1 and stanchion_journal_up == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} overrides room {{ $labels.room }}, although its journal is up."
       - alert: StanchionLineStalled
         expr: >-
           max by (room) (stanchion_present) > 0

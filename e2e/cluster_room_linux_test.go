@@ -63,6 +63,7 @@ func TestClusterIsOneRoomAtEveryGateway(t *testing.T) {
 		}
 	}
 
+	b.AwaitOutput(`change it with stanchion room set" room=main key=windows`)
 	places := checkLaggingGatewayRefusesNothingFresh(a, b, link)
 
 	// Redis counts the stream's bytes. Raising the count spares the test 16 MB of writes.
@@ -75,7 +76,13 @@ func TestClusterIsOneRoomAtEveryGateway(t *testing.T) {
 		return oldest() != first
 	})
 	places = append(places, a.join("waiting"))
-	late := startPeer(t, trust, url)
+	if logs := a.Output() + b.Output(); strings.Contains(logs, "token differs") {
+		t.Errorf("gateways with the same keys have warned of them: %s", logs)
+	}
+	late := startPeer(t, append(trust, "STANCHION_INVITE_KEY="), url)
+	for _, p := range []peer{a, late} {
+		p.AwaitOutput("variable=STANCHION_INVITE_KEY")
+	}
 	late.want(late.try("GET", "/_stanchion/ready"), http.StatusOK, "")
 	late.holds(places)
 	late.Kill()

@@ -7,28 +7,25 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
+	"github.com/valyala/fasthttp"
 
-	"github.com/stanchion/stanchion/gateway/internal/edge"
 	"github.com/stanchion/stanchion/gateway/internal/front"
 	"github.com/stanchion/stanchion/gateway/internal/journal"
-	"github.com/stanchion/stanchion/gateway/internal/operator"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
 	"github.com/stanchion/stanchion/gateway/internal/sale"
 	"github.com/stanchion/stanchion/internal/datadir"
 	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/setting"
-	"github.com/stanchion/stanchion/session"
 )
 
 // idleTimeout is longer than the longest poll interval, and than the 60 s for which load balancers keep a connection.
@@ -36,29 +33,48 @@ const idleTimeout = 75 * time.Second
 
 // Gateway is a running gateway.
 type Gateway struct {
-	config           Config // As it was started.
+	config      Config // As it was started.
+	keys        secrets
+	journals    journal.Location
+	roomsConfig rooms.Config
+
 	visitors, admins *net.TCPListener
-	rooms            *rooms.Registry
-	edge             *edge.Edge
 	front            *front.Server
-	operator         *operator.Operator
 	admin            *http.Server
 	accepting        sync.WaitGroup
 	closers          []func() error
+	closeRedis       func() error
+
+	reloading  sync.Mutex // It is held while either of the next two changes.
+	file       atomic.Pointer[rooms.File]
+	serving    atomic.Pointer[serving]
+	registries []*rooms.Registry // The stand-ins stay open, for the requests that they have forwarded.
+
+	waiting     sync.WaitGroup
+	stopWaiting context.CancelFunc
+	failed      chan error
 }
 
 // Start replays the journals and begins to serve. The caller must call Shutdown.
+// If Redis is out of service, the gateway waits for it in the background, and is not ready meanwhile. See Failed.
 func Start(config Config) (*Gateway, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	files, err := config.parse()
 	if err != nil {
 		return nil, err
 	}
-	g := &Gateway{config: config}
-	if err := g.open(files); err != nil {
+	g := &Gateway{config: config, failed: make(chan error, 1)}
+	g.file.Store(new(config.file()))
+	outage, err := g.open(files)
+	if err != nil {
 		return nil, errors.Join(err, g.close())
 	}
-	g.rooms.Start()
+	var ctx context.Context
+	if ctx, g.stopWaiting = context.WithCancel(context.Background()); outage != nil {
+		g.waiting.Go(func() { g.awaitRedis(ctx, outage) })
+	} else {
+		g.serving.Load().rooms.Start()
+	}
 	g.accepting.Go(func() { g.front.Serve(g.visitors) })
 	go func() {
 		if err := g.admin.Serve(g.admins); !errors.Is(err, http.ErrServerClosed) {
@@ -68,47 +84,60 @@ func Start(config Config) (*Gateway, error) {
 	return g, nil
 }
 
-func (g *Gateway) open(files parsed) error {
+// open returns an outage if it has opened stand-ins for the rooms.
+func (g *Gateway) open(files parsed) (outage, err error) {
+	if err := g.prepareStorage(files); err != nil {
+		return nil, err
+	}
+	registry, err := g.openRooms(*g.file.Load())
+	if g.isOutage(err) {
+		outage = err
+		registry, err = rooms.StandIn(g.roomsConfig, *g.file.Load())
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.serve(registry)
+	g.assembleServers(files.certificate)
+	if g.visitors, err = g.listen("listen", g.config.Listen); err == nil {
+		g.admins, err = g.listen("admin_listen", g.config.AdminListen)
+	}
+	return outage, err
+}
+
+func (g *Gateway) prepareStorage(files parsed) error {
 	c := g.config
 	lock, err := datadir.Lock(c.Data, "gateway")
 	if err != nil {
 		return err
 	}
 	g.closers = append(g.closers, lock.Close)
-	keys, err := loadSecrets(c)
-	if err != nil {
+	if g.keys, err = loadSecrets(c); err != nil {
 		return err
 	}
-	journals := journal.Location{Folder: c.Data, Log: c.Log}
+	g.journals = journal.Location{Folder: c.Data, Log: c.Log}
 	if c.Redis != "" {
-		if journals.Redis, err = redisurl.Open(c.Redis); err != nil {
+		if g.journals.Redis, err = redisurl.Open(c.Redis); err != nil {
 			return err
 		}
-		g.closers = append(g.closers, journals.Redis.Close)
+		g.closeRedis = sync.OnceValue(g.journals.Redis.Close)
+		g.closers = append(g.closers, g.closeRedis)
 	}
 	sales := sale.Config{
-		Secrets: keys.signing, InviteKey: keys.invite, DrandURL: c.DrandURL, DrandChain: files.drandChain,
+		Secrets: g.keys.signing, InviteKey: g.keys.invite, DrandURL: c.DrandURL, DrandChain: files.drandChain,
 	}
-	shared := rooms.Config{Config: sales, Opener: journals.Opener, Shared: c.Redis != "", Clock: time.Now, Log: c.Log}
-	if g.rooms, err = rooms.Open(shared, c.file()); err != nil {
-		return err
+	g.roomsConfig = rooms.Config{
+		Config: sales, Opener: g.journals.Opener, Shared: c.Redis != "", Keys: g.keys.toCompare(c),
+		Overrides: &rooms.Overrides{Folder: c.Data}, Clock: time.Now, Log: c.Log,
 	}
-	g.closers = append(g.closers, g.rooms.Close)
-	passKeys := session.NewPassSigner(keys.signing).Keys()
-	g.assembleEdge(files.certificate, passKeys)
-	g.assembleAdmin(keys, passKeys)
-	if g.visitors, err = g.listen("listen", c.Listen); err == nil {
-		g.admins, err = g.listen("admin_listen", c.AdminListen)
-	}
-	return err
+	return nil
 }
 
-func (g *Gateway) assembleEdge(certificate *front.Certificate, passKeys session.PassKeys) {
+func (g *Gateway) assembleServers(certificate *front.Certificate) {
 	c := g.config
-	g.edge = &edge.Edge{Rooms: g.rooms}
-	g.edge.Keys, _ = json.Marshal(passKeys) // They are text.
 	config := front.Config{
-		Handler: g.edge.Serve, MaxConnections: connectionLimit(c.MaxConnections), MaxBodyBytes: c.MaxBodyBytes,
+		Handler:        func(ctx *fasthttp.RequestCtx, peer front.Peer) { g.serving.Load().visit(ctx, peer) },
+		MaxConnections: connectionLimit(c.MaxConnections), MaxBodyBytes: c.MaxBodyBytes,
 		HeaderTimeout: c.HeaderTimeout, StallTimeout: c.StallTimeout, IdleTimeout: idleTimeout, Log: c.Log,
 	}
 	if certificate != nil {
@@ -118,18 +147,10 @@ func (g *Gateway) assembleEdge(certificate *front.Certificate, passKeys session.
 		config.TLS = certificate.TLS()
 	}
 	g.front = front.New(config)
-}
-
-func (g *Gateway) assembleAdmin(keys secrets, passKeys session.PassKeys) {
-	gauge := prometheus.GaugeOpts{Name: "stanchion_connections", Help: "Visitors' open connections."}
-	connections := prometheus.NewGaugeFunc(gauge, func() float64 { return float64(g.front.Connections()) })
-	g.operator = operator.New(operator.Config{
-		Rooms: g.rooms, Keys: passKeys, AdminToken: keys.admin, AdapterToken: keys.adapter,
-		Collectors: []prometheus.Collector{connections}, Clock: time.Now, Log: g.config.Log,
-	})
+	operate := func(w http.ResponseWriter, r *http.Request) { g.serving.Load().operator.ServeHTTP(w, r) }
 	g.admin = &http.Server{
-		Handler: g.operator, ErrorLog: slog.NewLogLogger(g.config.Log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: g.config.HeaderTimeout, ReadTimeout: time.Minute, IdleTimeout: idleTimeout,
+		Handler: http.HandlerFunc(operate), ErrorLog: slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: c.HeaderTimeout, ReadTimeout: time.Minute, IdleTimeout: idleTimeout,
 	}
 }
 
@@ -168,16 +189,21 @@ func (g *Gateway) AdminURL() string { return "http://" + g.admins.Addr().String(
 
 // LoginPath returns a path under AdminURL that signs one browser in to the console, once.
 func (g *Gateway) LoginPath() string {
-	path, _ := g.operator.LoginLink()
+	path, _ := g.serving.Load().operator.LoginLink()
 	return path
 }
 
 // Shutdown turns readiness off, keeps serving for DrainDelay, waits up to DrainTimeout for requests in flight,
 // and closes the journals.
 func (g *Gateway) Shutdown() error {
-	g.edge.Drain()
+	g.stopWaiting()
+	g.waiting.Wait()
+	current := g.serving.Load()
+	current.edge.Drain()
 	g.front.StopKeepAlive()
-	time.Sleep(g.config.DrainDelay)
+	if !current.rooms.IsStandIn() { // One that was never ready has no balancer to wait for.
+		time.Sleep(g.config.DrainDelay)
+	}
 	_ = g.visitors.Close()
 	g.accepting.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), g.config.DrainTimeout)
@@ -185,7 +211,9 @@ func (g *Gateway) Shutdown() error {
 	if cut := g.front.Drain(ctx); cut > 0 {
 		g.config.Log.Warn("the drain timed out", "requests_cut", cut)
 	}
-	g.rooms.CloseOrigins()
+	for _, registry := range g.registries {
+		registry.CloseOrigins()
+	}
 	// The operator API goes last, because backends call it while they answer visitors.
 	last, cancelLast := context.WithTimeout(ctx, time.Second)
 	defer cancelLast()
@@ -196,6 +224,9 @@ func (g *Gateway) Shutdown() error {
 }
 
 func (g *Gateway) close() (err error) {
+	for _, registry := range g.registries {
+		err = errors.Join(err, registry.Close())
+	}
 	for _, closer := range slices.Backward(g.closers) {
 		err = errors.Join(err, closer())
 	}

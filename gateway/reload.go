@@ -16,9 +16,12 @@ func (g *Gateway) Reload(config Config) error {
 	file := config.file()
 	wanted := file.Values
 	file.Values = wanted.With(setting.ValuesOf(g.config).In(setting.AtStart))
-	if err := g.rooms.Reload(file); err != nil {
+	g.reloading.Lock()
+	defer g.reloading.Unlock()
+	if err := g.serving.Load().rooms.Reload(file); err != nil {
 		return err
 	}
+	g.file.Store(&file)
 	for _, declared := range setting.Gateway {
 		if key := declared.Key; !reflect.DeepEqual(wanted[key], file.Values[key]) {
 			g.config.Log.Warn("this key has changed, but needs a restart", "key", key)

@@ -6,13 +6,26 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
+	"github.com/stanchion/stanchion/gateway/internal/control"
 	"github.com/stanchion/stanchion/internal/secret"
 )
 
 type secrets struct {
 	signing                []string // The first signs. The second, during a rotation, is only accepted.
-	admin, adapter, invite string
+	admin, adapter, invite string   // A cluster may have no invite key.
+}
+
+// toCompare returns the keys as the gateways of a cluster compare them.
+func (s secrets) toCompare(config Config) *control.Keys {
+	host, _ := os.Hostname() // Without it, the address is still a hint.
+	return control.NewKeys(control.KeysConfig{
+		Gateway: host + " " + config.Listen, Secrets: s.signing, Clock: time.Now, Log: config.Log,
+		Tokens: map[string]string{
+			"STANCHION_ADMIN_TOKEN": s.admin, "STANCHION_ADAPTER_TOKEN": s.adapter, "STANCHION_INVITE_KEY": s.invite,
+		},
+	})
 }
 
 // checkSecrets looks only at those that are set, since a service manager may hold the others.
@@ -65,8 +78,8 @@ func loadSecrets(config Config) (secrets, error) {
 	s.adapter, errs[3] = secret.Load("STANCHION_ADAPTER_TOKEN", config.Data)
 	if config.Redis == "" {
 		s.invite, errs[4] = secret.Load("STANCHION_INVITE_KEY", shared)
-	} else if s.invite, errs[4] = secret.Lookup("STANCHION_INVITE_KEY"); s.invite == "" {
-		s.invite = string(secret.Derive(current, "unshared invite key")) // So nobody can make an invite.
+	} else {
+		s.invite, errs[4] = secret.Lookup("STANCHION_INVITE_KEY")
 	}
 	if s.signing = []string{current}; previous != "" && previous != current {
 		s.signing = append(s.signing, previous)

@@ -88,8 +88,9 @@ func (c *demoCommand) Run(ctx context.Context, file *configFile, cli *verbs) err
 	select {
 	case <-ctx.Done():
 	case err = <-backend.Failed():
-		stop()
+	case err = <-front.Failed():
 	}
+	stop()
 	background.Wait() // The simulated visitors give their places back through the gateway.
 	return errors.Join(err, front.Shutdown(), backend.Shutdown())
 }

@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 
 	"github.com/stanchion/stanchion/gateway"
 )
@@ -41,9 +43,18 @@ func (*gatewayCommand) Run(ctx context.Context, file *configFile, cli *verbs) er
 	if config.Origin == "" && len(config.Rooms) == 0 {
 		slog.Warn("there is no --origin, so the gateway only answers forward-auth")
 	}
-	reloader{running, cli, gatewayConfig}.run(ctx, signals)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var reloading sync.WaitGroup
+	reloading.Go(func() { reloader{running, cli, gatewayConfig}.run(ctx, signals) })
+	select {
+	case <-ctx.Done():
+	case err = <-running.Failed():
+		stop()
+	}
+	reloading.Wait()
 	slog.Info("draining: signal again to stop at once")
-	return running.Shutdown()
+	return errors.Join(err, running.Shutdown())
 }
 
 func gatewayConfig(cli *verbs, file *configFile) (gateway.Config, error) {

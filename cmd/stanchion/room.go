@@ -20,6 +20,7 @@ type roomCommand struct {
 	Add      roomAdd      `cmd:"" help:"Make a room."`
 	Set      roomSet      `cmd:"" help:"Change limits, the mode, the message or other settings."`
 	Remove   roomRemove   `cmd:"" help:"Stop serving a room. Its journal is kept."`
+	Override roomOverride `cmd:"" help:"Bypass, pause or show a message at one gateway, even while Redis is down."`
 	Adapt    roomAdapt    `cmd:"" help:"Let the windows follow the origin's health."`
 	Sales    roomSales    `cmd:"" help:"List the sales."`
 	Schedule roomSchedule `cmd:"" help:"Schedule a sale."`

@@ -68,6 +68,37 @@ paths:
         "204":
           description: It guards nothing any more. Its journal is kept.
         default: { $ref: "#/components/responses/Problem" }
+  /v1/overrides:
+    get:
+      summary: List this gateway's overrides, and whether it can use each room's journal
+      responses:
+        "200":
+          description: Every room that this gateway knows. One that waits for Redis knows only those of its file.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/LocalRooms" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /v1/rooms/{room}/override:
+    parameters:
+      - { name: room, in: path, required: true, schema: { type: string } }
+    put:
+      summary: Replace this gateway's override of the mode and the message
+      description: It works while the journal is down, and holds at no other gateway. Give a mode, a message or both.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Override" } }
+      responses:
+        "200":
+          description: It is in force.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/LocalRoom" } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      summary: Lift this gateway's override
+      responses:
+        "204":
+          description: There is none.
+        default: { $ref: "#/components/responses/Problem" }
   /v1/rooms/{room}/board:
     parameters:
       - { name: room, in: path, required: true, schema: { type: string } }
@@ -382,7 +413,7 @@ components:
     Problem:
       description: >-
         400 bad_request; 401 unauthorized; 403 forbidden; 404 not_found, no_room, no_sale, no_draw, no_session, no_link; 405 method_not_allowed;
-        409 sale_conflict, other_mode, room_exists, room_in_file, room_changed; 413 too_large; 422 invalid, naming the field; 503 unavailable.
+        409 sale_conflict, other_mode, room_exists, room_in_file, room_changed, journal_damaged; 413 too_large; 422 invalid, naming the field; 503 unavailable.
       content:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
   schemas:
@@ -423,6 +454,26 @@ components:
         sale: { type: string, description: "The id of the sale in progress." }
         source: { type: string, enum: [file, api], description: "What made the room: the flags or config file, or this API." }
         config: { $ref: "#/components/schemas/RoomConfig" }
+        override: { $ref: "#/components/schemas/Override" }
+    Override:
+      type: object
+      description: What one gateway puts in place of a room's mode and message.
+      properties:
+        mode: { type: string, enum: [bypass, paused] }
+        message: { type: string, maxLength: 1000 }
+        since: { type: string, format: date-time, readOnly: true }
+    LocalRooms:
+      type: object
+      required: [rooms]
+      properties:
+        rooms: { type: array, items: { $ref: "#/components/schemas/LocalRoom" } }
+    LocalRoom:
+      type: object
+      required: [name, journal, override]
+      properties:
+        name: { type: string }
+        journal: { type: string, enum: [up, down, waiting], description: "waiting: the gateway has not reached Redis since it started." }
+        override: { oneOf: [{ $ref: "#/components/schemas/Override" }, { type: "null" }] }
     RoomLimits:
       type: object
       properties:

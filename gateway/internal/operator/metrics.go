@@ -27,8 +27,14 @@ type roomCollector struct{ rooms *rooms.Registry }
 func (roomCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (c roomCollector) Collect(out chan<- prometheus.Metric) {
+	standIn := c.rooms.IsStandIn()
 	for _, r := range c.rooms.Current().Rooms {
 		s := samples{out, r.Name()}
+		s.gauge("journal_up", "1 if the journal took this gateway's last write.", oneIf(r.Ready() && !standIn))
+		s.gauge("override", "1 while this gateway overrides the room's mode or message.", oneIf(r.Override() != nil))
+		if standIn {
+			continue
+		}
 		s.room(r)
 		s.sale(r)
 		s.origin(r.Origin)
@@ -69,7 +75,6 @@ func (s samples) room(r *rooms.Room) {
 	for _, mode := range state.Modes {
 		s.gauge("mode", "1 for the room's mode.", oneIf(mode == settings.Mode), "mode", string(mode))
 	}
-	s.gauge("journal_up", "1 if the journal took this gateway's last write.", oneIf(r.Ready()))
 	s.gauge("site_down", "1 while admission is stopped because the origin fails or hangs.", oneIf(counts.SiteDown))
 	s.gauge("windows", "The limit on sessions.", float64(settings.Windows))
 	s.gauge("rate_limit", "The limit on admissions a minute; 0 is none.", float64(settings.Rate))

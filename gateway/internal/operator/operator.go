@@ -92,6 +92,8 @@ func New(config Config) *Operator {
 	o.handle(console, "DELETE "+room+"/staff-links/{link}", revokeStaffLink)
 	o.handle(console, "GET /metrics", always(metrics(config)))
 
+	o.handleOverrides()
+
 	o.handle(admin, "POST /v1/login-links", o.addLoginLink) // A console token must not renew itself.
 
 	o.Handle("/v1/", o.api.Serve(o.api.NoRoute(o.ServeMux)))
@@ -109,6 +111,9 @@ func (o *Operator) handle(needs role, pattern string, serve handler) {
 	o.Handle(pattern, o.api.Serve(func(w http.ResponseWriter, r *http.Request) (err error) {
 		c := &call{Request: r, response: w, rooms: o.config.Rooms}
 		c.by, err = o.authorize(w, r, needs)
+		if err == nil && c.rooms.IsStandIn() && !worksAlone(pattern) {
+			return errWaiting
+		}
 		if name := r.PathValue("room"); err == nil && name != "" {
 			c.room, err = c.rooms.Find(name)
 		}
@@ -148,7 +153,8 @@ func explain(err error) *problem.Problem {
 		cause := strings.TrimPrefix(err.Error(), state.ErrConflict.Error()+": ")
 		return problem.New(http.StatusConflict, "sale_conflict", "Refused: "+cause+".")
 	case errors.Is(err, journal.ErrUnavailable):
-		const detail = "The gateway cannot write to its journal. Its log says why."
+		const detail = "The gateway cannot write to its journal. Its log says why. " +
+			"Its override can still bypass the line, pause it or show a message."
 		return problem.New(http.StatusServiceUnavailable, "unavailable", detail)
 	}
 	return nil

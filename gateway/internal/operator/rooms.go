@@ -29,6 +29,9 @@ func describeRoom(r *rooms.Room) (answer setting.Members) {
 		answer = append(answer, limit)
 	}
 	add("message", settings.Message)
+	if override := r.Override(); override != nil {
+		add("override", override)
+	}
 	add("adaptive", r.Origin.Limits())
 	if id := sale.Current(r.Room).ID; id != "" {
 		add("sale", id)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stanchion/stanchion/gateway/internal/control"
 	"github.com/stanchion/stanchion/gateway/internal/history"
+	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/internal/problem"
 	"github.com/stanchion/stanchion/internal/setting"
@@ -165,6 +166,9 @@ func (g *Registry) put(by string, made []control.Room, stored control.Room) (*Ro
 	}
 	if err == nil {
 		err = g.install(g.plan, made, func() error { return explainRace(g.Control.Put(by, stored)) })
+	}
+	if journal.IsDamage(err) { // It is that of a room which was removed.
+		return nil, problem.New(http.StatusConflict, "journal_damaged", "Refused: "+err.Error()+".")
 	}
 	return g.Current().ByName[stored.Name], err
 }

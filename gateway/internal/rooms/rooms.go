@@ -25,8 +25,8 @@ import (
 	"github.com/stanchion/stanchion/gateway/internal/sale"
 )
 
-// controlName stands where a room's name would, and can be no room's.
-const controlName = "_gateway"
+// ControlName stands where a room's name would, and can be no room's.
+const ControlName = "_gateway"
 
 // Config is what all rooms share.
 type Config struct {
@@ -35,6 +35,10 @@ type Config struct {
 	Shared bool // Other gateways write to the journals too.
 	Clock  func() time.Time
 	Log    *slog.Logger
+
+	Keys      *control.Keys // To compare with the other gateways', or nil.
+	Overrides *Overrides    // Nil is some of the registry's own.
+	standIn   bool
 }
 
 // Room is one room as requests find it.
@@ -70,6 +74,7 @@ type Registry struct {
 
 // Open opens every room, side by side. The caller then calls Start, and in the end Close.
 func Open(config Config, file File) (*Registry, error) {
+	config.Overrides = cmp.Or(config.Overrides, &Overrides{})
 	g := &Registry{config: config, running: map[string]*Running{}, forwarders: forwarders{}}
 	g.current.Store(&Set{})
 	p, err := newPlan(file, g.forwarders)
@@ -79,7 +84,11 @@ func Open(config Config, file File) (*Registry, error) {
 	var opening sync.WaitGroup
 	opening.Go(func() { err = g.openMissing(p.rooms) })
 	var controlErr error
-	g.Control, controlErr = control.Open(config.Opener(controlName, ""), config.Clock)
+	openControl := config.Opener(ControlName, "")
+	if config.Keys != nil {
+		openControl = journal.Sharing(openControl, config.Keys)
+	}
+	g.Control, controlErr = control.Open(openControl, config.Clock)
 	if opening.Wait(); controlErr != nil {
 		return nil, errors.Join(cmp.Or(err, controlErr), g.closeAllBut(nil))
 	}
@@ -109,7 +118,8 @@ func (g *Registry) Current() *Set { return g.current.Load() }
 
 // Serving reports whether this gateway can apply all that is in its journals.
 func (g *Registry) Serving() bool {
-	return g.Control.Following() && !slices.ContainsFunc(g.Current().Rooms, func(r *Room) bool { return !r.Serving() })
+	stopped := func(r *Room) bool { return !r.Serving() }
+	return !g.IsStandIn() && g.Control.Following() && !slices.ContainsFunc(g.Current().Rooms, stopped)
 }
 
 // Reload replaces what the config file says. After an error all is as it was.

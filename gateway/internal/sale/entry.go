@@ -79,6 +79,9 @@ func (e *Entry) readInvite(token, sale string) (state.Joiner, error) {
 	if token == "" {
 		return state.Joiner{}, e.Refusal(state.ErrNeedIdentity)
 	}
+	if e.inviteKey == "" { // Another gateway has scheduled the sale, and will take the invite.
+		return state.Joiner{}, journal.ErrUnavailable
+	}
 	read, err := invite.Read(e.inviteKey, token)
 	switch {
 	case err != nil:

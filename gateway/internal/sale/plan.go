@@ -63,6 +63,10 @@ func (ss *Sales) resolve(p Plan, plan state.Plan, begun bool) (state.Plan, error
 	if err := p.check(); err != nil {
 		return plan, err
 	}
+	if p.InviteOnly && !begun && ss.Entry.inviteKey == "" {
+		return plan, setting.Errorf("invite_only", "needs STANCHION_INVITE_KEY, or no invite would be valid: "+
+			"give every gateway the same one, and restart them")
+	}
 	now := ss.room.Now()
 	notPast := func(t time.Time) time.Time {
 		if t.Before(now) {

@@ -23,8 +23,8 @@ var errNoSale = problem.New(http.StatusNotFound, "no_sale", "The room has no suc
 
 // Config is what the sales of all rooms share.
 type Config struct {
-	Secrets    []string // The first signs, and all are accepted.
-	InviteKey  string
+	Secrets    []string    // The first signs, and all are accepted.
+	InviteKey  string      // Empty in a cluster that was given none.
 	DrandURL   string      // A relay of the chain. Empty is a public one of quicknet.
 	DrandChain *draw.Chain // Nil is quicknet.
 }

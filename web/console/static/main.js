@@ -7,6 +7,7 @@ import { label } from "./format.js";
 import * as history from "./history.js";
 import * as incidents from "./incidents.js";
 import * as live from "./live.js";
+import * as override from "./override.js";
 import * as picker from "./picker.js";
 import * as preview from "./preview.js";
 import * as rooms from "./rooms.js";
@@ -46,6 +47,7 @@ function layOut() {
 
 /** @param {number} reading its number, by which one that has been overtaken is dropped */
 async function read(reading) {
+  await override.show(viewName());
   /** @type {import("./api.js").Room[]} */
   const all = (await call("GET", "/v1/rooms")).rooms;
   if (reading !== readings) throw new DOMException("A later reading has begun.", "AbortError");
