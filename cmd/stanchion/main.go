@@ -37,6 +37,7 @@ type verbs struct {
 	Rehearse rehearseCommand `cmd:"" help:"Try a sale before it happens, simulated or live."`
 	Invite   inviteCommand   `cmd:"" help:"Make invites to a sale from a CSV list of people."`
 	Verify   verifyCommand   `cmd:"" help:"Check the receipt of a draw, offline."`
+	Inspect  inspectCommand  `cmd:"" help:"Check the barcodes of train tickets, offline."`
 
 	Backup  backupCommand  `cmd:"" help:"Copy the booking backend's SQLite database to a file."`
 	Restore restoreCommand `cmd:"" help:"Put such a file into a data folder."`

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 func get(url string) *httptest.ResponseRecorder {
@@ -97,5 +99,31 @@ func TestScriptsAskOnlyForPhrasesThatExist(t *testing.T) {
 	}
 	if asked == 0 {
 		t.Error("no script asks for a phrase")
+	}
+}
+
+func TestARailwaysBrandReachesThePageAsText(t *testing.T) {
+	handler := Branded(brand.Brand{
+		Name: `Hill & "Dale" </title>`, TermsURL: "https://rail.test/terms?a=1&b=2", Colour: &brand.Colour{0xb0, 0, 0x3a},
+		Logo: brand.Logo{Name: "logo.png", ContentType: "image/png", Content: "picture"},
+	})
+	fetch := func(url string) string {
+		response := httptest.NewRecorder()
+		handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, url, nil))
+		return response.Body.String()
+	}
+	all := fetch("/")
+	for _, url := range regexp.MustCompile(`/assets/\w+/brand/[^"]+`).FindAllString(all, -1) {
+		if all += fetch(url); strings.Contains(get("/").Body.String(), path.Dir(url)) {
+			t.Errorf("%s would be kept by browsers after a change of brand", url)
+		}
+	}
+	for _, want := range []string{
+		"<title>Hill &amp; &#34;Dale&#34; &lt;/title&gt;</title>", `href="https://rail.test/terms?a=1&amp;b=2"`,
+		"picture", "--accent:#b0003a",
+	} {
+		if !strings.Contains(all, want) {
+			t.Errorf("%s is not in %s", want, all)
+		}
 	}
 }

@@ -33,10 +33,19 @@ type Message struct {
 	Language string    `json:"language,omitempty"` // A tag, or an Accept-Language header.
 	Order    string    `json:"order,omitempty"`
 	Lines    []string  `json:"lines,omitempty"` // Facts that need no translation, such as one ticket each.
+	Tickets  []Ticket  `json:"tickets,omitempty"`
 	Link     string    `json:"link,omitempty"`
 	Deadline time.Time `json:"deadline,omitzero"` // Shown in its own time zone.
 	// Account owns the message, whatever its address. It is zero for a guest, and is never sent.
 	Account int64 `json:"-"`
+}
+
+// Ticket is one that can be travelled on.
+type Ticket struct {
+	ID string `json:"id"`
+	// Line is the one of the message's Lines that describes it.
+	Line    string `json:"line"`
+	Barcode string `json:"barcode"`
 }
 
 // carriesToken reports whether the link is for the holder of this very address, and for nobody else.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/brand"
 	"github.com/stanchion/stanchion/internal/secret"
 )
 
@@ -28,6 +29,7 @@ type Config struct {
 	Webhook       string
 	SMTPPassword  string
 	WebhookSecret string
+	Brand         brand.Brand
 }
 
 // LoadSecrets fills in the secrets from their variables.

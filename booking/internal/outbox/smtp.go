@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	gomail "github.com/wneessen/go-mail"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 // mechanisms are the ways to log in, in order of preference. The first two send the password, which TLS protects.
@@ -28,6 +30,7 @@ type mailer struct {
 	tls         *tls.Config
 	implicitTLS bool
 	options     []gomail.Option
+	brand       brand.Brand
 }
 
 func newMailer(config Config) (*mailer, error) {
@@ -43,7 +46,8 @@ func newMailer(config Config) (*mailer, error) {
 		return nil, errors.New(`--smtp needs --mail-from, such as "Railway <tickets@example.com>"`)
 	}
 	host, port, startTLS := server.Hostname(), "587", gomail.NoTLS
-	m := &mailer{from: from, tls: &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}}
+	from.Name = cmp.Or(from.Name, config.Brand.Name)
+	m := &mailer{from: from, brand: config.Brand, tls: &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}}
 	if server.Scheme == "smtps" {
 		m.implicitTLS, port = true, "465"
 	} else if host != "localhost" && !net.ParseIP(host).IsLoopback() {
@@ -69,6 +73,10 @@ func newMailer(config Config) (*mailer, error) {
 func (m *mailer) domain() string { return m.from.Address[strings.LastIndex(m.from.Address, "@")+1:] }
 
 func (m *mailer) send(ctx context.Context, message Message) error {
+	letter, err := m.compose(message)
+	if err != nil {
+		return err
+	}
 	// The connection is opened here so that it is closed whatever happens, and as soon as ctx ends.
 	raw, err := new(net.Dialer).DialContext(ctx, "tcp", m.address)
 	if err != nil {
@@ -86,7 +94,6 @@ func (m *mailer) send(ctx context.Context, message Message) error {
 	if err != nil {
 		return err
 	}
-	letter := m.compose(message)
 	if err := client.DialAndSendWithContext(ctx, letter); !letter.IsDelivered() {
 		return m.withoutText(err)
 	}
@@ -107,7 +114,7 @@ func (m *mailer) withoutText(err error) error {
 		refusal.Reason, m.address, refusal.ErrorCode(), refusal.EnhancedStatusCode())
 }
 
-func (m *mailer) compose(message Message) *gomail.Msg {
+func (m *mailer) compose(message Message) (*gomail.Msg, error) {
 	subject, text := message.words()
 	id := sha256.Sum256([]byte(message.ID))
 	letter := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
@@ -116,6 +123,12 @@ func (m *mailer) compose(message Message) *gomail.Msg {
 	letter.Subject(subject)
 	letter.SetMessageIDWithValue(fmt.Sprintf("%x@%s", id[:16], m.domain()))
 	letter.SetGenHeader("Auto-Submitted", "auto-generated")
-	letter.SetBodyString(gomail.TypeTextPlain, text)
-	return letter
+	for _, ticket := range message.Tickets {
+		text += "\n" + ticket.Line + "\n" + ticket.Barcode + "\n"
+	}
+	letter.SetBodyString(gomail.TypeTextPlain, text+message.signOff(m.brand))
+	if len(message.Tickets) == 0 && m.brand == (brand.Brand{}) {
+		return letter, nil
+	}
+	return letter, illustrate(letter, message, m.brand)
 }

@@ -13,6 +13,8 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 // webhook posts each message as JSON, signed together with its id and the time.
@@ -20,6 +22,7 @@ type webhook struct {
 	url    string
 	secret []byte
 	client *http.Client
+	brand  brand.Brand
 }
 
 func newWebhook(config Config) (*webhook, error) {
@@ -33,16 +36,33 @@ func newWebhook(config Config) (*webhook, error) {
 	// A redirect would turn the POST into a GET, whose 200 would look like a delivery.
 	neverFollow := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	client := &http.Client{CheckRedirect: neverFollow}
-	return &webhook{config.Webhook, []byte(config.WebhookSecret), client}, nil
+	return &webhook{config.Webhook, []byte(config.WebhookSecret), client, config.Brand}, nil
+}
+
+func (w *webhook) body(message Message) ([]byte, error) {
+	type drawnTicket struct {
+		Ticket
+		QR []byte `json:"qr_png"`
+	}
+	var tickets []drawnTicket
+	for _, ticket := range message.Tickets {
+		picture, err := ticket.qrCode()
+		if err != nil {
+			return nil, err
+		}
+		tickets = append(tickets, drawnTicket{ticket, picture})
+	}
+	subject, text := message.words()
+	return json.Marshal(struct {
+		Message
+		Tickets []drawnTicket `json:"tickets,omitempty"`
+		Subject string        `json:"subject"`
+		Text    string        `json:"text"`
+	}{message, tickets, subject, text + message.signOff(w.brand)})
 }
 
 func (w *webhook) send(ctx context.Context, message Message) error {
-	subject, text := message.words()
-	body, err := json.Marshal(struct {
-		Message
-		Subject string `json:"subject"`
-		Text    string `json:"text"`
-	}{message, subject, text})
+	body, err := w.body(message)
 	if err != nil {
 		return err
 	}

@@ -1,27 +1,35 @@
 package outbox
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
+
+	"github.com/stanchion/stanchion/internal/brand"
 )
 
 // wording is all that messages say in one language.
 type wording struct {
-	kinds           map[Kind]opening
-	order, deadline string
+	kinds map[Kind]opening
+	labels
 }
+
+type labels struct{ tag, order, deadline, code, terms, privacy string }
 
 type opening struct{ subject, text string }
 
 var (
 	languages = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese})
 	wordings  = []wording{english, chinese}
+
+	englishLabels = labels{"en", "Order: ", "Valid until: ", "The ticket's code", "Terms of travel", "Privacy"}
+	chineseLabels = labels{"zh-Hans", "订单号：", "有效期至：", "车票二维码", "乘车条款", "隐私政策"}
 )
 
-var english = wording{order: "Order: ", deadline: "Valid until: ", kinds: map[Kind]opening{
+var english = wording{labels: englishLabels, kinds: map[Kind]opening{
 	Confirmed: {"Your tickets are confirmed",
-		"We have your payment. Bring each passenger's document to the train."},
+		"We have your payment. Bring each passenger's ticket and document to the train."},
 	Exchanged: {"Your tickets are exchanged",
 		"The tickets below replace your earlier ones, which are no longer valid. " +
 			"Any money that is due to you goes back the way it came."},
@@ -59,8 +67,8 @@ var english = wording{order: "Order: ", deadline: "Valid until: ", kinds: map[Ki
 			"If you have no account with us, ignore this message."},
 }}
 
-var chinese = wording{order: "订单号：", deadline: "有效期至：", kinds: map[Kind]opening{
-	Confirmed:     {"购票成功", "我们已收到您的付款。乘车时请携带每位乘客的证件。"},
+var chinese = wording{labels: chineseLabels, kinds: map[Kind]opening{
+	Confirmed:     {"购票成功", "我们已收到您的付款。乘车时请携带每位乘客的车票和证件。"},
 	Exchanged:     {"改签成功", "以下车票已取代原车票，原车票不再有效。如有应退差额，将按原支付方式退回。"},
 	WaitlistOffer: {"候补成功，请及时支付", "已为您的候补订单保留席位，请在期限内完成支付。"},
 	WaitlistEnded: {"候补未成功", "很抱歉，您的候补订单未等到席位，未产生任何扣款。"},
@@ -81,10 +89,24 @@ var chinese = wording{order: "订单号：", deadline: "有效期至：", kinds:
 		"请打开链接并登录，以确认此联系方式属于您，确认后可用于重置密码。如您未注册账户，请忽略本消息。"},
 }}
 
-func (m Message) words() (subject, text string) {
+func (m Message) wording() wording {
 	_, index := language.MatchStrings(languages, m.Language)
-	words := wordings[index]
-	lines := []string{words.kinds[m.Kind].text, ""}
+	return wordings[index]
+}
+
+// words returns the message as plain text, without the railway's name.
+func (m Message) words() (subject, text string) {
+	opening := m.wording().kinds[m.Kind]
+	lines := append([]string{opening.text, ""}, m.facts()...)
+	if m.Link != "" {
+		lines = append(lines, "", m.Link)
+	}
+	return opening.subject, strings.Join(lines, "\n") + "\n"
+}
+
+// facts are the lines between the opening and the link.
+func (m Message) facts() (lines []string) {
+	words := m.wording()
 	if m.Order != "" {
 		lines = append(lines, words.order+m.Order)
 	}
@@ -92,8 +114,25 @@ func (m Message) words() (subject, text string) {
 	if !m.Deadline.IsZero() {
 		lines = append(lines, words.deadline+m.Deadline.Format("2006-01-02 15:04 (UTC-07:00)"))
 	}
-	if m.Link != "" {
-		lines = append(lines, "", m.Link)
+	return lines
+}
+
+// signOff is what follows the text. Only a confirmation has the links, since a message to a phone is paid by length.
+func (m Message) signOff(b brand.Brand) (text string) {
+	if b.Name != "" {
+		text = "\n" + b.Name + "\n"
 	}
-	return words.kinds[m.Kind].subject, strings.Join(lines, "\n") + "\n"
+	if m.Kind == Confirmed || m.Kind == Exchanged {
+		for _, link := range m.wording().legal(b) {
+			text += link.Label + " " + link.URL + "\n"
+		}
+	}
+	return text
+}
+
+type link struct{ Label, URL string }
+
+func (w wording) legal(b brand.Brand) []link {
+	links := []link{{w.terms, b.TermsURL}, {w.privacy, b.PrivacyURL}}
+	return slices.DeleteFunc(links, func(l link) bool { return l.URL == "" })
 }

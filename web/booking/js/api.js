@@ -40,7 +40,8 @@ export async function api(method, path, { query, body, headers } = {}) {
     throw new Problem({ code: "offline" });
   });
   if (response.status === 204) return null;
-  const answer = await response.json().catch(() => {
+  const isFile = response.headers.get("Content-Type") === "application/pdf";
+  const answer = await (isFile ? response.blob() : response.json()).catch(() => {
     throw new Problem({});
   });
   // What a failing server says is meant for its operator, unless there is a phrase for it.

@@ -1,6 +1,7 @@
 // One order: its countdown while held, its tickets once paid. It follows the order until nothing more can happen unasked.
 
 import { api } from "./api.js";
+import { pdfButton } from "./barcode.js";
 import { confirmThat, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { countdown, price } from "./format.js";
@@ -70,7 +71,12 @@ function draw(order) {
     ...standingView(order, refundButton("free-refund", t("refund.free_title"))),
     order.state === "held" && payment(order),
     ticketsView(order.tickets ?? []),
-    h("div", { class: "card spread" }, totalView(order), h("div", { class: "actions" }, actions(order))),
+    h(
+      "div",
+      { class: "card spread" },
+      totalView(order),
+      h("div", { class: "actions" }, download(order), actions(order)),
+    ),
   );
 }
 
@@ -105,6 +111,10 @@ function payment({ pay_by: deadline = "", total }) {
 /** @param {Order} order */
 const totalView = ({ total }) =>
   h("p", {}, total && [h("span", { class: "hint" }, t("order.total")), h("strong", { class: "total" }, price(total))]);
+
+/** @param {Order} order */
+const download = ({ tickets = [] }) =>
+  tickets.some((ticket) => ticket.barcode) && pdfButton(id, () => call("GET", "/tickets.pdf"));
 
 /** @param {Order} order */
 function actions(order) {

@@ -3,7 +3,18 @@ import { button } from "./forms.js";
 import { remember } from "./storage.js";
 import { language, languages, t } from "./text.js";
 
-const logo = new URL("../logo.svg", import.meta.url).href;
+/**
+ * The server puts the railway's name, logo and links into the document's head.
+ * @type {(selector: string, attribute: string) => string | undefined}
+ */
+const given = (selector, attribute) => document.head.querySelector(selector)?.getAttribute(attribute) || undefined;
+
+const brand = given("[name=application-name]", "content") ?? t("brand");
+const logo = given("[rel=icon]", "href");
+const legal = [
+  { href: given("[rel=terms-of-service]", "href"), label: t("legal.terms") },
+  { href: given("[rel=privacy-policy]", "href"), label: t("legal.privacy") },
+].filter(({ href }) => href);
 const main = h("main", { id: "main" });
 
 /** Holds the waiting room's banner. */
@@ -21,7 +32,7 @@ export function drawShell() {
     h(
       "header",
       { class: "masthead" },
-      h("a", { class: "brand", href: "/plan" }, h("img", { src: logo, alt: "" }), t("brand")),
+      h("a", { class: "brand", href: "/plan" }, h("img", { src: logo, alt: "" }), brand),
       h(
         "nav",
         {},
@@ -33,6 +44,13 @@ export function drawShell() {
     ),
     bannerSlot,
     main,
+    // These open apart, so that a half-filled order is not lost.
+    legal.length > 0 &&
+      h(
+        "footer",
+        { class: "legal" },
+        legal.map(({ href, label }) => h("a", { href, target: "_blank" }, label)),
+      ),
   );
 }
 
@@ -50,7 +68,7 @@ function speak(tag) {
 export function show({ title, narrow = false }, ...children) {
   const replacing = main.hasChildNodes();
   const heading = h("h1", { tabindex: -1 }, title);
-  document.title = `${title} · ${t("brand")}`;
+  document.title = `${title} · ${brand}`;
   main.className = narrow ? "narrow stack" : "stack";
   fill(main, heading, children);
   if (!replacing) return;

@@ -1,3 +1,4 @@
+import { barcodeView } from "./barcode.js";
 import { carMap, hasCars } from "./carmap.js";
 import { fill, h } from "./dom.js";
 import { clock, day, named, price } from "./format.js";
@@ -100,6 +101,7 @@ function ticketView(ticket) {
     ),
     h("p", { class: "fare" }, h("span", {}, price(ticket.price)), stateBadge(badge)),
     note && h("p", { class: `event ${live(ticket) ? "warn" : "bad"}` }, note),
+    ticket.barcode && barcodeView(ticket.barcode),
     ticket.state === "paid" && h("p", { class: "hint id" }, t("ticket.id", { id: ticket.id })),
     ticket.claim_code && h("p", { class: "hint id" }, t("ticket.code", { code: ticket.claim_code })),
   );

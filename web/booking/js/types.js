@@ -44,6 +44,7 @@
  * @property {string} [sold_arrives]
  * @property {boolean} [free_refund]
  * @property {string} [claim_code]
+ * @property {string} [barcode]
  * @property {Money} price
  * @property {string} passenger
  * @property {string} document
