@@ -38,6 +38,7 @@ func TestWaitingPageAndConsole(t *testing.T) {
 		"PageFollowsASaleThatGoesWrong":                    testPageFollowsASaleThatGoesWrong,
 		"TimerKeepsOnlyAnActiveVisitorsSession":            testTimerKeepsOnlyAnActiveVisitorsSession,
 		"OperatorRunsARoomFromTheConsole":                  testOperatorRunsARoomFromTheConsole,
+		"OperatorOverridesAGatewayThatWaitsForRedis":       testOperatorOverridesAGatewayThatWaitsForRedis,
 		"EveryStateOfTheWaitingPageIsAccessible":           testEveryStateOfTheWaitingPageIsAccessible,
 	} {
 		t.Run(name, func(t *testing.T) {

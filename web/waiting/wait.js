@@ -144,7 +144,7 @@ async function readNotice() {
   if (status.state === "no_room") return drawNotice(null, {});
   // A refusal carries no version, and the message may be what explains it.
   const version = status.mode ? String(status.notice ?? "") : null;
-  if (unreached.test(status.state) || (version !== null && version === notice)) return;
+  if (status.state === "offline" || (version !== null && version === notice)) return;
   const response = await fetch(`${page.routes}/notice`);
   if (response.ok) drawNotice(version, await response.json());
 }

@@ -28,7 +28,8 @@ var passingReplies = []string{
 // IsOutage reports whether a journal in Redis failed to open for a reason that can pass with no change of settings.
 func IsOutage(err error) bool {
 	if reply, answered := errors.AsType[redis.Error](err); answered {
-		return slices.ContainsFunc(passingReplies, func(start string) bool { return redis.HasErrorPrefix(reply, start) })
+		startsWith := func(start string) bool { return redis.HasErrorPrefix(reply, start) }
+		return slices.ContainsFunc(passingReplies, startsWith)
 	}
 	if failed, is := errors.AsType[*net.OpError](err); is && failed.Op == "remote error" { // A refusal by TLS.
 		return false

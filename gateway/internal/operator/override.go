@@ -25,6 +25,8 @@ func worksAlone(pattern string) bool {
 
 func (o *Operator) handleOverrides() {
 	o.handle(console, "GET /v1/overrides", listOverrides)
+	o.handle(console, "PUT /v1/rooms/{room}/override", putOverride)
+	o.handle(console, "DELETE /v1/rooms/{room}/override", liftOverride)
 }
 
 // localRoom is how a room stands at this gateway alone.

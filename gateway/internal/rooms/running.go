@@ -45,12 +45,16 @@ type Running struct {
 func (g *Registry) openRunning(rules *Rules) (*Running, error) {
 	config, name := g.config, rules.Definition.Name
 	r := &Running{Log: config.Log.With("room", name)}
+	override, err := config.Overrides.open(name, r.Log)
+	if err != nil {
+		return nil, err
+	}
 	var opening sync.WaitGroup
 	var roomErr, historyErr error
 	opening.Go(func() { r.History, historyErr = history.Open(config.Opener(name, "history")) })
 	r.Room, roomErr = room.Open(room.Config{
 		Name: name, Secrets: config.Secrets, Limits: rules.Limits(), Shared: config.Shared,
-		OpenJournal: config.Opener(name, ""), Clock: config.Clock, Log: r.Log,
+		OpenJournal: config.Opener(name, ""), Override: override, Clock: config.Clock, Log: r.Log,
 	})
 	switch opening.Wait(); {
 	case roomErr != nil && historyErr != nil:
