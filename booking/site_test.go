@@ -102,6 +102,17 @@ type answer struct {
 	Messages                                                     []string
 	Refunds                                                      []refund
 	Stops, Seats                                                 []object
+	NearbyDays                                                   []string `json:"nearby_days"`
+	RefundFee                                                    money    `json:"refund_fee"`
+	Alternative                                                  int
+	Alternatives                                                 []answer
+	Exchange                                                     exchange
+}
+
+type exchange struct {
+	Order             string
+	Credit, Fee, Back money
+	ToPay             money `json:"to_pay"`
 }
 
 type refund struct {
@@ -125,6 +136,9 @@ type ticket struct {
 	Seats                                 []struct{ Seat, Berth string }
 	From, To                              struct{ ID, Name string }
 	Departs                               time.Time
+	Type, Number                          string
+	Exchangeable                          bool
+	Successor                             struct{ Order, Token string }
 }
 
 type train struct {
@@ -132,9 +146,10 @@ type train struct {
 	Departs, Arrives   time.Time
 	OpensAt            string `json:"opens_at"`
 	Classes            []struct {
-		Class     string
-		Remaining int
-		Price     money
+		Class      string
+		Remaining  int
+		Price      money
+		TypePrices map[string]money `json:"type_prices"`
 	}
 }
 

@@ -103,15 +103,18 @@ paths:
 
   /api/orders:
     post:
-      summary: Hold seats, or join the waitlist
+      summary: Hold seats, join the waitlist, or exchange tickets
       description: |
         The same key and body give the same order. Made while logged in, the order belongs to the account. With a login
         that has ended, nothing is ordered: the answer is 401 `login_ended`, and it removes the cookie.
 
         Problems: 401 without a valid pass (through the gateway: 429 `waiting_room`); 403 `identity_required`; 409 `sold_out`
         (with the `reason` `seat_change_needed` if `allow_seat_change` would help), `waitlist_full`, `passenger_conflict`,
-        `too_many_unpaid`, `not_on_sale`; 422 `invalid_order` (naming the `field`,
+        `too_many_unpaid`, `not_on_sale`, `price_changed`; 422 `invalid_order` (naming the `field`,
         such as `passengers[1].document`), `key_reused`; 429 `throttled`; 503 `busy`.
+
+        An `exchange` also needs the earlier order's `Order-Token`, or its account's login. It is `paid` at once if it leaves
+        nothing to pay. Its problems: 403 `not_yours`; 409 `wrong_state`, `departed`, `exchange_pending`, `exchange_limit`, `fee_changed`.
       parameters:
         - { name: Idempotency-Key, in: header, required: true, schema: { type: string, format: uuid } }
       requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } } }
@@ -153,6 +156,25 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Order", description: "This key and body have made an order, given with its token." }
         "204": { description: Nothing is wrong with it }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/orders/quote:
+    post:
+      summary: Price an order or an exchange without placing it
+      description: It needs no pass, holds nothing, and prices the first choice that is on sale. Its problems are those of placing, apart from seats.
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } } }
+      responses:
+        "200":
+          description: The prices of the moment
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total]
+                properties:
+                  total: { $ref: "#/components/schemas/Money" }
+                  exchange: { $ref: "#/components/schemas/Exchange" }
+                  refund_fee: { $ref: "#/components/schemas/Money", description: "What refunding the earlier tickets would cost now. It moves to the new ones, all but `exchange.fee`." }
         default: { $ref: "#/components/responses/Problem" }
 
   /api/orders/{order}:
@@ -484,6 +506,19 @@ components:
         classes: { type: array, items: { type: string } }
         document_types: { type: array, items: { type: string }, examples: [[passport, resident_id]] }
         max_party: { type: integer }
+        max_alternatives: { type: integer }
+        max_exchanges: { type: integer, description: How often a ticket may be exchanged. }
+        passenger_types:
+          type: array
+          items:
+            type: object
+            required: [type, discount_percent]
+            properties:
+              type: { type: string, examples: [child, senior] }
+              discount_percent: { type: integer }
+              min_age: { type: integer, description: "In whole years on the day of travel. With this or `max_age`, the type needs `born`." }
+              max_age: { type: integer }
+              accompanied: { type: boolean, description: The order needs a passenger for whom this is not so. }
         payments: { type: string, examples: [sandbox, stripe] }
         messages: { type: array, items: { type: string }, description: "The kinds of contact that this site can reach: email, phone, or none." }
         illustrative_fares: { type: boolean, description: "Some prices are made up by the built-in fleet, and are not the railway's." }
@@ -519,12 +554,16 @@ components:
       properties:
         trains: { type: array, items: { $ref: "#/components/schemas/Train" } }
         next: { type: string, description: "Absent on the last page, and in a transfer." }
+        nearby_days:
+          type: array
+          items: { type: string, format: date }
+          description: Given when a search for direct trains has nothing to sell. The days within three of it that have a place on sale.
 
     Train:
       type: object
       required: [ride, number, from, to, departs, arrives, sale, classes]
       properties:
-        ride: { type: string, description: Opaque. }
+        ride: { type: string, description: "Opaque. Where prices have stepped up it also notes the steps shown, and then differs from a ticket's `ride`." }
         mode: { type: string, examples: [train, bus, tram, metro, ferry, cable_car, other] }
         number: { type: string }
         from: { $ref: "#/components/schemas/Station" }
@@ -542,7 +581,8 @@ components:
               class: { type: string }
               remaining: { type: integer, description: Places that are free for the whole ride. }
               remaining_with_seat_change: { type: integer, description: "Free places on the fullest leg, so never below `remaining`." }
-              price: { $ref: "#/components/schemas/Money" }
+              price: { $ref: "#/components/schemas/Money", description: The full fare at this moment. }
+              type_prices: { type: object, additionalProperties: { $ref: "#/components/schemas/Money" }, description: The fare of each passenger type. }
               letters: { type: string, description: 'What `seat_letter` may ask for, as a layout such as "ABC DF". Absent for standing.' }
               berths: { type: array, items: { type: string }, description: What `berth` may ask for. Absent for seats. }
 
@@ -566,12 +606,12 @@ components:
 
     NewOrder:
       type: object
-      required: [rides, passengers]
+      required: [rides]
       properties:
         rides: { type: array, minItems: 1, maxItems: 2, items: { type: string } }
         passengers:
           type: array
-          minItems: 1
+          description: "One or more, unless this is an `exchange`."
           items:
             type: object
             required: [name, document, class]
@@ -583,9 +623,49 @@ components:
               seat_letter: { type: string, description: Honoured when possible. }
               berth: { type: string, description: "A level from a search's `berths`. Honoured when possible." }
               connection_class: { type: string, description: "The class on the second ride, if it differs." }
+              type: { type: string, description: One of the `passenger_types`. Leave it out for the full fare. }
+              born: { type: string, format: date, description: For a type with an age rule. A resident id gives it by itself. }
         contact: { type: string, description: "An e-mail address or phone number for messages. Without one, an account's order uses the account's." }
         allow_seat_change: { type: boolean }
-        waitlist: { type: boolean, description: "If sold out, wait for freed seats." }
+        waitlist: { type: boolean, description: "If sold out, wait for freed seats, on the alternatives too." }
+        max_total: { $ref: "#/components/schemas/MaxTotal" }
+        alternatives:
+          type: array
+          maxItems: 5
+          description: Other journeys, the best first. The order gets the first that is on sale and has room, starting with its own `rides`.
+          items:
+            type: object
+            required: [rides]
+            properties:
+              rides: { type: array, minItems: 1, maxItems: 2, items: { type: string } }
+              class: { type: string, description: For all the passengers. By default each keeps their own. }
+              connection_class: { type: string }
+              max_total: { $ref: "#/components/schemas/MaxTotal" }
+        exchange:
+          type: object
+          description: Gives up paid tickets once this order is paid. It is for their passengers, and cannot be waitlisted.
+          required: [tickets]
+          properties:
+            tickets: { type: array, minItems: 1, items: { type: string }, description: Ticket ids of one order. }
+            class: { type: string, description: For all the passengers. By default each keeps their own. }
+            connection_class: { type: string }
+            max_fee: { type: integer, description: "The quoted `refund_fee`. A higher one gives `fee_changed`." }
+
+    MaxTotal:
+      type: integer
+      description: |
+        The total that the buyer was shown, in minor units. A higher one gives `price_changed`. Without it, that is the answer
+        when a price has stepped up since the search that gave the ride.
+
+    Exchange:
+      type: object
+      required: [order, credit, fee, to_pay, back]
+      properties:
+        order: { type: string, description: The order whose tickets are given up. }
+        credit: { $ref: "#/components/schemas/Money", description: "Their price, less `fee`." }
+        fee: { $ref: "#/components/schemas/Money", description: Kept only where the new tickets cost less than the fee for refunding the earlier ones. }
+        to_pay: { $ref: "#/components/schemas/Money", description: What the payment page asks for. }
+        back: { $ref: "#/components/schemas/Money", description: "It is among the new order's `refunds`." }
 
     Order:
       type: object
@@ -593,7 +673,7 @@ components:
       properties:
         order: { type: string }
         token: { type: string, description: For `Order-Token`. Given when the order is created or revealed. }
-        state: { type: string, examples: [queued, rejected, waitlisted, held, paid, cancelled, expired, part_refunded, refunded] }
+        state: { type: string, examples: [queued, rejected, waitlisted, held, paid, cancelled, expired, part_refunded, refunded, exchanged] }
         reason:
           type: string
           description: |
@@ -603,6 +683,31 @@ components:
         notified: { type: boolean, description: Messages about it are sent. }
         pay_by: { type: string, format: date-time }
         total: { $ref: "#/components/schemas/Money" }
+        exchange: { $ref: "#/components/schemas/Exchange" }
+        alternative: { type: integer, description: "Which alternative the tickets are for, counted from 1. Absent for the first choice." }
+        alternatives:
+          type: array
+          description: The other journeys that a waitlisted order waits for.
+          items:
+            type: object
+            required: [alternative, total, rides]
+            properties:
+              alternative: { type: integer }
+              total: { $ref: "#/components/schemas/Money" }
+              rides:
+                type: array
+                items:
+                  type: object
+                  required: [class, ride, number, from, to, departs, arrives]
+                  properties:
+                    class: { type: string, description: The first passenger's. }
+                    ride: { type: string }
+                    mode: { type: string }
+                    number: { type: string }
+                    from: { $ref: "#/components/schemas/Station" }
+                    to: { $ref: "#/components/schemas/Station" }
+                    departs: { type: string, format: date-time }
+                    arrives: { type: string, format: date-time }
         refunded: { $ref: "#/components/schemas/Money" }
         refunds:
           type: array
@@ -624,7 +729,17 @@ components:
       required: [id, state, ride, number, from, to, departs, arrives, price, passenger, document, class, seats]
       properties:
         id: { type: string }
-        state: { type: string, examples: [waitlisted, held, paid, cancelled, expired, refunded] }
+        state: { type: string, examples: [waitlisted, held, paid, cancelled, expired, refunded, exchanged] }
+        type: { type: string, description: The passenger's type. Absent for the full fare. }
+        exchangeable: { type: boolean }
+        min_refund_fee: { $ref: "#/components/schemas/Money", description: "The least that a refund costs, taken over in an exchange." }
+        successor:
+          type: object
+          description: "The order that has replaced the ticket or, while the ticket is still `paid`, will once it is paid for."
+          required: [order]
+          properties:
+            order: { type: string }
+            token: { type: string, description: Given when revealed. }
         claim_code: { type: string, description: "Only while paid. With it the passenger adds the ticket to their own account." }
         reason: { type: string, examples: [run_cancelled, connection_lost, revoked], description: Why the railway ended it. }
         change:

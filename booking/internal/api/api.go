@@ -84,6 +84,7 @@ func Routes(config Config) []route.Route {
 		a.route("GET /api/cars/{car}", route.Recent, a.car),
 		a.route("POST /api/orders", route.Current, a.place),
 		a.route("POST /api/orders/check", route.Current, a.checkOnly),
+		a.route("POST /api/orders/quote", route.Current, a.quoteOrder),
 		a.route("GET /api/orders", route.Current, a.myOrders),
 		a.route("GET /api/orders/{order}", route.Current, a.owned(a.show)),
 		a.route("POST /api/orders/{order}/pay", route.WriterRepeatable, a.owned(a.pay)),

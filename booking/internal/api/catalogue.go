@@ -30,7 +30,9 @@ func (a *api) terms(w http.ResponseWriter, _ *http.Request) error {
 		"now": now.Truncate(time.Millisecond), "first_date": today.String(), "last_date": last.String(),
 		"classes": a.Fleet.Classes, "max_party": a.MaxParty, "payments": a.ProviderName,
 		"messages": append([]string{}, a.Outbox.Channels()...), "illustrative_fares": a.illustrative,
-		"document_types": []string{document.Passport, document.ResidentID, document.TravelPermit, document.Other},
+		"document_types":   []string{document.Passport, document.ResidentID, document.TravelPermit, document.Other},
+		"passenger_types":  append([]*fleet.PassengerType{}, a.Fleet.Types...),
+		"max_alternatives": maxAlternatives, "max_exchanges": terms.MaxExchanges,
 	}
 	if a.Guard != nil {
 		answer["room"] = a.Room

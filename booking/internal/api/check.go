@@ -31,22 +31,22 @@ func (a *api) checkOnly(w http.ResponseWriter, r *http.Request) (err error) {
 	if err := a.checkJourney(p, &engine.Request{Order: wanted}, true); err != nil {
 		return err
 	}
-	if err := a.checkOwnOrders(p, wanted.Rides); err != nil {
+	if err := a.checkOwnOrders(p, wanted); err != nil {
 		return err
 	}
 	return httpapi.Answer(w, http.StatusNoContent, nil)
 }
 
 // checkOwnOrders foresees what the engine would refuse because of the account's own orders. A guest has none.
-func (a *api) checkOwnOrders(p *purchase, rides []*order.Ride) error {
-	unpaid, conflicts := 0, false
+func (a *api) checkOwnOrders(p *purchase, wanted *order.Order) error {
+	unpaid, conflicts, rides := 0, false, wanted.AllRides()
 	for _, o := range a.Engine.CurrentOrdersOf(p.holder.Account) {
 		if o.Unpaid() {
 			unpaid++
 		}
 		for _, i := range o.TicketsWhere(o.Live) {
 			document, _ := o.Document(i)
-			excluded := func(ride *order.Ride) bool { return o.Excludes(i, ride) }
+			excluded := func(ride *order.Ride) bool { return o.Excludes(i, ride) && !wanted.Replaces(o, i) }
 			conflicts = conflicts || slices.Contains(p.documents, document) && slices.ContainsFunc(rides, excluded)
 		}
 	}

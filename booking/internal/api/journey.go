@@ -1,80 +1,57 @@
 package api
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"cmp"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/engine"
-	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/problem"
 )
 
-func (a *api) findRides(p *purchase, request *engine.Request) error {
-	for i, id := range p.Rides {
-		ride, ok := a.Timetable.Ride(id)
-		if !ok || a.Fleet.For(ride.Run) == nil {
-			return invalidOrder(fmt.Sprintf("rides[%d]", i), "give a ride from a recent search")
-		}
-		if i > 0 && !a.Timetable.Connects(request.Rides[i-1], ride, a.MinConnection) {
-			const rule = "this must be another train, from where the first ride ends, " +
-				"leaving at least %.0f minutes after it arrives"
-			return invalidOrder(fmt.Sprintf("rides[%d]", i), fmt.Sprintf(rule, a.MinConnection.Minutes()))
-		}
-		request.Rides = append(request.Rides, ride)
-		request.Order.Rides = append(request.Order.Rides, &order.Ride{
-			ID: ride.ID(), Number: ride.Number(),
-			From: order.Call{Station: ride.Origin().ID, Name: ride.Origin().Name, Time: ride.Departs()},
-			To:   order.Call{Station: ride.Destination().ID, Name: ride.Destination().Name, Time: ride.Arrives()},
-		})
+// checkJourney fills in the request's rides and tickets, for each choice that is on sale. One of them must be.
+func (a *api) checkJourney(p *purchase, request *engine.Request, preparing bool) error {
+	if err := a.readExchange(p, request); err != nil {
+		return err
 	}
-	return nil
-}
-
-func (a *api) priceTickets(p *purchase, request *engine.Request) error {
+	if err := a.checkPassengers(p); err != nil {
+		return err
+	}
 	o := request.Order
-	for r, ride := range request.Rides {
-		formation := a.Fleet.For(ride.Run)
-		for i, passenger := range p.Passengers {
-			field, name := "class", passenger.Class
-			if r > 0 && passenger.ConnectionClass != "" {
-				field, name = "connection_class", passenger.ConnectionClass
-			}
-			named := func(class *fleet.Class) bool { return strings.EqualFold(class.Name, name) }
-			at := slices.IndexFunc(formation.Classes, named)
-			if at < 0 {
-				return invalidOrder(passengerField(i, field), "train "+ride.Number()+" has "+classNames(formation))
-			}
-			letter := passenger.SeatLetter
-			if letter != "" && (len(letter) > 1 || letter[0] < 'A' || letter[0] > 'Z') {
-				return invalidOrder(passengerField(i, "seat_letter"), "give one letter, such as A")
-			}
-			if passenger.Berth != "" && !slices.Contains(a.Fleet.Levels, passenger.Berth) {
-				return invalidOrder(passengerField(i, "berth"), "leave this out, or give one of a search's berths")
-			}
-			class := formation.Classes[at]
-			price := class.Price(ride)
-			if o.Currency != "" && o.Currency != price.Currency {
-				return invalidOrder("rides", "these are priced in different currencies, so order them one at a time")
-			}
-			o.Currency = price.Currency
-			o.Tickets = append(o.Tickets, order.Ticket{
-				Ride: r, Passenger: i, Class: class.Name, Letter: letter, Berth: passenger.Berth, Price: price.Amount,
-			})
+	if p.replaced != nil {
+		o.Currency = p.replaced.Currency
+	}
+	var offSale error
+	for rank := range 1 + len(p.Alternatives) {
+		c, err := a.readChoice(p, rank)
+		if err != nil {
+			return err
 		}
+		if o.Currency = cmp.Or(o.Currency, c.currency); o.Currency != c.currency {
+			return invalidOrder(c.field("rides"), "give rides that are priced in "+o.Currency+", like the rest")
+		}
+		if err := a.checkSale(c.rides, preparing); err != nil {
+			offSale = cmp.Or(offSale, err)
+		} else {
+			addChoice(request, &c)
+		}
+	}
+	if o.Rides == nil {
+		return offSale
 	}
 	return nil
 }
 
-func classNames(formation *fleet.Formation) string {
-	var names []string
-	for _, class := range formation.Classes {
-		names = append(names, class.Name)
+func addChoice(request *engine.Request, c *choice) {
+	if o := request.Order; o.Rides == nil {
+		o.Rank, o.Rides, o.Tickets, request.Rides = c.Rank, c.Rides, c.Tickets, c.rides
+	} else {
+		o.Alternatives, request.Rides = append(o.Alternatives, c.Choice), append(request.Rides, c.rides...)
 	}
-	return strings.Join(names, ", ")
+	if c.dearer {
+		request.Dearer = append(request.Dearer, c.Rank)
+	}
 }
 
 // checkSale lets a sale that is yet to open pass if the order is only being prepared.

@@ -19,13 +19,16 @@ const (
 type listing struct {
 	ride    timetable.Ride
 	departs time.Time
+	id      string
 	start   []byte // Of its JSON object.
 	offers  []offer
 }
 
 type offer struct {
 	class *fleet.Class
-	start []byte
+	// start is that of its JSON object, and prices follows it while the price is still the base one.
+	start, prices []byte
+	base          timetable.Money
 }
 
 // searched keeps recent searches, since a sale's visitors ask for the same few. When full it starts again.
@@ -65,6 +68,8 @@ func (s *searched) get(q query, find func() page) page {
 	return found
 }
 
+func (a *api) find(q query) page { return a.searched.get(q, func() page { return a.search(q) }) }
+
 func (a *api) search(q query) page {
 	rides, more := a.Timetable.SearchAfter(q.from, q.to, q.date, q.after, trainsPerPage)
 	found := page{trains: a.list(rides)}
@@ -82,20 +87,21 @@ func (a *api) list(rides []timetable.Ride) []listing {
 		if formation == nil {
 			continue
 		}
-		train := listing{ride: ride, departs: ride.Departs(), offers: make([]offer, len(formation.Classes))}
-		b = ride.AppendID(append(b[:0], `{"ride":"`...))
-		b = a.appendStations(appendText(b, `","number":`, ride.Number()), ride)
+		train := listing{ride: ride, id: ride.ID(), departs: ride.Departs()}
+		b = a.appendStations(appendText(b[:0], `{"number":`, ride.Number()), ride)
 		b = appendTime(appendTime(b, `,"departs":`, train.departs), `,"arrives":`, ride.Arrives())
 		train.start = bytes.Clone(b)
-		for i, class := range formation.Classes {
-			train.offers[i] = offer{class, bytes.Clone(appendOffer(b[:0], ride, formation, class))}
+		for _, class := range formation.Classes {
+			o := offer{class: class, start: bytes.Clone(appendOffer(b[:0], formation, class)), base: class.Price(ride)}
+			o.prices = bytes.Clone(a.appendPrices(b[:0], &o, 0))
+			train.offers = append(train.offers, o)
 		}
 		trains = append(trains, train)
 	}
 	return trains
 }
 
-func appendOffer(b []byte, ride timetable.Ride, formation *fleet.Formation, class *fleet.Class) []byte {
+func appendOffer(b []byte, formation *fleet.Formation, class *fleet.Class) []byte {
 	b = appendText(b, `{"class":`, class.Name)
 	if len(class.Seats) > 0 {
 		car := findCar(formation, class.Seats[0].Car)
@@ -107,6 +113,19 @@ func appendOffer(b []byte, ride timetable.Ride, formation *fleet.Formation, clas
 			b = append(b, ']')
 		}
 	}
-	price := class.Price(ride)
-	return appendMoney(b, `,"price":`, price.Amount, price.Currency)
+	return b
+}
+
+// appendPrices adds the full fare at a step, and that of each passenger type.
+func (a *api) appendPrices(b []byte, o *offer, step int) []byte {
+	b = appendMoney(b, `,"price":`, o.class.Fare(o.base, step, nil).Amount, o.base.Currency)
+	if len(a.Fleet.Types) == 0 {
+		return b
+	}
+	before := `,"type_prices":{`
+	for _, t := range a.Fleet.Types {
+		b = appendMoney(appendText(b, before, t.Name), ":", o.class.Fare(o.base, step, t).Amount, o.base.Currency)
+		before = ","
+	}
+	return append(b, '}')
 }

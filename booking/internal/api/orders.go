@@ -21,25 +21,33 @@ func Token(v *vault.Vault, number order.Number) string {
 // owned lets a request at an order only with its token, or from its account.
 func (a *api) owned(next func(http.ResponseWriter, *http.Request, *order.Order) error) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		number, ok := order.ParseNumber(r.PathValue("order"))
-		if !ok {
-			return order.Unknown
-		}
-		o, err := a.Engine.Order(number)
+		o, err := a.ownOrder(r, r.PathValue("order"))
 		if err != nil {
 			return err
 		}
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Order-Token")), []byte(Token(a.Vault, number))) != 1 {
-			holder, err := a.Accounts.Who(r)
-			if err != nil {
-				return err
-			}
-			if holder.Account == 0 || holder.Account != o.Account {
-				return errNotYours
-			}
-		}
 		return next(w, r, o)
 	}
+}
+
+func (a *api) ownOrder(r *http.Request, text string) (*order.Order, error) {
+	number, ok := order.ParseNumber(text)
+	if !ok {
+		return nil, order.Unknown
+	}
+	o, err := a.Engine.Order(number)
+	if err != nil {
+		return nil, err
+	}
+	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Order-Token")), []byte(Token(a.Vault, number))) != 1 {
+		holder, err := a.Accounts.Who(r)
+		if err != nil {
+			return nil, err
+		}
+		if holder.Account == 0 || holder.Account != o.Account {
+			return nil, errNotYours
+		}
+	}
+	return o, nil
 }
 
 func (a *api) show(w http.ResponseWriter, r *http.Request, o *order.Order) error {

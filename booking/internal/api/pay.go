@@ -43,7 +43,7 @@ func (a *api) openCheckout(r *http.Request, o *order.Order) (payments.Page, erro
 	from := a.Timetable.TranslatedName(first.From.Station, first.From.Name, languages)
 	to := a.Timetable.TranslatedName(last.To.Station, last.To.Name, languages)
 	page, err := a.Provider.Checkout(r.Context(), payments.Checkout{
-		Order: o.Number.String(), Amount: o.Total(), Currency: o.Currency,
+		Order: o.Number.String(), Amount: o.Due(), Currency: o.Currency,
 		Description: fmt.Sprintf("%s %s, %s → %s", day, first.Number, from, to),
 		ReturnURL:   a.site(r) + "/orders/" + o.Number.String(),
 		TimeLeft:    time.UnixMilli(o.Deadline).Sub(a.Now()),

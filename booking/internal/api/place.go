@@ -35,6 +35,7 @@ var (
 // purchase is what is known of a new order as it passes its checks.
 type purchase struct {
 	orderForm
+	sent   *http.Request
 	pass   backend.Pass
 	holder accounts.Holder
 	key    uuid.UUID
@@ -42,6 +43,8 @@ type purchase struct {
 	// documents has a hash for each passenger.
 	documents []order.Hash
 	buyers    []uint64
+	// replaced is the order whose tickets an exchange gives up.
+	replaced *order.Order
 }
 
 // place reads top to bottom as the way of an order: pass, key, checks, engine, answer.
@@ -53,7 +56,7 @@ func (a *api) place(w http.ResponseWriter, r *http.Request) error {
 	request := engine.Request{Waitlist: p.Waitlist, Order: &order.Order{}}
 	var o *order.Order
 	if refusal := a.check(w, p, &request); refusal == nil {
-		a.complete(request.Order, p, r)
+		a.complete(request.Order, p)
 		o, err = a.Engine.Place(r.Context(), request, patience)
 		a.settle(p, o)
 	} else if o, err = a.Engine.Repeat(p.key, p.digest, patience); o == nil && err == nil {
@@ -105,6 +108,7 @@ func (p *purchase) readKey(r *http.Request) (err error) {
 }
 
 func (a *api) readForm(w http.ResponseWriter, r *http.Request, p *purchase) error {
+	p.sent = r
 	if err := readJSON(w, r, "invalid_order", &p.orderForm); err != nil {
 		return err
 	}
@@ -133,16 +137,6 @@ func (a *api) check(w http.ResponseWriter, p *purchase, request *engine.Request)
 	return a.reserve(w, p.buyers)
 }
 
-func (a *api) checkJourney(p *purchase, request *engine.Request, preparing bool) error {
-	if err := a.findRides(p, request); err != nil {
-		return err
-	}
-	if err := a.priceTickets(p, request); err != nil {
-		return err
-	}
-	return a.checkSale(request.Rides, preparing)
-}
-
 // buyers are whom conflicts count against: the account and the session, or with neither, the passengers.
 // Unpaid orders count against the first, and against the session.
 func (a *api) buyers(p *purchase) (buyers []uint64) {
@@ -162,20 +156,21 @@ func (a *api) buyers(p *purchase) (buyers []uint64) {
 	return buyers
 }
 
-func (a *api) complete(o *order.Order, p *purchase, r *http.Request) {
+func (a *api) complete(o *order.Order, p *purchase) {
 	o.Number.Gene = uint32(cmp.Or(uint64(p.holder.Account), p.digest^short(p.key)) % order.Genes)
 	o.Key, o.Digest = p.key, p.digest
 	o.Account, o.Buyer, o.Session = p.holder.Account, p.buyers[0], p.pass.SessionID
 	o.AllowSeatChange = p.AllowSeatChange
 	party := order.Party{Contact: cmp.Or(p.Contact, p.holder.Contact)}
 	if o.Notify = party.Contact != "" && a.Outbox.Reaches(party.Contact); o.Notify {
-		if tags, _, _ := language.ParseAcceptLanguage(r.Header.Get("Accept-Language")); len(tags) > 0 {
+		if tags, _, _ := language.ParseAcceptLanguage(p.sent.Header.Get("Accept-Language")); len(tags) > 0 {
 			party.Language = tags[0].String()
 		}
 	}
 	for _, passenger := range p.Passengers {
 		party.Passengers = append(party.Passengers, order.Passenger{
 			Name: passenger.Name, DocumentType: passenger.DocumentType, Document: passenger.Document,
+			Born: passenger.neededBirth(),
 		})
 	}
 	o.Personal = &order.Personal{Documents: p.documents, Sealed: party.Seal(a.Vault.Seal)}

@@ -29,10 +29,13 @@ func (a *api) trains(w http.ResponseWriter, r *http.Request) error {
 			return invalidQuery("after", "give the next of the page before")
 		}
 	}
-	found := a.searched.get(q, func() page { return a.search(q) })
+	found := a.find(q)
 	return writeAppended(w, http.StatusOK, func(b []byte) ([]byte, error) {
 		if b = a.appendTrains(b, found.trains); found.next != "" {
 			b = appendText(b, `,"next":`, found.next)
+		}
+		if a.soldOut(q, found) {
+			b = a.appendNearbyDays(b, q)
 		}
 		return append(b, '}'), nil
 	})
@@ -70,10 +73,10 @@ func (a *api) journey(query url.Values) (from, to *timetable.Station, date timet
 	return from, to, date, nil
 }
 
-// appendTrains adds what changes to each listing: the state of its sale, and its seat counts.
+// appendTrains adds what changes to each listing: the state of its sale, its seat counts, and prices that follow them.
 // It leaves the object open.
 func (a *api) appendTrains(b []byte, trains []listing) []byte {
-	now := a.Now()
+	now, steps := a.Now(), make([]byte, 0, 16)
 	b = append(b, `{"trains":[`...)
 	for i := range trains {
 		train := &trains[i]
@@ -81,13 +84,22 @@ func (a *api) appendTrains(b []byte, trains []listing) []byte {
 		if b = appendText(append(separate(b), train.start...), `,"sale":`, sale); sale == saleNotYet {
 			b = appendTime(b, `,"opens_at":`, opens)
 		}
-		b = append(b, `,"classes":[`...)
-		for _, offer := range train.offers {
+		b, steps = append(b, `,"classes":[`...), steps[:0]
+		for j := range train.offers {
+			offer := &train.offers[j]
 			whole, withChange := a.Engine.Remaining(train.ride, offer.class)
-			b = appendInt(append(separate(b), offer.start...), `,"remaining":`, whole)
+			step := offer.class.Step(withChange)
+			b, steps = append(separate(b), offer.start...), append(steps, '0'+byte(step))
+			if step == 0 {
+				b = append(b, offer.prices...)
+			} else {
+				b = a.appendPrices(b, offer, step)
+			}
+			b = appendInt(b, `,"remaining":`, whole)
 			b = append(appendInt(b, `,"remaining_with_seat_change":`, withChange), '}')
 		}
-		b = append(b, "]}"...)
+		b = append(append(b, `],"ride":"`...), train.id...)
+		b = append(appendSteps(b, steps), `"}`...)
 	}
 	return append(b, ']')
 }

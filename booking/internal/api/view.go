@@ -52,6 +52,10 @@ func (a *api) appendOrder(b []byte, o *order.Order, shown showing) ([]byte, erro
 		b = appendTime(b, `,"pay_by":`, time.UnixMilli(o.Deadline).UTC())
 	}
 	b = appendMoney(b, `,"total":`, o.Total(), o.Currency)
+	if o.Exchange != nil {
+		b = appendExchange(b, o)
+	}
+	b = a.appendChoices(b, o)
 	if len(o.Refunds) > 0 {
 		b = appendRefunds(b, o)
 	}
@@ -60,6 +64,27 @@ func (a *api) appendOrder(b []byte, o *order.Order, shown showing) ([]byte, erro
 		b = a.appendTicket(separate(b), o, i, party, shown)
 	}
 	return append(b, "]}"...), nil
+}
+
+// appendChoices says which choice the tickets are for, and which others the order still waits for.
+func (a *api) appendChoices(b []byte, o *order.Order) []byte {
+	if o.Rank > 0 {
+		b = appendInt(b, `,"alternative":`, o.Rank)
+	}
+	if o.Alternatives == nil {
+		return b
+	}
+	b = append(b, `,"alternatives":[`...)
+	for _, other := range o.Choices()[1:] {
+		b = appendInt(separate(b), `{"alternative":`, other.Rank)
+		b = append(appendMoney(b, `,"total":`, other.Total(), o.Currency), `,"rides":[`...)
+		for i, ride := range other.Rides {
+			first := &other.Tickets[i*len(other.Tickets)/len(other.Rides)]
+			b = append(a.appendRide(appendText(separate(b), `{"class":`, first.Class), ride), '}')
+		}
+		b = append(b, "]}"...)
+	}
+	return append(b, ']')
 }
 
 func reasonOf(o *order.Order) order.Refusal {
@@ -89,6 +114,7 @@ func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party, s
 		b = appendText(b, `,"claim_code":`, a.claimCode(o.Number, i))
 		b = appendIfTrue(b, `,"free_refund":`, o.Disrupted())
 	}
+	b = appendIfAny(a.appendTicketExchange(b, o, i, shown), `,"type":`, ticket.Type)
 	b = appendMoney(a.appendRide(b, o.RideOf(i)), `,"price":`, ticket.Price, o.Currency)
 	passenger := party.Passengers[ticket.Passenger]
 	if shown < showNames {

@@ -25,8 +25,13 @@ type Fleet struct {
 	Classes []string
 	// Levels lists the berth levels of every class, sorted.
 	Levels []string
+	// Types are the passengers who do not pay the full fare, sorted by name.
+	Types []*PassengerType
+	// Digest is a SHA-256 of the text of the file and of its fare tables.
+	Digest [32]byte
 
 	formations []*Formation
+	tables     []*fareTable
 	builtin    bool
 	byLabel    sync.Map // timetable.Label to *Formation, so that a search matches no patterns
 }
@@ -59,6 +64,7 @@ type Class struct {
 	Seats []Seat
 
 	tariff   tariff
+	fares    *fareTable // nil if its trains have none
 	currency string
 }
 
@@ -123,6 +129,9 @@ func (f *Fleet) Warnings(t *timetable.Timetable) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s go by %s, but get the seats of a train; "+
 			"in a fleet file, start with a [[trains]] that has modes = [%[2]q]", someOf(soldAsTrains[mode]), mode))
 	}
+	for _, table := range f.tables {
+		warnings = append(warnings, table.warnings(t)...)
+	}
 	if f.Illustrative(t) && !t.Builtin {
 		warnings = append(warnings, "the feed lacks fares, so prices are illustrative, and in "+f.Currency+
 			"; give --fleet a file with your own currency and prices")
@@ -148,23 +157,4 @@ func (f *Formation) Class(name string) *Class {
 func (f *Formation) Find(car int, label string) (class, seat int, ok bool) {
 	at, ok := f.places[placeName{car, label}]
 	return at.class, at.seat, ok
-}
-
-// Price is one passenger's price: from the feed's fare, which may be in another currency, or else by distance.
-func (c *Class) Price(ride timetable.Ride) timetable.Money {
-	if fare, ok := ride.Fare(); ok {
-		fare.Amount = (fare.Amount*c.tariff.farePercent + 50) / 100
-		return fare
-	}
-	kilometres := max((ride.Metres()+500)/1000, 1)
-	amount := rounded(kilometres*c.tariff.perKM, c.tariff.roundTo)
-	return timetable.Money{Amount: max(amount, c.tariff.minimum), Currency: c.currency}
-}
-
-// rounded is the nearest multiple of step, but never makes a ride free.
-func rounded(amount, step int64) int64 {
-	if amount == 0 {
-		return 0
-	}
-	return max((amount+step/2)/step, 1) * step
 }

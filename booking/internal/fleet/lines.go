@@ -27,10 +27,22 @@ var expected = map[string]string{
 	"count":        "a whole number",
 	"rows":         "a whole number",
 	"layout":       `letters in quotes, such as "ABC DF"`,
+
+	"fares":            `a file's name in quotes, such as "fares.csv"`,
+	"steps":            "a list such as [{ sold = 50, percent = 120 }]",
+	"sold":             "a whole number, without a % sign",
+	"percent":          "a whole number, without a % sign",
+	"passengers":       "written [passengers.NAME]",
+	"discount_percent": "a whole number, without a % sign",
+	"min_age":          "a whole number of years",
+	"max_age":          "a whole number of years",
+	"accompanied":      "true or false",
 }
 
-const knownKeys = "currency and round_to go at the top; a class has per_km, minimum, fare_percent and levels; " +
-	"a train has numbers, modes, cars and standing; a car has class, number, count, rows and layout"
+const knownKeys = "currency, round_to and fares go at the top; " +
+	"a class has per_km, minimum, fare_percent, levels and steps; a step has sold and percent; " +
+	"a passenger type has discount_percent, min_age, max_age and accompanied; " +
+	"a train has numbers, modes, cars, standing and fares; a car has class, number, count, rows and layout"
 
 // explain gives a decoder's error its line and a remedy.
 func explain(err error) error {

@@ -2,11 +2,14 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,13 +37,17 @@ type fleetFile struct {
 	RoundTo  *int64                `toml:"round_to"`
 	Classes  map[string]classEntry `toml:"classes"`
 	Trains   []trainEntry          `toml:"trains"`
+
+	Passengers map[string]PassengerType `toml:"passengers"`
+	Fares      string                   `toml:"fares"`
 }
 
 type classEntry struct {
-	PerKM       *int64   `toml:"per_km"`
-	Minimum     int64    `toml:"minimum"`
-	FarePercent *int64   `toml:"fare_percent"`
-	Levels      []string `toml:"levels"`
+	PerKM       *int64      `toml:"per_km"`
+	Minimum     int64       `toml:"minimum"`
+	FarePercent *int64      `toml:"fare_percent"`
+	Levels      []string    `toml:"levels"`
+	Steps       []stepEntry `toml:"steps"`
 }
 
 type trainEntry struct {
@@ -48,6 +55,7 @@ type trainEntry struct {
 	Modes    []string   `toml:"modes"`
 	Cars     []carEntry `toml:"cars"`
 	Standing int        `toml:"standing"`
+	Fares    string     `toml:"fares"`
 }
 
 type carEntry struct {
@@ -60,9 +68,11 @@ type carEntry struct {
 
 // tariff is what the file says of a class.
 type tariff struct {
+	name                        string
 	perKM, minimum, farePercent int64
 	roundTo                     int64
 	levels                      []string
+	steps                       []stepEntry
 }
 
 // fault is a wrong value, with the path of its key, such as "trains.0.cars.1.rows".
@@ -72,7 +82,8 @@ func faultf(path, format string, args ...any) *fault {
 	return &fault{path, fmt.Sprintf(format, args...)}
 }
 
-// Load reads a fleet file. With no name it gives the built-in fleet, unrounded, which has a formation for any train.
+// Load reads a fleet file and its fare tables. With no name it gives the built-in fleet, unrounded, which has a
+// formation for any train.
 func Load(name string) (*Fleet, error) {
 	if name == "" {
 		return readBuiltin("")
@@ -82,16 +93,23 @@ func Load(name string) (*Fleet, error) {
 		return nil, fmt.Errorf("fleet %s: %w", name, errors.Unwrap(err))
 	}
 	defer file.Close()
-	f, err := Read(file)
+	f, err := readIn(filepath.Dir(name), file)
 	if err != nil {
 		return nil, fmt.Errorf("fleet %s: %w", name, err)
 	}
 	return f, nil
 }
 
-// Read reads the text of a fleet file.
-func Read(r io.Reader) (*Fleet, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+// Read reads the text of a fleet file that names no fare table.
+func Read(r io.Reader) (*Fleet, error) { return readIn("", r) }
+
+// readText returns at most one byte more than limit.
+func readText(r io.Reader, limit int64) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
+}
+
+func readIn(folder string, r io.Reader) (*Fleet, error) {
+	text, err := readText(r, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -104,14 +122,17 @@ func Read(r io.Reader) (*Fleet, error) {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
 		return nil, explain(err)
 	}
-	f, wrong := file.build()
+	digest := sha256.New()
+	digest.Write(text)
+	f, wrong := file.build(&fareFiles{folder: folder, digest: digest})
 	if wrong != nil {
 		return nil, fmt.Errorf("line %d: %s", lineOf(text, wrong.path), wrong.cause)
 	}
+	f.Digest = [32]byte(digest.Sum(nil))
 	return f, nil
 }
 
-func (file *fleetFile) build() (*Fleet, *fault) {
+func (file *fleetFile) build(fares *fareFiles) (*Fleet, *fault) {
 	currency, ok := money.Currency(file.Currency)
 	if !ok {
 		return nil, faultf("currency", `currency is %.40q; it must be an ISO 4217 code such as "CNY"`, file.Currency)
@@ -129,13 +150,22 @@ func (file *fleetFile) build() (*Fleet, *fault) {
 		if _, twice := tariffs[cleanName(name)]; twice {
 			return nil, faultf("classes."+name, "the class %q is defined twice", cleanName(name))
 		}
-		t.roundTo = roundTo
+		t.name, t.roundTo = cleanName(name), roundTo
 		tariffs[cleanName(name)] = t
 	}
 	if len(file.Trains) == 0 {
 		return nil, faultf("trains", "there is no [[trains]], so nothing is on sale")
 	}
-	f := &Fleet{Currency: currency}
+	types, wrong := buildTypes(file.Passengers)
+	if wrong != nil {
+		return nil, wrong
+	}
+	fares.tariffs, fares.currency = tariffs, currency
+	commonTable, wrong := fares.table("fares", file.Fares)
+	if wrong != nil {
+		return nil, wrong
+	}
+	f := &Fleet{Currency: currency, Types: types}
 	seats := 0
 	for i, entry := range file.Trains {
 		path := fmt.Sprint("trains.", i)
@@ -150,8 +180,13 @@ func (file *fleetFile) build() (*Fleet, *fault) {
 		if seats += len(formation.places); seats > maxFleetSeats {
 			return nil, faultf(path, "the limit is %d seats in all formations together", maxFleetSeats)
 		}
-		f.formations = append(f.formations, formation)
+		table, wrong := fares.table(path+".fares", entry.Fares)
+		if wrong != nil {
+			return nil, wrong
+		}
+		f.formations, f.tables = append(f.formations, formation), fares.tables
 		for _, class := range formation.Classes {
+			class.fares = cmp.Or(table, commonTable)
 			f.Classes, f.Levels = append(f.Classes, class.Name), append(f.Levels, class.tariff.levels...)
 		}
 	}
@@ -186,7 +221,8 @@ func (entry classEntry) build(name string) (tariff, *fault) {
 		}
 		t.levels = append(t.levels, level)
 	}
-	return t, nil
+	t.steps = entry.Steps
+	return t, checkSteps(path+".steps", entry.Steps)
 }
 
 func valueOr[T any](given *T, otherwise T) T {

@@ -34,7 +34,7 @@ func (s *Station) covers(other *Station) bool { return s == other || slices.Cont
 // joinTwins makes one listed station of neighbours that have one name. Each of their ids finds the trains of all.
 func (f *feed) joinTwins() {
 	unlisted := map[*Station]bool{}
-	for _, twins := range neighbours(f.stations, maxTwinMetres, func(s *Station) string { return fold(s.Name) }) {
+	for _, twins := range neighbours(f.stations, maxTwinMetres, func(s *Station) string { return Fold(s.Name) }) {
 		listed := twins[0]
 		for _, twin := range twins[1:] {
 			unlisted[twin] = true
@@ -58,10 +58,10 @@ func (f *feed) findCities() {
 	for _, stations := range neighbours(railway, maxCityMetres, func(s *Station) string { return placeOf(s.Name) }) {
 		city := &Station{ID: cityPrefix + stations[0].ID, City: true, Zone: stations[0].Zone}
 		city.Name = sharedStart(stations, func(s *Station) string { return s.Name })
-		city.spelling, city.Names = []string{fold(city.Name)}, map[string]string{}
+		city.spelling, city.Names = []string{Fold(city.Name)}, map[string]string{}
 		for language := range stations[0].Names {
 			if name := sharedStart(stations, func(s *Station) string { return s.Names[language] }); name != "" {
-				city.Names[language], city.spelling = name, append(city.spelling, fold(name))
+				city.Names[language], city.spelling = name, append(city.spelling, Fold(name))
 			}
 		}
 		for _, station := range stations {
@@ -112,7 +112,7 @@ type word struct {
 func wordsOf(name string) (words []word) {
 	start := 0
 	endWord := func(end int) {
-		if text := fold(name[start:end]); text != "" {
+		if text := Fold(name[start:end]); text != "" {
 			words = append(words, word{text, end})
 		}
 		start = end

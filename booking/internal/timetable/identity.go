@@ -139,6 +139,9 @@ func (id *identity) likeness(wanted *identity) int {
 	return score
 }
 
+// NoteMark is in no ride's id, so that an API can append it and a note of its own.
+const NoteMark = "~"
+
 // ID names the ride for clients and ledgers. It needs no escaping in a URL or in JSON.
 func (r Ride) ID() string { return string(r.AppendID(make([]byte, 0, 96))) }
 
@@ -168,7 +171,9 @@ func (p *pattern) serves(from, to int) bool { return p.calls[from].board && p.ca
 
 // Locate finds a ride that was sold, perhaps under an earlier version of the feed. If the run no longer calls at one of
 // its ends, exact is false and the ride reaches to that end of the run, so that it covers every leg that was sold.
+// It passes over a note that follows NoteMark.
 func (t *Timetable) Locate(id string) (ride Ride, exact, found bool) {
+	id, _, _ = strings.Cut(id, NoteMark)
 	key, stops, _ := strings.Cut(id, ".")
 	fromName, toName, _ := strings.Cut(stops, ".")
 	run, found := t.Run(key)

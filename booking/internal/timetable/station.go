@@ -42,11 +42,23 @@ func (t *Timetable) Station(id string) (*Station, bool) {
 	return station, ok
 }
 
+// Stations lists every station, and no city. The caller must not change it.
+func (t *Timetable) Stations() []*Station { return t.stations }
+
+// Spellings lists the Fold of all that the station may be called: its id, its twins' ids, and its names and codes.
+func (s *Station) Spellings() []string {
+	spellings := []string{Fold(s.ID)}
+	for _, twin := range s.group {
+		spellings = append(spellings, Fold(twin.ID))
+	}
+	return append(spellings, s.spelling...)
+}
+
 // FindStations returns up to limit stations whose name, translation or code holds every word of the query, whatever the
 // case, accents and punctuation. Whole names come first, then beginnings of names, then of words; cities and then
 // busier stations lead among equals. An empty query matches all stations, and no city.
 func (t *Timetable) FindStations(query string, limit int) []*Station {
-	folded := fold(query)
+	folded := Fold(query)
 	if folded == "" && strings.TrimSpace(query) != "" {
 		return []*Station{}
 	}
@@ -100,7 +112,8 @@ func matchRank(spelling, query string, words []string) int {
 // plainLetters covers the letters that Unicode does not decompose, and apostrophes, which people leave out.
 var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe", "'", "", "’", "")
 
-func fold(text string) string {
+// Fold drops the case, accents and punctuation of a station's name.
+func Fold(text string) string {
 	text = plainLetters.Replace(cases.Fold().String(norm.NFKD.String(text)))
 	text = strings.Map(func(r rune) rune {
 		switch {

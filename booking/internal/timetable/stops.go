@@ -62,8 +62,8 @@ func (f *feed) readStop(r *row) *stop {
 		ID: id, Name: cmp.Or(r.text("stop_name"), id), Names: map[string]string{},
 		Zone: f.zone(r, "stop_timezone"), digest: digest(id),
 	}
-	s.own.spelling = []string{fold(s.own.Name)}
-	if code := fold(r.text("stop_code")); code != "" {
+	s.own.spelling = []string{Fold(s.own.Name)}
+	if code := Fold(r.text("stop_code")); code != "" {
 		s.own.spelling = append(s.own.spelling, code)
 	}
 	var hasLatitude, hasLongitude bool

@@ -27,7 +27,7 @@ func (f *feed) readTranslations() error {
 			if byID != nil || s.own.Names[tag] == "" { // A translation by id outranks one by value.
 				s.own.Names[tag] = name
 			}
-			s.own.spelling = append(s.own.spelling, fold(name))
+			s.own.spelling = append(s.own.spelling, Fold(name))
 		}
 	}})
 	for _, s := range f.stops {
