@@ -68,6 +68,7 @@ func TestBookingPages(t *testing.T) {
 		"ConnectionThatCannotBeMadeIsExplained":     connectionBreaks,
 		"WaitlistAndChargesAreToldTruly":            waitlistEndsAndPaymentIsLate,
 		"CitiesBusesLongListsAndOtherCurrencies":    regionalFeed,
+		"StaffWorkAtTheDesk":                        staffWorkAtTheDesk,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

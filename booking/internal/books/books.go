@@ -118,7 +118,8 @@ func (b *books) showTotals(w http.ResponseWriter, r *http.Request, d day) error 
 // listMovements reads the whole day before it answers, so that a fault cannot pass for a short day.
 func (b *books) listMovements(w http.ResponseWriter, r *http.Request, d day) error {
 	table := [][]string{columns}
-	if err := b.eachLine(r.Context(), d.date, d.last, func(l line) { table = append(table, l.cells(b.Zone)) }); err != nil {
+	addRow := func(l line) { table = append(table, l.cells(b.Zone)) }
+	if err := b.eachLine(r.Context(), d.date, d.last, addRow); err != nil {
 		return err
 	}
 	name := "books-" + d.date.String()

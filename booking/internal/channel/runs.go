@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/money"
+	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/staff"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/httpapi"
@@ -108,7 +110,9 @@ func (a *routes) setQuota(w http.ResponseWriter, r *http.Request) error {
 		detail += ", until " + quota.Returns(run).Format("2006-01-02 15:04")
 	}
 	staff.Describe(r, run.Key(), detail)
-	if err := a.Engine.SetQuota(r.Context(), run, quota, *form.Places); err != nil {
+	if err := a.Engine.SetQuota(r.Context(), run, quota, *form.Places); errors.Is(err, order.SoldOut) {
+		return conflict("sold_out", "Nothing was changed: too few seats of this class are on sale for the whole run.")
+	} else if err != nil {
 		return err
 	}
 	return httpapi.Answer(w, http.StatusNoContent, nil)
@@ -136,7 +140,8 @@ func (a *routes) checkQuota(run timetable.Run, form quotaForm) (quota ledger.Quo
 		return quota, invalid("returns_before", "must be a time before departure, such as 2h or 90m")
 	}
 	if !a.Now().Before(quota.Returns(run)) {
-		return quota, invalid("returns_before", "has passed: the run leaves at "+run.Whole().Departs().Format(time.RFC3339))
+		leaves := run.Whole().Departs().Format(time.RFC3339)
+		return quota, invalid("returns_before", "has passed: the run leaves at "+leaves)
 	}
 	return quota, nil
 }

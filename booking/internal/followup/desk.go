@@ -26,7 +26,8 @@ func (w *Worker) Resend(ctx context.Context, o *order.Order, tickets []int, cont
 	if party.Contact = cmp.Or(contact, party.Contact); !w.config.Outbox.Reaches(party.Contact) {
 		return ErrUnreachable
 	}
-	message := w.message(engine.Notice{Notice: order.Notice{Kind: order.Confirmation, Tickets: tickets}, Order: o}, party)
+	notice := order.Notice{Kind: order.Confirmation, Tickets: tickets}
+	message := w.message(engine.Notice{Notice: notice, Order: o}, party)
 	message.ID = fmt.Sprintf("%s-%s-again-%s", message.Kind, o.Number, rand.Text())
 	if contact != "" {
 		message.Account = 0 // Or it would go to the account's own address.

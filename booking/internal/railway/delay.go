@@ -33,7 +33,7 @@ func (a *routes) announceDelay(w http.ResponseWriter, r *http.Request, run *sold
 	note := strings.Join(strings.FieldsFunc(body.Note, isGap), " ")
 	switch {
 	case body.Minutes == nil || *body.Minutes < 0 || *body.Minutes > maxDelayMinutes:
-		return invalid("minutes", fmt.Sprintf("Give from 0, for a train that is on time again, to %d.", maxDelayMinutes))
+		return invalid("minutes", fmt.Sprintf("Give from 0, which is on time, to %d.", maxDelayMinutes))
 	case utf8.RuneCountInString(note) > maxNoteRunes:
 		return invalid("note", fmt.Sprintf("Give at most %d characters.", maxNoteRunes))
 	case !run.inTimetable() || run.status.Cancelled:

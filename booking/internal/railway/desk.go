@@ -42,7 +42,8 @@ func (a *routes) resend(w http.ResponseWriter, r *http.Request, o *order.Order) 
 		detail = "to another contact"
 	}
 	staff.Describe(r, o.Number.String(), detail)
-	tickets := o.TicketsWhere(func(i int) bool { return o.TicketState(i) == order.Paid && o.Tickets[i].Change.Usable() })
+	usable := func(i int) bool { return o.TicketState(i) == order.Paid && o.Tickets[i].Change.Usable() }
+	tickets := o.TicketsWhere(usable)
 	if tickets == nil {
 		return conflict("wrong_state", "The order has no paid ticket that can be used.")
 	}
@@ -136,7 +137,7 @@ func (a *routes) moveSeat(w http.ResponseWriter, r *http.Request, t engine.Ticke
 	o, err := a.Engine.MoveSeat(r.Context(), t.Order.Number, t.Index, to)
 	switch {
 	case errors.Is(err, engine.ErrSeatTaken):
-		return conflict("seat_taken", "This is not a seat of the class "+ticket.Class+" that is on sale for the whole ride.")
+		return conflict("seat_taken", "This is no seat of the ticket's class that is on sale for the whole ride.")
 	case errors.Is(err, order.WrongState):
 		return conflict("wrong_state", "Only a paid ticket can move, on a ride that runs and is not over.")
 	case err != nil:

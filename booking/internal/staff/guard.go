@@ -58,7 +58,8 @@ func (s *Staff) identify(ctx context.Context, token string) (who operator, err e
 	switch {
 	case role.IsToken(token, loginToken):
 		const query = `SELECT opened_with FROM operator_logins WHERE token = $1 AND expires > $2`
-		if err := s.config.DB.Read.QueryRowContext(ctx, query, hash, s.config.Now().UnixMilli()).Scan(&hash); err != nil {
+		login := s.config.DB.Read.QueryRowContext(ctx, query, hash, s.config.Now().UnixMilli())
+		if err := login.Scan(&hash); err != nil {
 			return who, err
 		}
 		if bytes.Equal(hash, role.Hash(s.config.AdminToken)) {

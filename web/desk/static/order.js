@@ -4,7 +4,18 @@ import { confirmed, onSubmit, values } from "../../console/static/actions.js";
 import { find, setOptions, showTable, write } from "../../console/static/dom.js";
 import { label } from "../../console/static/format.js";
 import { call, may } from "./api.js";
-import { atStation, button, buttons, link, price, readActions, refundCells, showActions, showFacts, stack } from "./parts.js";
+import {
+  atStation,
+  button,
+  buttons,
+  link,
+  price,
+  readActions,
+  refundCells,
+  showActions,
+  showFacts,
+  stack,
+} from "./parts.js";
 
 /** @typedef {import("./api.js").Ticket} Ticket */
 

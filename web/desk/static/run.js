@@ -132,7 +132,12 @@ export async function read(key) {
       Tickets: `${sum(run, "paid")} paid, ${sum(run, "waitlisted")} waitlisted`,
     });
     showLoad(legs);
-    showTable("#cars", { name: "Cars", empty: "It has none.", headings: ["Car", "State", ""], rows: run.cars.map(carRow) });
+    showTable("#cars", {
+      name: "Cars",
+      empty: "It has none.",
+      headings: ["Car", "State", ""],
+      rows: run.cars.map(carRow),
+    });
     showTable("#quotas", {
       name: "Quotas",
       empty: "There are none.",
