@@ -39,7 +39,7 @@ function reveal(name) {
 
 async function readView() {
   const { name: who, role } = await whoAmI();
-  write("#who", `${who} · ${role}`);
+  write("#who", who === role ? who : `${who} · ${role}`);
   for (const part of document.querySelectorAll("[data-role]")) {
     part.toggleAttribute("hidden", !may(part.getAttribute("data-role") ?? ""));
   }

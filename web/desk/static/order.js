@@ -91,12 +91,13 @@ onSubmit(resend, async () => {
 /** @param {Ticket} ticket */
 function ticketRow(ticket) {
   const paid = ticket.state === "paid";
+  const seats = paid || ticket.state === "held" ? ticket.seats : [];
   const name = `ticket ${ticket.id.split("-")[1]}`;
   const state = ticket.exchanged_for ? link("order", ticket.exchanged_for, "Exchanged") : label(ticket.state);
   return [
     stack(ticket.passenger || "No name", ticket.document, name),
     stack(link("run", ticket.run, ticket.number), `${ticket.from.name} → ${ticket.to.name}`, atStation(ticket.departs)),
-    stack(ticket.seats.map(seatName).join(", then ") || "None", label(ticket.class)),
+    stack(seats.map(seatName).join(", then ") || "None", label(ticket.class)),
     stack(price(ticket.price), label(ticket.type ?? "")),
     stack(state, label(ticket.change ?? "")),
     buttons(

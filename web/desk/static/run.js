@@ -4,7 +4,7 @@ import { confirmed, onClick, onSubmit, values } from "../../console/static/actio
 import { element, find, setOptions, showTable, write } from "../../console/static/dom.js";
 import { label } from "../../console/static/format.js";
 import { call, download, may } from "./api.js";
-import { atStation, button, buttons, link, readActions, showActions, showFacts, stack } from "./parts.js";
+import { atStation, button, buttons, link, prose, readActions, showActions, showFacts, stack } from "./parts.js";
 import { standing, sum } from "./runs.js";
 
 /**
@@ -42,7 +42,7 @@ function showLoad(legs) {
     headings: ["Leg", ...(legs[0]?.classes ?? []).map((load) => label(load.class))],
     rows: legs.map(({ from, to, departs, classes }) => {
       const leg = `${from.name} → ${to.name}`;
-      return [stack(leg, atStation(departs)), ...classes.map((load) => loadCell(load, leg))];
+      return [stack(prose(leg), atStation(departs)), ...classes.map((load) => loadCell(load, leg))];
     }),
   });
 }
