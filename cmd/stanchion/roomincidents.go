@@ -58,12 +58,16 @@ func (*staffList) Run(ctx context.Context, api *operatorAPI) error {
 }
 
 type staffAdd struct {
-	Label string        `arg:"" help:"Who it is for."`
-	For   time.Duration `help:"How long it works." default:"8h"`
+	Label      string        `arg:"" help:"Who it is for."`
+	For        time.Duration `help:"How long it works." default:"8h"`
+	LandsOn    *string       `help:"The page that it opens. Default: /." placeholder:"PATH"`
+	OneBrowser *bool         `help:"Only the first browser to open it can use it."`
 }
 
 func (c *staffAdd) Run(ctx context.Context, api *operatorAPI) error {
 	link := map[string]any{"label": c.Label, "expires_at": time.Now().Add(c.For)}
+	given(link, "lands_on", c.LandsOn)
+	given(link, "one_browser", c.OneBrowser)
 	return api.show(ctx, http.MethodPost, api.path("staff-links"), link)
 }
 

@@ -491,6 +491,7 @@ components:
         hosts: { type: [array, "null"], items: { type: string }, description: "None is every host." }
         paths: { type: [array, "null"], items: { type: string }, description: "None is every path." }
         origin: { type: [string, "null"], description: "Empty if the room only answers forward-auth." }
+        origin_check: { type: [string, "null"], description: "The path that is asked to learn whether the origin is down." }
         origin_name: { type: [string, "null"] }
         origin_ca: { type: string, readOnly: true, description: "It names a file, so only the config file sets it." }
         join_limit: { type: [integer, "null"] }
@@ -697,6 +698,8 @@ components:
       properties:
         label: { type: string, description: "Who it is for." }
         expires_at: { type: string, format: date-time, description: "The default is in 8 hours; at most 30 days ahead." }
+        lands_on: { type: string, description: "The path that it opens. The default is /." }
+        one_browser: { type: boolean, description: "Only the first browser to open it can use it. That one must keep cookies." }
     StaffLinks:
       type: object
       required: [links]
@@ -704,11 +707,14 @@ components:
         links: { type: array, items: { $ref: "#/components/schemas/StaffLink" } }
     StaffLink:
       type: object
-      required: [id, label, expires_at, path]
+      required: [id, label, expires_at, lands_on, one_browser, used, path]
       properties:
         id: { type: string }
         label: { type: string }
         expires_at: { type: string, format: date-time }
+        lands_on: { type: string }
+        one_browser: { type: boolean }
+        used: { type: boolean, description: "Its one browser has opened it." }
         path: { type: string, description: "To open on the room's public address." }
     Keys:
       type: object

@@ -84,7 +84,10 @@ func staff(r *request, v *admit.Visitor) {
 	}
 	err := v.FindSession(admit.Visiting)
 	if token, _ := r.Query("token"); err == nil && v.Session.Staff == "" {
-		v.Session, err = v.Room.Staff.Open(token)
+		v.Session, err = openStaffLink(r, v.Room, token)
+	}
+	if nameBrowser(r, v.Room, err) {
+		return
 	}
 	if err != nil && r.WantsPage() && problemOf(err) != errUnavailable {
 		r.ctx.SetStatusCode(problemOf(err).Status)

@@ -58,7 +58,7 @@ func TestStaffLinksWorkInAnyModeUntilRevokedOrExpired(t *testing.T) {
 	add := func(body string) (id, token string) {
 		link := decode[staff.Link](t, a.admin(http.StatusCreated, http.MethodPost, mainRoom+"/staff-links", body))
 		token = strings.TrimPrefix(link.Path, "/_stanchion/rooms/main/staff?token=")
-		_, err := b.room.Staff.Open(token)
+		_, err := b.room.Staff.Open(token, "")
 		must(t, err)
 		return link.ID.String(), token
 	}
@@ -76,10 +76,39 @@ func TestStaffLinksWorkInAnyModeUntilRevokedOrExpired(t *testing.T) {
 		t.Errorf("the session of an expired link is %q", why)
 	}
 	for _, token := range []string{revoked, expired, "", id} {
-		_, err := b.room.Staff.Open(token)
+		_, err := b.room.Staff.Open(token, "")
 		expect(t, err, "bad_staff_link")
 	}
 	expect(t, b.get(mainRoom+"/staff-links"), `"links":[]`)
 	tooLong := `{"label":"x","expires_at":"` + a.in(31*24*time.Hour) + `"}`
 	a.admin(http.StatusUnprocessableEntity, http.MethodPost, mainRoom+"/staff-links", tooLong)
+}
+
+func TestAStaffLinkIsBoundToOneBrowserOnEveryGateway(t *testing.T) {
+	a := newGateway(t)
+	b := a.another()
+	const links = mainRoom + "/staff-links"
+	const plan = `{"label":"x","one_browser":true}`
+	link := decode[staff.Link](t, a.admin(http.StatusCreated, http.MethodPost, links, plan))
+	_, token, _ := strings.Cut(link.Path, "token=")
+	for _, g := range []*gateway{a, b} {
+		_, err := g.room.Staff.Open(token, "first")
+		must(t, err)
+	}
+	_, err := a.another().room.Staff.Open(token, "second")
+	expect(t, err, "another has opened it")
+	expect(t, b.room.Propose("", &state.LinkBound{ID: link.ID, Browser: "a racer"}), state.ErrConflict.Error())
+	expect(t, b.get(links), `"lands_on":"/","one_browser":true,"used":true`)
+}
+
+func TestAStaffLinkLandsOnlyOnItsOwnSite(t *testing.T) {
+	g := newGateway(t)
+	for _, page := range []string{
+		"box-office", "https://other.example/", "//other.example", `/\\other.example`, `/\t/other.example`,
+		"/" + strings.Repeat("x", 1000),
+	} {
+		plan := `{"label":"x","lands_on":"` + page + `"}`
+		refusal := g.admin(http.StatusUnprocessableEntity, http.MethodPost, mainRoom+"/staff-links", plan)
+		expect(t, refusal, "lands_on must be a path")
+	}
 }

@@ -3,19 +3,18 @@ package operator
 import (
 	"fmt"
 	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/staff"
 )
 
 func listStaffLinks(c *call) (any, error) { return map[string]any{"links": c.room.Staff.List()}, nil }
 
 func addStaffLink(c *call) (any, error) {
-	var body struct {
-		Label     string    `json:"label"`
-		ExpiresAt time.Time `json:"expires_at"`
-	}
-	if err := c.read(&body); err != nil {
+	var plan staff.Plan
+	if err := c.read(&plan); err != nil {
 		return nil, err
 	}
-	link, err := c.room.Staff.Add(c.by, body.Label, body.ExpiresAt)
+	link, err := c.room.Staff.Add(c.by, plan)
 	detail := fmt.Sprintf("%s for %s, until %s", link.ID, link.Label, link.ExpiresAt.Format(time.RFC3339))
 	return created{link}, c.record(err, "add_staff_link", detail)
 }
