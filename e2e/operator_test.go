@@ -87,6 +87,7 @@ func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
 		t.Errorf("one person has the tickets %q and %q", ticket, again)
 	}
 	saleExpect(t, join("").Code, "invite_required")
+	saleExpect(t, operate(t, s, "change", "presale", "--extend", "30m", "--name", "Members"), `"name": "Members"`)
 	record := saleFile(t, operate(t, s, "draw", "presale"))
 	for want, args := range map[string][]string{
 		"entry number 0 is signed for": {saleFile(t, receipt), record},
@@ -99,13 +100,14 @@ func TestAnOperatorRunsAnInvitedSaleFromTheShell(t *testing.T) {
 		}
 	}
 
+	saleExpect(t, operate(t, s, "void", "presale", "--email", "lee@example.com"), "Nobody in this sale matches")
 	operate(t, s, "void", "presale", "--email", "Li@Example.com")
 	saleExpect(t, join(rows[1][2]).Code, "invite_void")
 	var link struct{ Path string }
-	_ = json.Unmarshal([]byte(operate(t, s, "staff", "add", "Box office")), &link)
+	_ = json.Unmarshal([]byte(operate(t, s, "staff", "add", "Box office", "--lands-on", "/till")), &link)
 	response, body := saleRequest(t, http.MethodGet, s.URL+link.Path, "Accept", "text/html")
-	if len(response.Cookies()) == 0 {
-		t.Errorf("the staff link set no cookie: %s", body)
+	if len(response.Cookies()) == 0 || response.Header.Get("Location") != "/till" {
+		t.Errorf("the staff link gave %v: %s", response.Header, body)
 	}
 	saleExpect(t, operate(t, s), `"staff": 1`, `"session_idle_seconds": 90`, `"joined_total": 1`, "Members only")
 	saleExpect(t, operate(t, s, "history", "--sale", "presale", "--format", "csv"),

@@ -24,6 +24,7 @@ type roomCommand struct {
 	Adapt    roomAdapt    `cmd:"" help:"Let the windows follow the origin's health."`
 	Sales    roomSales    `cmd:"" help:"List the sales."`
 	Schedule roomSchedule `cmd:"" help:"Schedule a sale."`
+	Change   roomChange   `cmd:"" help:"Move, extend, shorten or rename a sale, or change its limits."`
 	Cancel   roomCancel   `cmd:"" help:"Cancel a sale and void its places."`
 	Draw     roomDraw     `cmd:"" help:"Print the public record of a sale's draw."`
 	Void     roomVoid     `cmd:"" help:"Void an invite, with its place and session."`
@@ -42,6 +43,7 @@ func (*roomCommand) Help() string {
   stanchion room set --mode paused
   stanchion room add tickets --paths /tickets --windows 50
   stanchion room schedule friday --opens 2030-03-01T10:00+08:00 --for 6h --drand
+  stanchion room change friday --extend 30m
   stanchion room history --sale friday --format csv > friday.csv`
 }
 

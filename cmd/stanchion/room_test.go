@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -45,5 +47,55 @@ func TestRoomSaysWhenItWasGivenTheVisitorsAddress(t *testing.T) {
 			t.Errorf("%s gave %v", name, err)
 		}
 		server.Close()
+	}
+}
+
+func TestOnlyYesGoesAhead(t *testing.T) {
+	for typed, agrees := range map[string]bool{"y\n": true, " YES\r\n": true, "\n": false, "no\n": false, "": false} {
+		var screen strings.Builder
+		err := confirm(t.Context(), strings.NewReader(typed), &screen, "3 places would end.")
+		if (err == nil) != agrees || !strings.HasPrefix(screen.String(), "3 places would end.") {
+			t.Errorf("%q gave %v after %q", typed, err, screen.String())
+		}
+	}
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	silent, keyboard := io.Pipe()
+	defer keyboard.Close()
+	if confirm(interrupted, silent, io.Discard, "") == nil {
+		t.Error("Ctrl-C went ahead")
+	}
+}
+
+func TestChangingASaleSendsOnlyWhatWasGivenAndTheEndThatFollows(t *testing.T) {
+	t.Setenv("STANCHION_ADMIN_TOKEN", strings.Repeat("a", 32))
+	sent := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); r.Method == http.MethodPatch {
+			sent <- strings.TrimSpace(string(body))
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"opens_at": "2030-03-01T10:00:00Z", "ends_at": "2030-03-01T12:00:00Z"}`)
+	}))
+	defer server.Close()
+	for flags, want := range map[string]string{
+		"--extend 30m":              `{"ends_at":"2030-03-01T12:30:00Z"}`,
+		"--for 1h":                  `{"ends_at":"2030-03-01T11:00:00Z"}`,
+		"--opens 2030-03-02T09:00Z": `{"ends_at":"2030-03-02T11:00:00Z","opens_at":"2030-03-02T09:00:00Z"}`,
+		"--no-drand --unset rate":   `{"drand":false,"rate":null}`,
+	} {
+		var cli verbs
+		_, _, err := parse(&cli, strings.Fields("room change friday --yes "+flags))
+		if err == nil {
+			err = cli.Room.Change.Run(t.Context(), &operatorAPI{Gateway: server.URL, Room: "main"})
+		}
+		if err != nil {
+			t.Fatalf("%s: %v", flags, err)
+		}
+		if got := <-sent; got != want {
+			t.Errorf("%s sent %s, want %s", flags, got, want)
+		}
 	}
 }

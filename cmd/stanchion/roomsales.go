@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"os"
 	"time"
 )
 
@@ -25,6 +27,7 @@ type roomSchedule struct {
 	SetsMode   bool          `help:"Open a closed room when entries open, and close the room at the end."`
 	Windows    *int          `help:"Windows to set when entries open."`
 	Rate       *int          `help:"Rate to set when entries open."`
+	Consent    consent       `embed:""`
 }
 
 func (c *roomSchedule) Run(ctx context.Context, api *operatorAPI) error {
@@ -36,6 +39,9 @@ func (c *roomSchedule) Run(ctx context.Context, api *operatorAPI) error {
 	given(plan, "entries_open_at", c.Entries)
 	given(plan, "windows", c.Windows)
 	given(plan, "rate", c.Rate)
+	if err := c.Consent.ask(ctx, api, api.path("sales"), plan); err != nil {
+		return err
+	}
 	return api.show(ctx, http.MethodPost, api.path("sales"), plan)
 }
 
@@ -62,6 +68,7 @@ type roomVoid struct {
 	Document *string `help:"The person's document number." xor:"who" required:""`
 	Email    *string `help:"The person's e-mail address." xor:"who" required:""`
 	ID       *string `help:"The person's id." xor:"who" required:""`
+	Consent  consent `embed:""`
 }
 
 func (c *roomVoid) Run(ctx context.Context, api *operatorAPI) error {
@@ -71,5 +78,14 @@ func (c *roomVoid) Run(ctx context.Context, api *operatorAPI) error {
 	given(who, "document", c.Document)
 	given(who, "email", c.Email)
 	given(who, "id", c.ID)
-	return api.show(ctx, http.MethodPost, api.path("sales", c.Sale, "void"), who)
+	path := api.path("sales", c.Sale, "void")
+	if err := c.Consent.ask(ctx, api, path, who); err != nil {
+		return err
+	}
+	if !c.Consent.asks() { // A script is not stopped, but its log says when it found nobody.
+		if found, err := api.preview(ctx, path, who); err == nil && found.Places+found.Sessions == 0 {
+			fmt.Fprintln(os.Stderr, "stanchion: warning:", found.Warning)
+		}
+	}
+	return api.show(ctx, http.MethodPost, path, who)
 }

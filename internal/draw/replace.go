@@ -22,7 +22,7 @@ func (s Signer) Replace(r Record, c Commitment) (Record, error) {
 		return r, nil
 	}
 	if len(c.Replaces) >= maxReplacements {
-		return r, fmt.Errorf("the draw has been moved %d times: cancel the sale, and schedule it again", maxReplacements)
+		return r, fmt.Errorf("the draw has been moved %d times: cancel it, and schedule it again", maxReplacements)
 	}
 	c.Replaces = append(c.Replaces, r.Commitment.Hash())
 	return Record{Version: r.Version, Commitment: s.sign(r.Commitment.Key, "commitment", c)}, nil

@@ -63,6 +63,15 @@ func TestAJournalThatIsDownRefusesChangesAndShowsInMetrics(t *testing.T) {
 	expect(t, g.get("/metrics"), `stanchion_journal_up{room="main"} 0`, `stanchion_windows{room="main"} 2`)
 }
 
+func TestASiteThatIsDownShowsInTheRoomAndInMetricsOnEveryGateway(t *testing.T) {
+	a := newGateway(t)
+	b := a.another()
+	must(t, a.room.Propose("", &state.SiteFailed{Millis: 2000}))
+	expect(t, b.get(mainRoom)+b.get("/metrics"), `"site_down":true`, `stanchion_site_down{room="main"} 1`)
+	a.pass(2 * time.Second)
+	expect(t, b.get(mainRoom)+b.get("/metrics"), `"site_down":false`, `stanchion_site_down{room="main"} 0`)
+}
+
 func TestTheLogSaysWhyALoginCouldNotBeStored(t *testing.T) {
 	g := newGateway(t)
 	var log strings.Builder

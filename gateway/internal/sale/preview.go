@@ -37,7 +37,7 @@ func (ss *Sales) PreviewChange(id string, edit Edit) (Preview, error) {
 	}
 	is, was := r.Plan, r.Was
 	sameStart := is.EntriesOpen.Equal(was.EntriesOpen) && is.Opens.Equal(was.Opens) &&
-		is.Draws == was.Draws && carriesPlaces(is) == carriesPlaces(was)
+		is.Draws == was.Draws && is.NeedsCredentials() == was.NeedsCredentials()
 	switch left := is.Ends.Sub(ss.room.Now()); {
 	case err != nil:
 		return Preview{}, err
@@ -51,8 +51,6 @@ func (ss *Sales) PreviewChange(id string, edit Edit) (Preview, error) {
 	}
 	return Preview{}, nil
 }
-
-func carriesPlaces(plan state.Plan) bool { return !plan.NeedsIdentity && plan.WorkBits == 0 }
 
 func (ss *Sales) previewStart(asked Plan, plan state.Plan) Preview {
 	now, counts := ss.room.Now(), ss.room.Counts()
@@ -70,17 +68,20 @@ func (ss *Sales) previewStart(asked Plan, plan state.Plan) Preview {
 	case counts.Waiting == 0:
 		say("Nobody is waiting now.")
 	case current != "":
-		say("The %s in the sale %q would have ended with that sale.", places, current)
-	case !carriesPlaces(plan):
-		say("The %s now in line would end, because the sale needs an invite or a proof of work.", places)
+		say("%s in the sale %q would have ended with that sale.", places, current)
+	case plan.NeedsCredentials():
+		say("%s now in line would end, because the sale needs an invite or a proof of work.", places)
 	case plan.Draws:
-		say("The %s now in line would be carried into the draw, and shuffled with all who enter.", places)
+		say("%s now in line would be carried into the draw, and shuffled with all who enter.", places)
 	default:
-		say("The %s now in line would be carried into the sale, in order.", places)
+		say("%s now in line would be carried into the sale, in order.", places)
 	}
 	if counts.Active > 0 {
-		say("The %s now on the site would end when admission starts, unless extended for a payment.",
+		say("%s now on the site would end when admission starts, unless extended for a payment.",
 			several(counts.Active, "session"))
+	}
+	if counts.Active > 0 && !plan.NeedsCredentials() {
+		say("Whoever is on the site when entries open would be entered in the sale too.")
 	}
 	return Preview{Warning: strings.Join(sentences, " "), Places: counts.Waiting, Sessions: counts.Active}
 }

@@ -88,9 +88,9 @@ func (r *Scheduled) apply(s *Room) Result {
 		if other.ID == r.ID && (other.Phase != PhaseCancelled || other.Line != 0) {
 			return conflict("there is already a sale %q", r.ID)
 		}
-		if !other.Over() && r.EntriesOpen.Before(other.Ends) && other.EntriesOpen.Before(r.Ends) {
-			return conflict("it would overlap the sale %q, and a room has one line at a time", other.ID)
-		}
+	}
+	if err := s.CheckOverlap(r.Plan); err != nil {
+		return Result{Err: err}
 	}
 	s.Sales = slices.DeleteFunc(s.Sales, func(other Sale) bool { return other.ID == r.ID })
 	if len(s.Sales) >= maxSales {
@@ -101,8 +101,7 @@ func (r *Scheduled) apply(s *Room) Result {
 		s.Sales = slices.Delete(s.Sales, oldest, oldest+1)
 	}
 	s.Sales = append(s.Sales, Sale{Plan: r.Plan, Phase: PhaseScheduled, Admits: r.Opens})
-	slices.SortStableFunc(s.Sales, func(a, b Sale) int { return a.EntriesOpen.Compare(b.EntriesOpen) })
-	s.advanceSales()
+	s.sortSales()
 	return Result{}
 }
 
