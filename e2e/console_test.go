@@ -62,6 +62,8 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	tab.await(`document.querySelector("#charts path.first").getAttribute("d")`, "L100.00 0.00")
 	tab.click("#mode [value=bypass]")
 	tab.click("#no")
+	tab.click("#mode [value=sold_out]")
+	v.expect("mode", "sold_out")
 	tab.click("#mode [value=paused]")
 	tab.see("#mode [aria-pressed=true]", "Paused")
 	v.expect("mode", "paused")
@@ -84,7 +86,7 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 		tab.fill("#adaptive [name="+name+"]", value)
 	}
 	tab.click("#adaptive button")
-	tab.see("#adaptive .error", "floor")
+	tab.see("#adaptive .error", "“Ceiling” must be")
 	audit()
 	tab.fill("#adaptive [name=floor]", "2")
 	tab.click("#adaptive button")
@@ -106,7 +108,15 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	if opens.UTC().Hour() != 2 {
 		t.Errorf("10:00 in Shanghai became %v", opens)
 	}
+	tab.click("#sale-list [aria-label^=Change]")
+	tab.see("#sale-title", "Change "+markup)
+	tab.fill("#sale [name=ends_at]", day+"T09:00")
+	tab.click("#sale button")
+	tab.see("#sale .error", "“Ends” must be")
 	audit()
+	tab.fill("#sale [name=ends_at]", day+"T13:00")
+	tab.click("#sale button")
+	tab.see("#sale-list", "10:00 – 13:00")
 
 	visit("incidents")
 	tab.see("#session-list", "Visitor")
@@ -114,7 +124,9 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	tab.fill("#void [name=kind]", "email")
 	tab.fill("#void [name=value]", "member@example.com")
 	tab.click("#void button")
-	tab.see("#done", "The invite is void")
+	tab.see("#consequence", "Nobody in this sale matches")
+	tab.click("#yes")
+	tab.see("#done", "No place or session ended")
 	audit()
 	tab.click("#session-list button")
 	audit()
@@ -126,6 +138,7 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	v.setMode("open")
 	v.joinAsApp()
 	v.expect("active", 1)
+	checkSessionRowsHoldStill(tab, v)
 	tab.click("#end-all")
 	tab.click("#yes")
 	v.expect("active", 0)
@@ -138,21 +151,28 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 	tab.click("#yes")
 	tab.see("#sale-list", "Cancelled")
 
+	checkASaleAtShortNotice(tab, v, visit)
+
 	v.setMode("closed")
 	visit("staff")
 	tab.fill("#link [name=label]", "Box office")
+	tab.fill("#link [name=lands_on]", "/till")
+	tab.click("#link [name=one_browser]")
 	tab.click("#link button")
 	tab.see("#link-list", "Box office")
 	audit()
 	staff, closeStaff := tab.sibling(true)
 	staff.open(v.site + browser.Run(tab.ctx, t, chromedp.Text(chromedp.CSS("#link-list code"))))
 	staff.see("h1", "Shop")
+	staff.is(`location.pathname === "/till"`)
 	closeStaff()
+	tab.see("#link-list", "One browser, used")
 	tab.click("#link-list button:last-child")
 	tab.click("#yes")
 	tab.see("#link-list", "There are no staff links")
 
 	visit("history")
+	tab.fill("#history-sale", "")
 	tab.see("#change-list", markup)
 	audit()
 	if _, table := tab.download("#export-csv", "main-history.csv"); !strings.Contains(table, "friday") {
@@ -180,6 +200,57 @@ func testOperatorRunsARoomFromTheConsole(t *testing.T, tab pageTab) {
 
 	v.Kill()
 	tab.see("#trouble", "The gateway does not answer")
+}
+
+// checkSessionRowsHoldStill needs a room with one session, and leaves it with another.
+func checkSessionRowsHoldStill(tab pageTab, v *venue) {
+	tab.t.Helper()
+	live := func() string {
+		sessions := v.operate("GET", "/sessions", "")["sessions"].([]any)
+		return fmt.Sprint(sessions[0].(map[string]any)["session_id"])
+	}
+	first := live()
+	tab.see("#session-list", first)
+	tab.click("#session-list th") // The pointer stays there.
+	v.operate("DELETE", "/sessions", "")
+	v.joinAsApp()
+	tab.see("#session-list", "Ended")
+	tab.see("#session-list td", first)
+	tab.is(`document.querySelector("#session-list button").disabled`)
+	tab.click("#void h2")
+	tab.see("#session-list td", live())
+}
+
+// checkASaleAtShortNotice needs a browser in Shanghai, and an empty line.
+func checkASaleAtShortNotice(tab pageTab, v *venue, visit func(view string)) {
+	tab.t.Helper()
+	v.setMode("paused")
+	v.joinAsApp()
+	opens := time.Now().In(time.FixedZone("Shanghai", 8*3600)).Add(20 * time.Minute)
+	const layout = "2006-01-02T15:04"
+	tab.fill("#sale [name=id]", "flash")
+	tab.fill("#sale [name=opens_at]", opens.Format(layout))
+	tab.fill("#sale [name=ends_at]", opens.Add(time.Hour).Format(layout))
+	tab.click("#sale [name=invite_only]")
+	tab.click("#sale button")
+	tab.see("#consequence", "1 place now in line would end")
+	tab.click("#no")
+	v.expect("waiting", 1)
+	tab.click("#sale [name=invite_only]")
+	tab.click("#sale button")
+	tab.see("#consequence", "carried into the draw")
+	tab.click("#yes")
+	tab.see("#sale-list", "flash")
+	v.setMode("open")
+
+	visit("history")
+	tab.fill("#history-sale", "flash")
+	v.joinAsApp()
+	totals := fmt.Sprint(v.operate("GET", "/sales/flash", "")["joined_total"], " joined · 0 admitted")
+	tab.see("#history-totals", ": "+totals)
+	visit("live")
+	tab.see("#totals", "flash: "+totals)
+	tab.see("#mode-meaning", "Entries are open. Nobody is admitted until")
 }
 
 func testEveryStateOfTheWaitingPageIsAccessible(t *testing.T, tab pageTab) {

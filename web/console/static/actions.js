@@ -48,6 +48,24 @@ export function rowButton(text, subject, action) {
 }
 
 /**
+ * Marks the field that a refusal is about, and returns the refusal with the field's label in place of its name in
+ * the API. A field that stands for members with other names lists them in data-members.
+ * @param {HTMLFormElement} form
+ * @param {Error} error
+ */
+function blame(form, error) {
+  const member = (error instanceof Problem && error.field) || "";
+  const name = member.split(".").pop() ?? "";
+  const field = fields(form).find((field) => (field.dataset.members ?? field.name).split(" ").includes(name));
+  if (!field) return error.message;
+  field.ariaInvalid = "true";
+  field.focus();
+  const words = [...(field.labels?.[0].childNodes ?? [])].filter((node) => node instanceof Text);
+  const label = field.dataset.label ?? words.map(({ data }) => data).join("");
+  return error.message.startsWith(member) ? `“${label.trim()}”${error.message.slice(member.length)}` : error.message;
+}
+
+/**
  * A refusal is shown under the form, and what was typed stays.
  * @param {HTMLFormElement} form
  * @param {Action} action
@@ -60,11 +78,9 @@ export function onSubmit(form, action, showAtField) {
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
     write(message, "");
+    for (const field of fields(form)) field.ariaInvalid = null;
     await run(action, (error) => {
-      if (showAtField?.(error)) return;
-      write(message, error.message);
-      const field = error instanceof Problem && form.elements.namedItem(error.field?.split(".").pop() ?? "");
-      if (field instanceof HTMLElement) field.focus();
+      if (!showAtField?.(error)) write(message, blame(form, error));
     });
     form.ariaBusy = null;
   });

@@ -6,12 +6,14 @@
  *   wait_seconds: Wait, origin: Origin, sale?: string}} Counts
  * @typedef {{hosts: string[], paths: string[], origin: string} & Record<string, unknown>} Config
  * @typedef {Counts & {name: string, message: string, adaptive: Adaptive | null, staff: number,
- *   joined_total: number, admitted_total: number, source: "file" | "api", config: Config}} Room
- * @typedef {Counts & {at: string, joined: number, admitted: number}} Minute
- * @typedef {{minutes: Minute[], changes: {at: string, by: string, action: string, detail: string}[]}} History
+ *   joined_total: number, admitted_total: number, site_down: boolean, stalled: boolean,
+ *   override?: {mode?: string}, source: "file" | "api", config: Config}} Room
+ * @typedef {Counts & {at: string, joined: number, admitted: number, partial?: boolean}} Minute
+ * @typedef {{minutes: Minute[], joined: number, admitted: number,
+ *   changes: {at: string, by: string, action: string, detail: string}[]}} History
  * @typedef {{id: string, name: string, state: string, entries_open_at: string, opens_at: string,
  *   ends_at: string, draw: boolean, drand: boolean, invite_only: boolean, work_bits: number,
- *   waiting: number, admitted_total: number}} Sale
+ *   waiting: number, joined_total: number, admitted_total: number}} Sale
  */
 
 const tokenKey = "stanchion_token";
@@ -102,3 +104,9 @@ export async function inRoom(method, path = "", body = undefined) {
 
 /** @returns {Promise<Sale[]>} */
 export const listSales = async () => (await inRoom("GET", "/sales")).sales;
+
+/** @param {string} id */
+export const salePath = (id) => `/sales/${encodeURIComponent(id)}`;
+
+/** @param {Sale} sale */
+export const isOver = ({ state }) => state === "ended" || state === "cancelled";

@@ -1,6 +1,6 @@
-import { onClick, run } from "./actions.js";
+import { onClick } from "./actions.js";
 import { download, inRoom, listSales, roomSegment } from "./api.js";
-import { element, find, setOptions, showTable } from "./dom.js";
+import { element, find, setOptions, showTable, write } from "./dom.js";
 import { count, duration, label, moment } from "./format.js";
 
 /** The exports hold everything; the page shows this many of the latest rows. */
@@ -9,30 +9,36 @@ const sale = find("#history-sale", HTMLSelectElement);
 const query = () => new URLSearchParams(sale.value ? { sale: sale.value } : {});
 
 /**
- * A detail is a few words, or the JSON of the request that made the change.
+ * A detail is a few words, or the JSON of the request that made the change, which is cut short if it is long.
  * @param {string} detail
  */
 function plain(detail) {
   if (!detail.startsWith("{")) return detail;
-  return Object.entries(JSON.parse(detail))
-    .map(([name, value]) => `${label(name)}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-    .join(" · ");
+  try {
+    return Object.entries(JSON.parse(detail))
+      .map(([name, value]) => `${label(name)}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+      .join(" · ");
+  } catch {
+    return detail;
+  }
 }
 
-export async function enter() {
+export async function show() {
   const sales = await listSales();
   setOptions(sale, [
     ["", "The whole room"],
     ...sales.map(({ id, name }) => /** @type {[string, string]} */ ([id, name])),
   ]);
+  const asked = sale.value;
   /** @type {import("./api.js").History} */
-  const { minutes, changes } = await inRoom("GET", `/history?${query()}`);
+  const { minutes, changes, joined, admitted } = await inRoom("GET", `/history?limit=${shownRows}&${query()}`);
+  if (asked !== sale.value) return;
+  write("#history-totals", `In the whole history: ${count(joined)} joined · ${count(admitted)} admitted`);
   showTable("#change-list", {
     name: "Changes",
     empty: "Nothing has been changed.",
     headings: ["When", "By", "Change", "Detail"],
     rows: changes
-      .slice(-shownRows)
       .reverse()
       .map(({ at, by, action, detail }) => [
         moment(at),
@@ -45,7 +51,7 @@ export async function enter() {
     name: "Minutes",
     empty: "No minute has been recorded yet.",
     headings: [
-      "Minute",
+      "Minute to",
       "Mode",
       "Waiting",
       "Present",
@@ -58,10 +64,9 @@ export async function enter() {
       "Errors",
     ],
     rows: minutes
-      .slice(-shownRows)
       .reverse()
-      .map(({ at, mode, waiting, present, active, windows, joined, admitted, wait_seconds: wait, origin }) => [
-        moment(at),
+      .map(({ at, partial, mode, waiting, present, active, windows, joined, admitted, wait_seconds: wait, origin }) => [
+        partial ? "Now" : moment(at),
         label(mode),
         ...[waiting, present, active, windows, joined, admitted].map(count),
         wait ? `${duration(wait.low)} – ${duration(wait.high)}` : "–",
@@ -71,7 +76,7 @@ export async function enter() {
   });
 }
 
-sale.addEventListener("change", () => run(() => enter().then(() => undefined)));
+sale.addEventListener("change", () => dispatchEvent(new Event("stanchion-changed")));
 
 for (const format of ["csv", "json"]) {
   onClick(`#export-${format}`, () =>

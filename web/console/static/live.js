@@ -1,8 +1,9 @@
 import { confirmed, onClick } from "./actions.js";
-import { inRoom } from "./api.js";
+import { inRoom, salePath } from "./api.js";
 import { drawChart } from "./chart.js";
 import { find, write } from "./dom.js";
-import { count, duration } from "./format.js";
+import { count, duration, label } from "./format.js";
+import { meaning, modes, outage, totals } from "./standing.js";
 
 /** @typedef {import("./chart.js").Point} Point */
 
@@ -20,14 +21,6 @@ const charts = [
   { title: "Origin latency", series: { latency: "90th percentile" }, format: (ms) => `${count(ms)} ms` },
   { title: "Origin errors", series: { errors: "Of requests" }, format: (share) => `${count(share)}%` },
 ];
-
-/** @type {Record<string, string>} */
-const modes = {
-  open: "Visitors join and are admitted in turn.",
-  paused: "Visitors join, but nobody is admitted.",
-  closed: "Nobody joins or is admitted. Places are kept.",
-  bypass: "Everyone goes straight to the site.",
-};
 
 const minuteMs = 60_000;
 /** How long the console's own samples are kept. Before them, the charts use the gateway's minutes. */
@@ -77,14 +70,13 @@ export function sample(room) {
 
 /** @param {import("./api.js").Room} room */
 export async function show(room) {
+  const sale = room.sale ? await inRoom("GET", salePath(room.sale)) : null;
   for (const button of document.querySelectorAll("#mode button")) {
     button.ariaPressed = String(button.getAttribute("value") === room.mode);
   }
-  write("#mode-meaning", modes[room.mode] ?? "");
-  const totals = [`${count(room.joined_total)} joined`, `${count(room.admitted_total)} admitted`];
-  if (room.staff) totals.push(`${count(room.staff)} staff inside`);
-  if (room.sale) totals.unshift(`Sale ${room.sale}`);
-  write("#totals", totals.join(" · "));
+  write("#mode-meaning", meaning(room, sale));
+  write("#totals", totals(room, sale));
+  write("#site-down", outage(room));
 
   const end = Date.now();
   const start = end - Number(span.value) * minuteMs;
@@ -112,6 +104,6 @@ for (const mode of Object.keys(modes)) {
     const warning = "Everyone who is waiting reaches the site at once, with no limit.";
     if (mode === "bypass" && !(await confirmed("Let everyone in?", warning, "Bypass the line"))) return;
     await inRoom("PATCH", "", { mode });
-    return `The mode is now ${mode}.`;
+    return `The mode is now ${label(mode).toLowerCase()}.`;
   });
 }

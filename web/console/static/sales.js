@@ -1,9 +1,12 @@
-import { confirmed, onSubmit, rowButton, values } from "./actions.js";
-import { download, inRoom, listSales } from "./api.js";
-import { element, find, showTable, write } from "./dom.js";
+import { confirmed, rowButton } from "./actions.js";
+import { download, inRoom, isOver, listSales, salePath } from "./api.js";
+import { element, showTable } from "./dom.js";
 import { count, label, moment, period } from "./format.js";
+import * as form from "./saleform.js";
 
 /** @typedef {import("./api.js").Sale} Sale */
+
+let shownRoom = "";
 
 /** @param {Sale} sale */
 function rules({ draw, drand, invite_only, work_bits }) {
@@ -13,29 +16,36 @@ function rules({ draw, drand, invite_only, work_bits }) {
 
 /** @param {Sale} sale */
 const recordButton = ({ id, draw }) =>
-  draw
-    ? rowButton("Draw record", `of ${id}`, () => download(`/sales/${encodeURIComponent(id)}/draw`, `${id}-draw.json`))
-    : "";
+  draw ? rowButton("Draw record", `of ${id}`, () => download(`${salePath(id)}/draw`, `${id}-draw.json`)) : "";
+
+/** @param {Sale} sale */
+const changeButton = ({ id }) =>
+  rowButton("Change", id, async () => {
+    form.startChanging(await inRoom("GET", salePath(id)));
+    return undefined;
+  });
 
 /** @param {Sale} sale */
 function cancelButton({ id, name, state }) {
-  if (state === "ended" || state === "cancelled") return "";
   return rowButton("Cancel", id, async () => {
     const warning =
       state === "scheduled"
         ? "Its invites will work again if you schedule another sale with the same id."
         : "Every place in it is lost, and its id cannot be used again.";
     if (!(await confirmed(`Cancel ${name}?`, warning, "Cancel the sale"))) return;
-    await inRoom("DELETE", `/sales/${encodeURIComponent(id)}`);
+    await inRoom("DELETE", salePath(id));
     return "The sale is cancelled.";
   });
 }
 
-export async function show() {
+/** @param {import("./api.js").Room} room */
+export async function show(room) {
+  if (shownRoom && room.name !== shownRoom) form.clear();
+  shownRoom = room.name;
   showTable("#sale-list", {
     name: "Sales",
     empty: "No sale is scheduled. Visitors are admitted in the order that they join.",
-    headings: ["Sale", "State", "Times", "Rules", "Waiting", "Admitted", ""],
+    headings: ["Sale", "State", "Times", "Rules", "Joined", "Waiting", "Admitted", ""],
     rows: (await listSales()).map((sale) => [
       element("span", "prose", sale.name, element("small", "prose", sale.id)),
       label(sale.state),
@@ -46,17 +56,10 @@ export async function show() {
         element("small", "prose", `Entries from ${moment(sale.entries_open_at)}`),
       ),
       element("span", "prose", rules(sale)),
+      count(sale.joined_total),
       count(sale.waiting),
       count(sale.admitted_total),
-      element("span", "", recordButton(sale), cancelButton(sale)),
+      element("span", "", recordButton(sale), ...(isOver(sale) ? [] : [changeButton(sale), cancelButton(sale)])),
     ]),
   });
 }
-
-const form = find("#sale", HTMLFormElement);
-write("#zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
-onSubmit(form, async () => {
-  await inRoom("POST", "/sales", values(form));
-  form.reset();
-  return "The sale is scheduled.";
-});
