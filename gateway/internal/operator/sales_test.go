@@ -203,7 +203,7 @@ func TestOnePersonHasOnePlace(t *testing.T) {
 	if err != nil || pass.Identity != identity || pass.IdentityKind != invite.Document {
 		t.Errorf("the pass is %+v, %v", pass, err)
 	}
-	a.admin(http.StatusNoContent, http.MethodDelete, "/v1/sessions/"+status.Session.ID.String(), "")
+	a.send(adapterToken, http.StatusNoContent, http.MethodDelete, "/v1/sessions/"+status.Session.ID.String(), "")
 	for token, want := range map[string]string{
 		"": "invite_required", "junk": "bad_invite", inviteFor("monday", "E12345678"): "another sale",
 		inviteFor("friday", "E12345678"): "invite_used",
