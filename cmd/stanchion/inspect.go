@@ -18,9 +18,9 @@ import (
 )
 
 type inspectCommand struct {
-	List     string        `arg:"" help:"The saved answer of GET /v1/ticket-list." env:"-"`
-	Barcodes []string      `arg:"" optional:"" help:"By default, one from each line of standard input." env:"-"`
-	Train    string        `help:"Accept only this train: its number, or its run's key." env:"-"`
+	List     string        `arg:"" help:"The saved answer of GET /v1/ticket-list."`
+	Barcodes []string      `arg:"" optional:"" help:"By default, one from each line of standard input."`
+	Train    string        `help:"Accept only this train, by number or run key." placeholder:"TRAIN" env:"-"`
 	Seen     string        `help:"Keep accepted scans here, to know them after a restart." placeholder:"FILE" env:"-"`
 	MaxAge   time.Duration `help:"Doubt every ticket once the list is older than this." default:"12h" env:"-"`
 	At       time.Time     `help:"Judge as at, say, 2026-03-03T09:30:00+08:00." placeholder:"TIME" env:"-"`
