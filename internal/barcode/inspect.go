@@ -1,6 +1,7 @@
 package barcode
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -115,7 +116,8 @@ func (p Place) String() string {
 func (f Finding) String() string {
 	lines := f.Notes
 	if t := f.Ticket; t.ID != "" {
-		who := slices.DeleteFunc([]string{t.ID, t.Passenger, t.Document, t.Type}, func(s string) bool { return s == "" })
+		who := []string{t.ID, cmp.Or(t.Passenger, "(no name)"), t.Document, t.Type}
+		who = slices.DeleteFunc(who, func(s string) bool { return s == "" })
 		ride := fmt.Sprintf("%s  %s → %s  %s", t.Train, t.From, t.To, t.Class)
 		lines = append([]string{strings.Join(who, "  "), ride, t.Place.String()}, lines...)
 	}

@@ -16,7 +16,8 @@ func Scan(t testing.TB, picture []byte) []string {
 	if err := os.WriteFile(path, picture, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return strings.Fields(string(filter(t, nil, "zbarimg", "-q", "--raw", "--nodbus", "-Sdisable", "-Sqr.enable", path)))
+	texts := filter(t, nil, "zbarimg", "-q", "--raw", "--nodbus", "-Sdisable", "-Sqr.enable", path)
+	return strings.Fields(string(texts))
 }
 
 // PDFPage returns a grey picture of one page, counted from 1, at 100 dots an inch.

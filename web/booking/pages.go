@@ -59,7 +59,9 @@ func Branded(b brand.Brand) http.Handler {
 	}
 	for prefix, folder := range assets {
 		for _, name := range names(folder) {
-			asset(prefix+"/"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, folder, name) })
+			asset(prefix+"/"+name, func(w http.ResponseWriter, r *http.Request) {
+				http.ServeFileFS(w, r, folder, name)
+			})
 		}
 	}
 	asset("brand/"+logo.Name, brandFile(logo.ContentType, logo.Content))

@@ -104,8 +104,9 @@ func TestScriptsAskOnlyForPhrasesThatExist(t *testing.T) {
 
 func TestARailwaysBrandReachesThePageAsText(t *testing.T) {
 	handler := Branded(brand.Brand{
-		Name: `Hill & "Dale" </title>`, TermsURL: "https://rail.test/terms?a=1&b=2", Colour: &brand.Colour{0xb0, 0, 0x3a},
-		Logo: brand.Logo{Name: "logo.png", ContentType: "image/png", Content: "picture"},
+		Name: `Hill & "Dale" </title>`, TermsURL: "https://rail.test/terms?a=1&b=2",
+		Colour: &brand.Colour{0xb0, 0, 0x3a},
+		Logo:   brand.Logo{Name: "logo.png", ContentType: "image/png", Content: "picture"},
 	})
 	fetch := func(url string) string {
 		response := httptest.NewRecorder()

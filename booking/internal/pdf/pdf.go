@@ -39,7 +39,7 @@ type Document struct {
 	page    bytes.Buffer
 	packer  *zlib.Writer
 	picture string
-	// outlines are the glyphs that the file carries, and glyphs says how to show each character that has been asked for.
+	// outlines are the glyphs that the file carries, and glyphs says how to show each character so far.
 	outlines []outline
 	glyphs   map[character]glyph
 	borrowed map[*readerFont]bool
