@@ -90,9 +90,11 @@ func (c *newsChannel) listen(ctx context.Context) {
 	for range runtime.GOMAXPROCS(0) { // The news of a very long line is more than one core can hear.
 		c.running.Go(func() { c.hear(messages) })
 	}
-	pause(ctx, deafAfter)
-	for ctx.Err() == nil && !c.deaf() {
-		pause(ctx, newsEvery)
+	for pause(ctx, deafAfter); ctx.Err() == nil; pause(ctx, newsEvery) {
+		if c.deaf() {
+			c.sharer.Deaf() // The speaker may be stuck in a call.
+			return
+		}
 	}
 }
 

@@ -58,7 +58,9 @@ export async function show(view) {
   const outage = rooms.some(({ journal }) => journal !== "up");
   find("#outage", HTMLElement).hidden = !outage;
   form.classList.toggle("urgent", outage);
-  form.classList.toggle("alone", rooms[0].journal === "waiting");
+  const alone = rooms[0].journal === "waiting";
+  form.classList.toggle("alone", alone);
+  find("#override h2", HTMLElement).ariaLevel = alone ? "1" : null;
   setOptions(
     roomField,
     rooms.map(({ name }) => [name, name]),
