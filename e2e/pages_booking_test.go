@@ -56,19 +56,20 @@ func TestBookingPages(t *testing.T) {
 	t.Parallel()
 	site := startBookingSite(t, browser.Start(t), "--fleet", writeFile(t, t.TempDir(), "fleet.toml", pagesFleet))
 	for name, scenario := range map[string]func(*testing.T, bookingSite){
-		"ThirdVisitorWaitsThenBuysTwoAdjacentSeats": thirdVisitorBuys,
-		"OrderFilledInWhileInLineIsNeverLost":       orderIsFilledInWhileInLine,
-		"SeatChangeThenWaitlist":                    seatChangeThenWaitlist,
-		"TransferByKeyboardThenARefund":             transferThenRefund,
-		"AccountFromRegisteringToDeleting":          accountLifetime,
-		"OrderWhoseAnswerWasLostIsFoundAgain":       lostAnswer,
-		"EndOfALoginIsToldAndLeavesNoOrderOpen":     loginEnds,
-		"CancelledReturnLeavesTheOutboundTicket":    returnIsCancelled,
-		"NewTimetableAndFleetAreExplained":          trainChanges,
-		"ConnectionThatCannotBeMadeIsExplained":     connectionBreaks,
-		"WaitlistAndChargesAreToldTruly":            waitlistEndsAndPaymentIsLate,
-		"CitiesBusesLongListsAndOtherCurrencies":    regionalFeed,
-		"StaffWorkAtTheDesk":                        staffWorkAtTheDesk,
+		"ThirdVisitorWaitsThenBuysTwoAdjacentSeats":  thirdVisitorBuys,
+		"OrderFilledInWhileInLineIsNeverLost":        orderIsFilledInWhileInLine,
+		"SeatChangeThenWaitlist":                     seatChangeThenWaitlist,
+		"TransferByKeyboardThenARefund":              transferThenRefund,
+		"AccountFromRegisteringToDeleting":           accountLifetime,
+		"OrderWhoseAnswerWasLostIsFoundAgain":        lostAnswer,
+		"EndOfALoginIsToldAndLeavesNoOrderOpen":      loginEnds,
+		"CancelledReturnLeavesTheOutboundTicket":     returnIsCancelled,
+		"NewTimetableAndFleetAreExplained":           trainChanges,
+		"ConnectionThatCannotBeMadeIsExplained":      connectionBreaks,
+		"WaitlistAndChargesAreToldTruly":             waitlistEndsAndPaymentIsLate,
+		"CitiesBusesLongListsAndOtherCurrencies":     regionalFeed,
+		"FamilyRanksAlternativesInLineThenExchanges": familyRanksThenExchanges,
+		"StaffWorkAtTheDesk":                         staffWorkAtTheDesk,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -6,7 +6,8 @@ export class Problem extends Error {
   constructor({ code = "unavailable", reason, detail, field = "" }) {
     // The API words its details in English only.
     const general = term("problem", code, (language === "en" && detail) || t("problem.refused"));
-    super(code.startsWith("invalid_") ? term("invalid", field.replace(/.*\./, ""), general) : general);
+    const subject = field.startsWith("alternatives") ? "alternatives" : field.replace(/.*\./, "");
+    super(code.startsWith("invalid_") ? term("invalid", subject, general) : general);
     this.code = code === "sold_out" && reason ? reason : code;
     this.field = field;
   }

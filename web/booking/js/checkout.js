@@ -1,5 +1,6 @@
 // The order form. Every keystroke is saved, so neither a reload nor an ended session loses it.
 
+import { alternativesView } from "./alternatives.js";
 import { Problem } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
@@ -12,6 +13,7 @@ import { currentAccount, endLogin, expectsLogin, loginForm } from "./login.js";
 import { totalPrice } from "./offers.js";
 import { partyView } from "./party.js";
 import { check, forgetAttempt, place, recover } from "./place.js";
+import { refreshPrices } from "./prices.js";
 import { config } from "./railway.js";
 import { faresNote } from "./results.js";
 import { journeyView } from "./ride.js";
@@ -20,10 +22,11 @@ import { t } from "./text.js";
 
 /**
  * @param {import("./draft.js").Draft} draft
- * @param {() => void} back
+ * @param {{back: () => void, addAlternative: () => void}} ways to the search
  */
-export function showCheckout(draft, back) {
+export function showCheckout(draft, { back, addAlternative }) {
   const party = partyView(draft, changed);
+  const alternatives = alternativesView(draft, changed, addAlternative);
   const reachable = config.messages.join("_");
   const contact = input("contact", {
     value: draft.contact,
@@ -43,6 +46,7 @@ export function showCheckout(draft, back) {
     Object.assign(draft, { contact: contact.value, allow_seat_change: seatChange.checked, waitlist: waitlist.checked });
     saveDraft(draft);
     total.textContent = price(totalPrice(draft.trains, draft.passengers));
+    alternatives.draw();
     inLine.remove();
   }
 
@@ -95,6 +99,13 @@ export function showCheckout(draft, back) {
     );
   }
 
+  async function showNewPrices() {
+    await refreshPrices(draft);
+    party.draw();
+    changed();
+    return notice("warn", t(draft.alternatives.length ? "checkout.prices_rose" : "checkout.price_rose"));
+  }
+
   /** Refuses a kind of contact that this site cannot send to. */
   function checkContact() {
     const typed = contact.value.normalize("NFKC").trim();
@@ -130,6 +141,7 @@ export function showCheckout(draft, back) {
     } catch (error) {
       const { code } = /** @type {Problem} */ (error);
       if (code === "login_ended") return loginEnded();
+      if (code === "price_changed") return showNewPrices();
       if (code === "seat_change_needed") return suggest(code, seatChange);
       if (code === "sold_out" && !draft.waitlist) return suggest(code, waitlist);
       if (code !== "waiting_room" || joined) throw error;
@@ -156,6 +168,7 @@ export function showCheckout(draft, back) {
   const element = form(
     () => send(),
     party.element,
+    alternatives.element,
     h(
       "section",
       { class: "card stack" },

@@ -4,9 +4,12 @@ import { recall, remember } from "./storage.js";
 
 /** @import { Passenger, Train } from "./types.js" */
 
+/** @typedef {{trains: Train[], classes: string[]}} Alternative a journey, and the party's class on each train */
+
 /**
  * @typedef {object} Draft
  * @property {Train[]} trains
+ * @property {Alternative[]} alternatives the best first
  * @property {Passenger[]} passengers
  * @property {string} contact
  * @property {boolean} allow_seat_change
@@ -19,7 +22,7 @@ const keepMs = 24 * 3600_000;
 /** @returns {Draft | null} */
 export function loadDraft() {
   const stored = recall("draft");
-  if (stored && Date.now() - stored.at < keepMs) return withDecimals(stored.draft);
+  if (stored && Date.now() - stored.at < keepMs) return withDecimals({ alternatives: [], ...stored.draft });
   forgetDraft();
   return null;
 }

@@ -26,11 +26,14 @@ const combine = (parts) => ({
   classes: parts.map((part) => part.class),
   remaining: Math.min(...parts.map((part) => part.remaining)),
   remaining_with_seat_change: Math.min(...parts.map((part) => part.remaining_with_seat_change)),
-  price: sum(parts),
+  price: sum(parts.map((part) => part.price)),
 });
 
-/** @param {Offer[]} parts */
-const sum = (parts) => ({ ...parts[0].price, amount: parts.reduce((total, part) => total + part.price.amount, 0) });
+/** @param {Money[]} prices */
+const sum = (prices) => ({ ...prices[0], amount: prices.reduce((total, price) => total + price.amount, 0) });
+
+/** @type {(offer: Offer, passenger: Passenger) => Money} */
+export const fareOf = (offer, { type = "" }) => (type && offer.type_prices?.[type]) || offer.price;
 
 /**
  * Returns the offer that a passenger has chosen on each train.
@@ -43,4 +46,12 @@ export const chosenOffers = (trains, passenger) =>
   });
 
 /** @type {(trains: Train[], passengers: Passenger[]) => Money} */
-export const totalPrice = (trains, passengers) => sum(passengers.flatMap((person) => chosenOffers(trains, person)));
+export const totalPrice = (trains, passengers) =>
+  sum(passengers.flatMap((person) => chosenOffers(trains, person).map((offer) => fareOf(offer, person))));
+
+/** @type {(alternative: import("./draft.js").Alternative, passengers: Passenger[]) => Money} */
+export const alternativePrice = ({ trains, classes }, passengers) =>
+  totalPrice(
+    trains,
+    passengers.map((person) => ({ ...person, class: classes[0], connection_class: classes[1] })),
+  );

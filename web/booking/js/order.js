@@ -1,5 +1,6 @@
 // One order: its countdown while held, its tickets once paid. It follows the order until nothing more can happen unasked.
 
+import { choiceNotice, waitingFor } from "./alternatives.js";
 import { api } from "./api.js";
 import { pdfButton } from "./barcode.js";
 import { confirmThat, openDialog } from "./dialog.js";
@@ -11,6 +12,7 @@ import { config, until } from "./railway.js";
 import { askRefund } from "./refund.js";
 import { show } from "./shell.js";
 import { changedByRailway, orderTitle, refundable, standingView } from "./standing.js";
+import { exchangeNotices } from "./successor.js";
 import { language, t } from "./text.js";
 import { ticketsView } from "./tickets.js";
 import { keepToken, keptOrders, openKept } from "./tokens.js";
@@ -31,9 +33,14 @@ let shown = "";
 let refresher = 0;
 let ticker = 0;
 
+/** @returns {Record<string, string>} */
+const headers = () => (token ? { "Order-Token": token } : {});
+
 /** @type {(method: string, path: string, request?: object) => Promise<any>} */
-const call = (method, path, request) =>
-  api(method, `orders/${id}${path}`, { ...request, headers: token ? { "Order-Token": token } : {} });
+const call = (method, path, request) => api(method, `orders/${id}${path}`, { ...request, headers: headers() });
+
+/** @returns {Promise<Order>} */
+const reveal = () => call("GET", "", { query: { reveal: "true" } });
 
 export async function open() {
   const kept = !token && keptOrders().find((other) => other.order === id);
@@ -69,8 +76,11 @@ function draw(order) {
     { title: orderTitle(order) },
     h("p", { class: "muted", id: "order", "data-state": order.state }, t("order.number", { order: id })),
     ...standingView(order, refundButton("free-refund", t("refund.free_title"))),
+    ...exchangeNotices(order, reveal),
+    choiceNotice(order),
     order.state === "held" && payment(order),
     ticketsView(order.tickets ?? []),
+    waitingFor(order),
     h(
       "div",
       { class: "card spread" },
@@ -81,7 +91,8 @@ function draw(order) {
 }
 
 /** @param {Order} order */
-function payment({ pay_by: deadline = "", total }) {
+function payment({ pay_by: deadline = "", total, exchange }) {
+  const due = exchange?.to_pay ?? total;
   const timer = h("span", { role: "timer" });
   function tick() {
     timer.textContent = countdown(until(deadline));
@@ -89,7 +100,7 @@ function payment({ pay_by: deadline = "", total }) {
   }
   tick();
   ticker = setInterval(tick, 250);
-  const pay = submit(t("order.pay", { total: total ? price(total) : "" }));
+  const pay = submit(t("order.pay", { total: due ? price(due) : "" }));
   pay.id = "checkout";
   async function send() {
     const page = new URL((await call("POST", "/pay")).pay_url, location.href);
@@ -124,8 +135,9 @@ function actions(order) {
   const cancel = async () => draw(await call("POST", "/cancel"));
   const askCancel = () => confirmThat(t("order.cancel"), cancel, h("p", {}, t(`order.cancel_${state}`)));
   if (pending) return [link, button(t("order.cancel"), askCancel, { id: "cancel" })];
-  if (changedByRailway(order)) return [link];
-  if (tickets.some(refundable)) return [link, refundButton("refund", t("refund.title"))];
+  const exchange = tickets.some((ticket) => ticket.exchangeable) && action("exchange", t("exchange.title"), askWhich);
+  if (changedByRailway(order)) return [link, exchange];
+  if (tickets.some(refundable)) return [link, exchange, refundButton("refund", t("refund.title"))];
   return [link, h("a", { class: "button primary", href: "/plan" }, t("search.title"))];
 }
 
@@ -135,12 +147,18 @@ function actions(order) {
  */
 function refundButton(id, label) {
   async function ask() {
-    /** @type {Order} */
-    const { tickets = [] } = await call("GET", "", { query: { reveal: "true" } });
+    const { tickets = [] } = await reveal();
     if (!tickets.some(refundable)) return refresh();
     askRefund(tickets.filter(refundable), (method, request) => call(method, "/refund", request), draw);
   }
   return action(id, label, ask);
+}
+
+async function askWhich() {
+  const [{ askExchange }, { tickets = [] }] = await Promise.all([import("./exchange.js"), reveal()]);
+  const exchangeable = tickets.filter((ticket) => ticket.exchangeable);
+  if (exchangeable.length) askExchange({ tickets: exchangeable, headers: headers() });
+  else refresh();
 }
 
 function showLink() {

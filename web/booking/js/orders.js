@@ -18,7 +18,12 @@ import { keptOrders, openKept } from "./tokens.js";
 /** @import { Account, Order } from "./types.js" */
 
 /** The order states behind each filter. */
-const filters = { all: "", unpaid: "held,waitlisted", paid: "paid,part_refunded", past: "cancelled,expired,refunded" };
+const filters = {
+  all: "",
+  unpaid: "held,waitlisted",
+  paid: "paid,part_refunded",
+  past: "cancelled,expired,refunded,exchanged",
+};
 const guestPage = 10;
 
 export async function open() {

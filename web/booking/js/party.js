@@ -64,5 +64,5 @@ export function partyView({ trains, passengers }, changed) {
 
   draw();
   const element = h("section", { class: "card stack" }, saved, people, h("div", { class: "actions" }, add));
-  return { element, offerSaved };
+  return { element, offerSaved, draw };
 }

@@ -1,7 +1,8 @@
+import { concessionView } from "./concession.js";
 import { fill, h } from "./dom.js";
 import { price, vehicle } from "./format.js";
 import { button, documentFields, field, input, select } from "./forms.js";
-import { chosenOffers } from "./offers.js";
+import { chosenOffers, fareOf } from "./offers.js";
 import { config } from "./railway.js";
 import { t, term } from "./text.js";
 
@@ -18,6 +19,7 @@ export function passengerView(passenger, index, trains, remove) {
   const prefix = `passengers[${index}].`;
   const title = t("passenger.title", { number: index + 1 });
   const wishes = h("fieldset", { class: "field" });
+  const concession = concessionView(passenger, prefix);
 
   function drawWishes() {
     const { letters = "", berths } = chosenOffers(trains, passenger)[0];
@@ -41,21 +43,30 @@ export function passengerView(passenger, index, trains, remove) {
   function oninput({ target }) {
     const name = target.name.slice(prefix.length);
     Object.assign(passenger, { [name]: target.type === "radio" ? target.value || undefined : target.value });
+    if (name === "type" || name === "document_type") concession.draw();
+    if (name === "type") drawPrices();
     if (name !== "class") return;
     passenger.seat_letter = passenger.berth = undefined;
     drawWishes();
   }
 
-  drawWishes();
-  const classFields = chosenOffers(trains, passenger).map((chosen, i) => {
-    const train = trains[i];
+  function drawPrices() {
+    chosenOffers(trains, passenger).forEach((chosen, i) => {
+      const options = trains[i].classes.map((offer) => {
+        const label = `${term("class", offer.class)} · ${price(fareOf(offer, passenger))}`;
+        return h("option", { value: offer.class, selected: offer === chosen }, label);
+      });
+      fill(classLists[i], options);
+    });
+  }
+
+  const classLists = trains.map((_, i) => select(prefix + (i ? "connection_class" : "class"), []));
+  const classFields = trains.map((train, i) => {
     const label = trains.length > 1 ? t("passenger.class_on", { vehicle: vehicle(train) }) : t("passenger.class");
-    const options = train.classes.map((offer) => [
-      offer.class,
-      `${term("class", offer.class)} · ${price(offer.price)}`,
-    ]);
-    return field(label, select(prefix + (i ? "connection_class" : "class"), options, chosen.class));
+    return field(label, classLists[i]);
   });
+  drawWishes();
+  drawPrices();
   return h(
     "div",
     { class: "passenger stack", role: "group", "aria-label": title, oninput },
@@ -78,6 +89,7 @@ export function passengerView(passenger, index, trains, remove) {
         }),
       ),
       documentFields(config.document_types, passenger, { prefix }),
+      concession.fields,
       classFields,
       wishes,
     ),

@@ -2,6 +2,7 @@
 
 import { api, Problem, pause, unless } from "./api.js";
 import { forgetDraft, saveDraft } from "./draft.js";
+import { alternativePrice, totalPrice } from "./offers.js";
 import { config } from "./railway.js";
 import { keepOrder } from "./tokens.js";
 
@@ -10,7 +11,7 @@ import { keepOrder } from "./tokens.js";
 /** @typedef {{order: Order, url: string, edited: boolean}} Recovered */
 
 /** After these the order may or may not exist, so the next try must repeat the key. */
-const undecided = /^(offline|unavailable|busy|waiting_room|throttled)$/;
+export const undecided = /^(offline|unavailable|busy|waiting_room|throttled)$/;
 
 /** @param {Draft} draft */
 const bodyOf = (draft) => ({
@@ -19,6 +20,13 @@ const bodyOf = (draft) => ({
   contact: (config.messages.length && draft.contact.trim()) || undefined,
   allow_seat_change: draft.allow_seat_change,
   waitlist: draft.waitlist,
+  max_total: totalPrice(draft.trains, draft.passengers).amount,
+  alternatives: draft.alternatives.map((alternative) => ({
+    rides: alternative.trains.map((train) => train.ride),
+    class: alternative.classes[0],
+    connection_class: alternative.classes[1],
+    max_total: alternativePrice(alternative, draft.passengers).amount,
+  })),
 });
 
 /**
@@ -62,7 +70,7 @@ export async function recover(draft) {
     if (!order) return null;
     const url = keepOrder(order);
     const edited = attempt.body !== JSON.stringify(bodyOf(draft));
-    if (!/^(cancelled|expired|refunded)$/.test(order.state)) return { order, url, edited };
+    if (!/^(cancelled|expired|refunded|exchanged)$/.test(order.state)) return { order, url, edited };
   } catch (error) {
     const { code } = /** @type {Problem} */ (error);
     if (undecided.test(code)) throw error;
@@ -86,7 +94,7 @@ export function forgetAttempt(draft) {
  * @param {() => Promise<Answer>} again is called if the order was lost in the queue
  * @returns {Promise<Answer>}
  */
-async function decided(first, again) {
+export async function decided(first, again) {
   let order = first;
   while (order?.state === "queued") {
     await pause(500);
@@ -100,7 +108,7 @@ async function decided(first, again) {
 }
 
 /** Plain HTTP has no crypto.randomUUID. */
-function uuid() {
+export function uuid() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   bytes[6] = (bytes[6] & 0x0f) | 0x40;
   bytes[8] = (bytes[8] & 0x3f) | 0x80;

@@ -31,8 +31,23 @@ function go(url) {
 }
 
 function draw() {
-  if (draft && new URLSearchParams(location.search).has("step")) showCheckout(draft, () => go("/plan"));
-  else showSearch(choose, draft && reminder(draft));
+  const step = new URLSearchParams(location.search).get("step");
+  if (!draft || step === null) showSearch(choose, draft && reminder(draft));
+  else if (step === "alternative" && draft.alternatives.length < config.max_alternatives) searchAlternative(draft);
+  else showCheckout(draft, { back: () => go("/plan"), addAlternative: () => go("/plan?step=alternative") });
+}
+
+/** @param {import("./draft.js").Draft} unfinished */
+function searchAlternative(unfinished) {
+  /** @type {(trains: Train[], offer: JourneyOffer) => void} */
+  function add(trains, { classes }) {
+    unfinished.alternatives.push({ trains, classes });
+    saveDraft(unfinished);
+    go(formURL);
+  }
+  const back = button(t("alternative.back"), () => go(formURL), { class: "link" });
+  const text = t("alternative.searching", { number: unfinished.alternatives.length + 1 });
+  showSearch(add, notice("", h("p", {}, text), back), { title: t("alternative.add") });
 }
 
 /** @param {import("./draft.js").Draft} unfinished */
@@ -77,7 +92,8 @@ function choose(trains, offer) {
   const soldOut = !offer.remaining && trains.every((train) => train.sale === "open");
   draft = {
     trains,
-    passengers: people.map(({ name, document, document_type }) => ({ name, document, document_type, ...classes })),
+    alternatives: [],
+    passengers: people.map((person) => ({ ...person, seat_letter: undefined, berth: undefined, ...classes })),
     attempt: draft?.attempt,
     contact: draft?.contact ?? "",
     allow_seat_change: soldOut && offer.remaining_with_seat_change > 0,

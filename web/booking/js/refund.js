@@ -55,12 +55,20 @@ export function askRefund(tickets, call, done) {
     done(await call("POST", { body: quoted }).catch((problem) => requote().then(() => Promise.reject(problem))));
   }
 
-  const rows = tickets.map((ticket, i) => {
-    const seats = ticket.seats.filter((seat) => seat.seat).map((seat) => seatName(ticket, seat));
-    const facts = [ticket.document, `${named(ticket.from)} → ${named(ticket.to)}`, day(ticket.departs), ...seats];
-    return choice(boxes[i], `${ticket.passenger} · ${price(ticket.price)}`, facts.join(" · "));
-  });
-  const text = t(tickets.every((ticket) => ticket.free_refund) ? "refund.text_free" : "refund.text");
+  const rows = tickets.map((ticket, i) => ticketChoice(boxes[i], ticket));
+  const usual = t(tickets.some((ticket) => ticket.min_refund_fee) ? "refund.text_exchanged" : "refund.text");
+  const text = tickets.every((ticket) => ticket.free_refund) ? t("refund.text_free") : usual;
   confirmThat(t("refund.title"), send, h("p", { class: "muted" }, text), ...rows, summary);
   requote();
+}
+
+/**
+ * Labels the box by which a ticket is chosen.
+ * @param {HTMLInputElement} box
+ * @param {Ticket} ticket
+ */
+export function ticketChoice(box, ticket) {
+  const seats = ticket.seats.filter((seat) => seat.seat).map((seat) => seatName(ticket, seat));
+  const facts = [ticket.document, `${named(ticket.from)} → ${named(ticket.to)}`, day(ticket.departs), ...seats];
+  return choice(box, `${ticket.passenger} · ${price(ticket.price)}`, facts.join(" · "));
 }

@@ -19,8 +19,9 @@ export const faresNote = () =>
  * Draws one search result, with a button for each class.
  * @param {Train[]} trains
  * @param {(trains: Train[], offer: JourneyOffer) => void} choose
+ * @param {boolean} waitlist whether what is sold out can be chosen
  */
-export function resultView(trains, choose) {
+export function resultView(trains, choose, waitlist) {
   const held = trains.find((train) => train.sale !== "open");
   // An order can be prepared before its sale opens.
   const disabled = trains.some((train) => train.sale !== "open" && train.sale !== "not_yet");
@@ -28,10 +29,10 @@ export function resultView(trains, choose) {
     const label = [...new Set(offer.classes)].map((name) => term("class", name)).join(" + ");
     const element = button(label, () => choose(trains, offer), {
       class: "offer",
-      disabled,
+      disabled: disabled || !(waitlist || offer.remaining_with_seat_change),
       "data-class": offer.classes[0],
     });
-    element.append(h("strong", {}, price(offer.price)), held ? "" : availability(offer));
+    element.append(h("strong", {}, price(offer.price)), held ? "" : availability(offer, waitlist));
     return element;
   });
   const name = trains.map((train) => `${train.number} ${clock(train.departs)}`).join(", ");
@@ -53,10 +54,10 @@ function saleNote({ sale, opens_at: opens }) {
   return opens && sale === "not_yet" ? t("sale.opens", { day: day(opens), time: clock(opens) }) : term("sale", sale);
 }
 
-/** @param {JourneyOffer} offer */
-function availability({ remaining, remaining_with_seat_change: withChange }) {
+/** @type {(offer: JourneyOffer, waitlist: boolean) => HTMLElement} */
+function availability({ remaining, remaining_with_seat_change: withChange }, waitlist) {
   if (remaining)
     return h("small", { class: remaining < fewSeats ? "warn" : "good" }, t("offer.left", { count: remaining }));
   if (withChange) return h("small", { class: "warn" }, t("offer.seat_change", { count: withChange }));
-  return h("small", {}, t("offer.sold_out"));
+  return h("small", {}, t(waitlist ? "offer.sold_out" : "offer.full"));
 }

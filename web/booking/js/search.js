@@ -18,10 +18,11 @@ import { language, t } from "./text.js";
  * Shows the search form, and repeats the visitor's last search.
  * @param {(trains: Train[], offer: JourneyOffer) => void} choose
  * @param {HTMLElement | null} reminder of an order that is being filled in
+ * @param {{title?: string, first?: Search, waitlist?: boolean}} [page] `first` is run in place of the last search
  */
-export function showSearch(choose, reminder) {
+export function showSearch(choose, reminder, { title = t("search.title"), first, waitlist = true } = {}) {
   /** @type {Search | null} */
-  const last = recall("search");
+  const last = first ?? recall("search");
   const from = new StationField("from", t("search.from"), t("search.station"));
   const to = new StationField("to", t("search.to"), t("search.station"));
   const value =
@@ -45,10 +46,13 @@ export function showSearch(choose, reminder) {
     latest = search;
     date.value = search.date;
     remember("search", search);
+    /** @type {string[]} */
+    let nearby = [];
     /** @type {(after: string) => Promise<import("./paged.js").Page>} */
     async function load(after) {
-      const { found, next } = await journeys(search, after);
-      return { rows: found.map((trains) => resultView(trains, choose)), next };
+      const { found, next, days = [] } = await journeys(search, after);
+      nearby = days;
+      return { rows: found.map((trains) => resultView(trains, choose, waitlist)), next };
     }
     const { body, count } = await load("").then(
       (page) => ({ body: page.rows.length ? pagedList(page, load) : nothingFound(search), count: page.rows.length }),
@@ -56,7 +60,7 @@ export function showSearch(choose, reminder) {
     );
     if (latest !== search) return;
     const focused = results.querySelector(":focus")?.id;
-    fill(results, toolbar(search), count > 0 && faresNote(), body);
+    fill(results, toolbar(search), nearby.length > 0 && nearbyView(search, nearby), count > 0 && faresNote(), body);
     if (focused) document.getElementById(focused)?.focus();
     summary.textContent = count ? t("search.found", { count, day: day(search.date) }) : body.textContent;
   }
@@ -92,6 +96,12 @@ export function showSearch(choose, reminder) {
     );
   }
 
+  /** @type {(search: Search, dates: string[]) => HTMLElement} */
+  function nearbyView(search, dates) {
+    const chips = dates.map((date) => button(day(date), () => run({ ...search, date }), { class: "chip" }));
+    return notice("", h("p", {}, t("search.nearby")), h("div", { class: "actions", id: "nearby" }, chips));
+  }
+
   /** @param {Search} search */
   function nothingFound(search) {
     return h(
@@ -112,13 +122,7 @@ export function showSearch(choose, reminder) {
     field(t("search.date"), date),
     submit(t("search.submit")),
   );
-  show(
-    { title: t("search.title") },
-    reminder,
-    h("div", { class: "card", role: "search" }, form(send, fields)),
-    summary,
-    results,
-  );
+  show({ title }, reminder, h("div", { class: "card", role: "search" }, form(send, fields)), summary, results);
   if (last) {
     from.choose(last.from);
     to.choose(last.to);
@@ -141,8 +145,8 @@ async function examples() {
  */
 async function journeys({ from, to, date, transfers }, after) {
   const query = { from: from.id, to: to.id, date, ...(after && { after }) };
-  /** @type {{trains: Train[], transfers: {trains: Train[]}[], next?: string}} */
+  /** @type {{trains: Train[], transfers: {trains: Train[]}[], next?: string, nearby_days?: string[]}} */
   const answer = await api("GET", transfers ? "transfers" : "trains", { query });
   const found = transfers ? answer.transfers.map(({ trains }) => trains) : answer.trains.map((train) => [train]);
-  return { found, next: answer.next };
+  return { found, next: answer.next, days: answer.nearby_days };
 }

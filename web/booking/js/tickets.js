@@ -88,6 +88,7 @@ function ticketView(ticket) {
   );
   const event = eventOf(ticket);
   const note = !aboutRide.test(event) && term("ticket.event", event, "");
+  const fare = ticket.type && `${term("passenger_type", ticket.type)} · `;
   const badge = ticket.state === "paid" && unusable(ticket) ? "unusable" : ticket.state;
   return h(
     "div",
@@ -99,7 +100,7 @@ function ticketView(ticket) {
       places,
       h("p", { class: seats.length ? "hint" : "place" }, term("class", ticket.class)),
     ),
-    h("p", { class: "fare" }, h("span", {}, price(ticket.price)), stateBadge(badge)),
+    h("p", { class: "fare" }, h("span", {}, fare, price(ticket.price)), stateBadge(badge)),
     note && h("p", { class: `event ${live(ticket) ? "warn" : "bad"}` }, note),
     ticket.barcode && barcodeView(ticket.barcode),
     ticket.state === "paid" && h("p", { class: "hint id" }, t("ticket.id", { id: ticket.id })),

@@ -10,8 +10,10 @@
 /** @typedef {Ride & TicketDetails} Ticket */
 /** @typedef {{id?: string, name: string, document: string, document_type: string}} SavedPassenger */
 /** @typedef {{class: string, connection_class?: string, seat_letter?: string, berth?: string}} Wishes */
-/** @typedef {SavedPassenger & Wishes} Passenger */
+/** @typedef {{type: string, discount_percent: number, min_age?: number, max_age?: number}} PassengerType */
+/** @typedef {SavedPassenger & Wishes & {type?: string, born?: string}} Passenger */
 /** @typedef {{amount: Money, state: string, returned_charge?: boolean}} Refund */
+/** @typedef {{order: string, credit: Money, fee: Money, to_pay: Money, back: Money}} Exchange */
 
 /**
  * @typedef {object} Ride
@@ -30,6 +32,7 @@
  * @property {number} remaining
  * @property {number} remaining_with_seat_change
  * @property {Money} price
+ * @property {Record<string, Money>} [type_prices]
  * @property {string} [letters]
  * @property {string[]} [berths]
  */
@@ -44,6 +47,10 @@
  * @property {string} [sold_arrives]
  * @property {boolean} [free_refund]
  * @property {string} [claim_code]
+ * @property {string} [type]
+ * @property {boolean} [exchangeable]
+ * @property {Money} [min_refund_fee]
+ * @property {{order: string, token?: string}} [successor]
  * @property {string} [barcode]
  * @property {Money} price
  * @property {string} passenger
@@ -60,6 +67,8 @@
  * @property {string} [room]
  * @property {string[]} document_types
  * @property {number} max_party
+ * @property {number} max_alternatives
+ * @property {PassengerType[]} passenger_types
  * @property {string} payments
  * @property {("email" | "phone")[]} messages
  * @property {boolean} [illustrative_fares]
@@ -74,6 +83,9 @@
  * @property {string} [pay_by]
  * @property {Money} [total]
  * @property {Refund[]} [refunds]
+ * @property {Exchange} [exchange]
+ * @property {number} [alternative]
+ * @property {{alternative: number, total: Money, rides: (Ride & {class: string})[]}[]} [alternatives]
  * @property {boolean} [account]
  * @property {boolean} [notified]
  * @property {Ticket[]} [tickets]
