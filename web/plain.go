@@ -5,13 +5,16 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"html/template"
+	"slices"
 	"sync"
 )
 
-// Plain returns a page that needs no room and no other file, for NoRoom, BadLink or Busy. Any other state gives Busy.
+var plainStates = []State{NoRoom, BadLink, BadRequest, Busy}
+
+// Plain returns a page that needs no room and no other file, for one of plainStates. Any other state gives Busy.
 // The pages are made once, so a flood of them costs little.
 func Plain(state State, acceptLanguage, acceptEncoding string) Response {
-	if state != NoRoom && state != BadLink {
+	if !slices.Contains(plainStates, state) {
 		state = Busy
 	}
 	plain := plainPages()
@@ -37,7 +40,7 @@ var plainPages = sync.OnceValue(func() plainSet {
 	digest := sha256.Sum256([]byte(style))
 	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
 	for _, words := range languages.all {
-		for _, state := range []State{NoRoom, BadLink, Busy} {
+		for _, state := range plainStates {
 			var html bytes.Buffer
 			_ = layout.Execute(&html, map[string]any{ // The layout is ours, and a buffer takes every write.
 				"Language": words.tag.String(), "Style": template.CSS(style),

@@ -49,9 +49,10 @@ const (
 
 // The states for [Plain], which needs no room.
 const (
-	NoRoom  State = "no_room"
-	BadLink State = "bad_link"
-	Busy    State = "busy"
+	NoRoom     State = "no_room"
+	BadLink    State = "bad_link"
+	BadRequest State = "bad_request"
+	Busy       State = "busy"
 )
 
 // View is one visitor's page. Only Room and State are always needed.

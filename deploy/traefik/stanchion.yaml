@@ -19,7 +19,7 @@ http:
       forwardAuth:
         address: http://127.0.0.1:8080/_stanchion/auth
         authResponseHeaders: [Stanchion-Pass]
-        # One for each room: stanchion_session_ and the room's name.
+        # Two for each room, which end in its name.
         addAuthCookiesToResponse: [stanchion_session_main, stanchion_last_main]
     stanchion-strip:
       headers:

@@ -109,7 +109,7 @@ func plainPage(status int) web.State {
 	case status == fasthttp.StatusTooManyRequests || status >= fasthttp.StatusInternalServerError:
 		return web.Busy
 	}
-	return web.BadLink
+	return web.BadRequest
 }
 
 func showPlain(r *request, page web.State) {

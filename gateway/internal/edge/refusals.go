@@ -11,6 +11,7 @@ import (
 	"github.com/stanchion/stanchion/gateway/internal/room/state"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
 	"github.com/stanchion/stanchion/internal/problem"
+	"github.com/stanchion/stanchion/web"
 )
 
 const retrySeconds = "5"
@@ -26,9 +27,9 @@ var (
 
 	badTicket = refuse(401, "bad_ticket",
 		"The request has no ticket of this room. Join first, and send the cookie or Stanchion-Ticket.")
-	badReturn     = refuse(400, "bad_return", "The return URL must be a path, or a URL on one of the room's hosts.")
+	badReturn     = refuseLink("bad_return", "The return URL must be a path, or a URL on one of the room's hosts.")
 	badAuth       = refuse(400, "bad_request", "Forward-auth needs the visitor's path in X-Forwarded-Uri.")
-	twoRooms      = refuse(400, "ambiguous_path", "The path can be read as two pages. Remove its dot segments.")
+	twoRooms      = refuseLink("ambiguous_path", "The path can be read as two pages. Remove its dot segments.")
 	foreignOrigin = refuse(403, "foreign_origin", "This page's origin is not among the room's cors_origins.")
 	notFound      = refuse(404, "not_found", "The waiting room has no such route.")
 	noRoom        = refuse(404, "no_room", "The gateway has no room of that name.")
@@ -56,15 +57,22 @@ var (
 type refusal struct {
 	status int
 	body   []byte
+	page   web.State // What a person is shown in its place.
 }
 
 func encode(p *problem.Problem) refusal {
 	body, _ := p.MarshalJSON() // Its members are text and numbers.
-	return refusal{p.Status, body}
+	return refusal{p.Status, body, plainPage(p.Status)}
 }
 
 func refuse(status int, code, detail string) refusal {
 	return encode(problem.New(status, code, detail))
+}
+
+func refuseLink(code, detail string) refusal {
+	bad := refuse(fasthttp.StatusBadRequest, code, detail)
+	bad.page = web.BadLink
+	return bad
 }
 
 func gone(why state.Reason) refusal { return encode(errGone.With("reason", why)) }
@@ -88,7 +96,7 @@ func whyGone(s *room.Status) refusal {
 // send gives a person a page, and any other client the problem.
 func (f refusal) send(r *request) {
 	if f.sendProblem(r); !r.forPrograms && r.WantsPage() {
-		showPlain(r, plainPage(f.status))
+		showPlain(r, f.page)
 	}
 }
 
@@ -116,7 +124,7 @@ var waitingRoom = func() map[state.Reason][][]byte {
 
 func sendWaitingRoom(r *request, in *rooms.Room, why state.Reason) {
 	pieces := waitingRoom[why]
-	refusal{fasthttp.StatusTooManyRequests, pieces[0]}.sendProblem(r)
+	refusal{status: fasthttp.StatusTooManyRequests, body: pieces[0]}.sendProblem(r)
 	for _, piece := range pieces[1:] {
 		r.ctx.Response.AppendBodyString(in.Name())
 		r.ctx.Response.AppendBody(piece)

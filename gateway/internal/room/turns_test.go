@@ -24,7 +24,7 @@ func TestClientsThatClaimAndStaySilentDoNotStopTheLine(t *testing.T) {
 		w.poller()
 	}
 	var last Status
-	for range 45 { // Two turns, and then the next poll of each.
+	for range 50 { // Two turns, and then the next poll of each.
 		for _, ticket := range hogs {
 			last = w.hog(ticket)
 		}
