@@ -33,27 +33,37 @@ type venue struct {
 	// site is plain HTTP and not localhost, so browsers offer it neither Web Locks nor crypto.subtle.
 	site string
 	cut  atomic.Bool
+	dead atomic.Bool // The shop drops every connection.
+
+	flags []string
 
 	mutex    sync.Mutex
+	gateways []*url.URL // The relay takes them in turn.
+	relayed  int
 	requests map[string]int
 }
 
 func startVenue(t *testing.T, flags ...string) *venue {
 	t.Helper()
+	v := &venue{requests: map[string]int{}}
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if v.dead.Load() {
+			panic(http.ErrAbortHandler)
+		}
 		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
 		w.Header().Set("Access-Control-Allow-Credentials", "true")
 		fmt.Fprintf(w, `<!doctype html><link rel="icon" href="data:,"><h1>Shop: %s</h1>
 			<form method="post" action="/buy"><input name="seat" value="12A"><button>Buy</button></form>`, r.Method)
 	}))
 	t.Cleanup(shop.Close)
-	v := &venue{requests: map[string]int{}}
-	v.server = start(t, "gateway", append([]string{"--origin", shop.URL, "--windows", "1"}, flags...)...)
-	gateway, err := url.Parse(v.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	proxy := httputil.NewSingleHostReverseProxy(gateway)
+	v.flags = append([]string{"--origin", shop.URL, "--windows", "1"}, flags...)
+	v.server = v.addGateway(t)
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		v.mutex.Lock()
+		defer v.mutex.Unlock()
+		v.relayed++
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", v.gateways[v.relayed%len(v.gateways)].Host
+	}}
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if v.cut.Load() {
@@ -67,6 +77,19 @@ func startVenue(t *testing.T, flags ...string) *venue {
 	t.Cleanup(relay.Close)
 	v.site = strings.Replace(relay.URL, "127.0.0.1", "shop.test", 1)
 	return v
+}
+
+func (v *venue) addGateway(t *testing.T) *server {
+	t.Helper()
+	gateway := start(t, "gateway", v.flags...)
+	address, err := url.Parse(gateway.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.gateways = append(v.gateways, address)
+	return gateway
 }
 
 // calls counts browsers' answered requests whose path ends in route.

@@ -37,6 +37,8 @@ func TestWaitingPageAndConsole(t *testing.T) {
 		"InvitedVisitorDoesTheWorkEarlyAndGetsAReceipt":    testInvitedVisitorDoesTheWorkEarlyAndGetsAReceipt,
 		"PageFollowsASaleThatGoesWrong":                    testPageFollowsASaleThatGoesWrong,
 		"TimerKeepsOnlyAnActiveVisitorsSession":            testTimerKeepsOnlyAnActiveVisitorsSession,
+		"SaleDayOnOneGateway":                              testSaleDayOnOneGateway,
+		"SaleDayOnACluster":                                testSaleDayOnACluster,
 		"OperatorRunsARoomFromTheConsole":                  testOperatorRunsARoomFromTheConsole,
 		"OperatorOverridesAGatewayThatWaitsForRedis":       testOperatorOverridesAGatewayThatWaitsForRedis,
 		"EveryStateOfTheWaitingPageIsAccessible":           testEveryStateOfTheWaitingPageIsAccessible,
