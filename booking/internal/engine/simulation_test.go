@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -24,10 +25,12 @@ type simulation struct {
 }
 
 func TestMoneyAddsUpThroughFaultsAndRestarts(t *testing.T) {
-	var fees, refunds int64
+	var fees, refunds, exchanged, alternatives int64
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			withEngine(t, "ABC DF", func(_ *testing.T, r *fixture) {
+				r.config.Terms.MaxExchanges = 3
+				r.restart()
 				m := &simulation{
 					fixture: r, random: rand.New(rand.NewPCG(seed, 1)),
 					unconfirmed: map[order.Payment]order.Number{},
@@ -39,16 +42,23 @@ func TestMoneyAddsUpThroughFaultsAndRestarts(t *testing.T) {
 					m.step(step)
 					synctest.Wait()
 					r.checkSeats("T1 A E", 5)
+					r.checkSeats("T2 A E", 5)
 				}
 				r.ledger.set(sound)
 				r.restart()
 				m.settle()
 				fees, refunds = fees+m.audit(), refunds+int64(len(m.returned))
+				for _, placed := range m.orders {
+					o := must(m.Order(placed.Number))
+					exchanged += int64(len(o.TicketsWhere(func(i int) bool { return o.Tickets[i].Exchanged })))
+					alternatives += int64(o.Rank)
+				}
 			})
 		})
 	}
-	if fees == 0 || refunds < 50 {
-		t.Errorf("the simulation is too quiet to show anything: %d in fees, %d refunds", fees, refunds)
+	if fees == 0 || refunds < 50 || exchanged < 20 || alternatives < 20 {
+		t.Errorf("the simulation is too quiet to show anything: %d in fees, %d refunds, %d exchanges, %d alternatives",
+			fees, refunds, exchanged, alternatives)
 	}
 }
 
@@ -65,19 +75,22 @@ func (m *simulation) step(step int) {
 			fmt.Sprint("p", step%40), fmt.Sprint("a", step, " b", step),
 		}[m.random.IntN(2)])
 		request.Waitlist, request.Order.AllowSeatChange = m.random.IntN(5) == 0, m.random.IntN(2) == 0
-		if o, err := m.Place(ctx, request, time.Minute); err == nil && o.State != order.Rejected {
-			m.orders = append(m.orders, o)
+		if m.random.IntN(3) == 0 {
+			request = m.ranked(fmt.Sprint("r", step), rides, "T2 A E", randomRide(m.random))
 		}
+		m.place(request)
 		return
 	}
 	o := must(m.Order(m.orders[max(len(m.orders)-1-m.random.IntN(6), 0)].Number))
 	switch {
-	case roll < 55 && o.State != order.Waitlisted:
-		payment := order.Payment{Charge: fmt.Sprint("charge ", step), Amount: o.Total(), Currency: "CNY"}
+	case roll < 55 && o.State != order.Waitlisted && o.Due() > 0:
+		payment := order.Payment{Charge: fmt.Sprint("charge ", step), Amount: o.Due(), Currency: "CNY"}
 		m.taken[payment.Charge], m.unconfirmed[payment] = payment.Amount, o.Number
 		m.callBack(payment, o.Number)
 	case roll < 60:
 		_, _ = m.Cancel(ctx, o.Number)
+	case roll < 68:
+		m.exchangeAny()
 	case roll < 85:
 		o = m.orders[m.random.IntN(len(m.orders))]
 		_, _ = m.Refund(ctx, o.Number, []int{m.random.IntN(len(o.Tickets))}, math.MaxInt64)
@@ -91,6 +104,26 @@ func (m *simulation) step(step int) {
 		m.restart()
 	case step > 200:
 		_, _ = m.CancelRun(ctx, m.ride("T3 E F").Run, time.Now())
+	}
+}
+
+func (m *simulation) place(request Request) {
+	if o, err := m.Place(m.t.Context(), request, time.Minute); err == nil && o.State != order.Rejected {
+		m.orders = append(m.orders, o)
+	}
+}
+
+// exchangeAny exchanges the first ticket of the first order, from some point on, in which that is paid.
+func (m *simulation) exchangeAny() {
+	for _, placed := range m.orders[m.random.IntN(len(m.orders)):] {
+		if old := must(m.Order(placed.Number)); old.TicketState(0) == order.Paid {
+			passenger := strings.Fields(string(old.Personal.Sealed))[0]
+			request := m.ranked(passenger, randomRide(m.random), "T2 A E")
+			request.Order.Exchange = &order.Exchange{From: old.Number, Tickets: []int{0}}
+			request.Waitlist, request.MaxFee = false, math.MaxInt64
+			m.place(request)
+			return
+		}
 	}
 }
 

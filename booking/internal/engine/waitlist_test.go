@@ -59,6 +59,20 @@ func TestWaitlistedOrderOutlivesItsFirstChoices(t *testing.T) {
 	})
 }
 
+func TestTicketOfAChoiceThatHasGoneIsRefused(t *testing.T) {
+	withEngine(t, "A", func(t *testing.T, r *fixture) {
+		r.buy("held", "T1 A E", "ann")
+		direct := r.buy("held", "T2 A E", "bob")
+		o := r.submit("waitlisted", r.ranked("cat", "T1 A E,T3 E F", "T2 A E"))
+		r.cancel(direct)
+		refund := outcome(r.Refund(t.Context(), o.Number, []int{1}, 0))
+		revoke := outcome(r.Revoke(t.Context(), o.Number, []int{1}))
+		if refund != "wrong_state" || revoke != "held" {
+			t.Errorf("a refund gives %s, and revoking %s", refund, revoke)
+		}
+	})
+}
+
 func TestConflictIsNotHiddenByAnAlternative(t *testing.T) {
 	withEngine(t, "AB", func(_ *testing.T, r *fixture) {
 		r.buy("held", "T1 A E", "ann")

@@ -74,7 +74,7 @@ func (c Call) movedTo(at time.Time) Call {
 // EndTickets is the railway ending the live ones among some tickets. Paid ones are refunded in full. An unpaid order
 // has one price, and so is cancelled whole. It returns o itself if none of them is live.
 func (o *Order) EndTickets(tickets []int, reason Refusal) *Order {
-	tickets = slices.DeleteFunc(slices.Clone(tickets), func(i int) bool { return !o.Live(i) })
+	tickets = slices.DeleteFunc(slices.Clone(tickets), func(i int) bool { return i >= len(o.Tickets) || !o.Live(i) })
 	if len(tickets) == 0 {
 		return o
 	}

@@ -37,6 +37,21 @@ func TestRailwayKeepsNoFeeThatAnExchangeTookOver(t *testing.T) {
 	}
 }
 
+func TestSecondChargeOfAnExchangeLeavesItsCreditAlone(t *testing.T) {
+	old := pay(t, hold(), "a")
+	o, _ := replacement(old, []int{1}, 1000, nil, departure, 2500).Pay(Payment{"b", 500, "CNY"})
+	o, _ = o.CompleteExchange(old)
+	o, _ = o.Pay(Payment{"c", 500, "CNY"})
+	o = o.Refund([]int{0}, nil, departure)
+	got := ""
+	for _, refund := range o.Refunds {
+		got += fmt.Sprintln(refund.Charge, refund.Amount, o.ReturnsCharge(refund))
+	}
+	if got != "c 500 true\na 2000 false\nb 500 false\n" {
+		t.Errorf("the refunds are\n%s", got)
+	}
+}
+
 func TestChainsOfExchangesBalanceChargeByCharge(t *testing.T) {
 	fees, now := Fees{{48 * time.Hour, 0}, {0, 20}}, departure.Add(-time.Hour)
 	for seed := range uint64(300) {

@@ -170,7 +170,8 @@ func (o *Order) Unpaid() bool { return o.State == Held || o.State == Waitlisted 
 // TicketState is the state of ticket i.
 func (o *Order) TicketState(i int) State {
 	switch {
-	case o.State == Waitlisted: // Ticket i may be of another choice.
+	case i >= len(o.Tickets): // The caller saw it before the waitlist gave the order a choice with fewer tickets.
+		return Cancelled
 	case o.Tickets[i].Refunded:
 		return Refunded
 	case o.Tickets[i].Exchanged:
