@@ -64,6 +64,7 @@ func runSaleDay(v *venue, console pageTab) {
 	late := arrive()
 	late.shows("3-latecomer", "#drawn", "2")
 	late.is(`document.querySelector("#undrawn").hidden && document.querySelector("#receipt").hidden`)
+	late.open("about:blank") // Or on a slow machine they might take the window of an entrant whose poll is late.
 	receipt, _ := keen.download("#receipt", "receipt.json")
 	output, _ := runToEnd(t, nil, "verify", receipt)
 	saleExpect(t, output, "of 2")
@@ -91,6 +92,8 @@ func runSaleDay(v *venue, console pageTab) {
 	keen.click("a.primary:not([hidden])")
 	keen.see("h1", "Shop")
 
+	late.open(v.site + "/tickets")
+	late.see("h1", "You are in line")
 	console.click("#mode [value=sold_out]")
 	late.shows("6-sold-out", "h1", "Sold out for now")
 	v.operate("DELETE", "/sessions", "")
