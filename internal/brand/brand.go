@@ -18,5 +18,5 @@ func (b Brand) AccentOnWhite() Colour {
 	if b.Colour == nil {
 		return ownAccent
 	}
-	return b.Colour.against(white, black)
+	return b.Colour.against(white, black, controlContrast)
 }

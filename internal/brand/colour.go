@@ -7,6 +7,12 @@ import (
 	"strings"
 )
 
+// WCAG asks 3 of a control, and 4.5 of text. Text has some to spare, since it also stands on tinted surfaces.
+const (
+	controlContrast = 3
+	textContrast    = 5.5
+)
+
 // Colour is red, green and blue.
 type Colour [3]byte
 
@@ -35,12 +41,12 @@ func ParseColour(text string) (Colour, error) {
 // stand out from the page, and text on it is black or white, whichever reads better.
 func (c Colour) Style() string {
 	return fmt.Sprintf("%s@media (prefers-color-scheme: dark){%s}\n",
-		c.against(white, black).rule(), c.against(darkSurface, white).rule())
+		c.rule(white, black), c.rule(darkSurface, white))
 }
 
-// against moves c towards target until it has the contrast with surface that WCAG asks of a control.
-func (c Colour) against(surface, target Colour) Colour {
-	for c.contrast(surface) < 3 {
+// against moves c towards target until it has a contrast with surface.
+func (c Colour) against(surface, target Colour, contrast float64) Colour {
+	for c.contrast(surface) < contrast {
 		for i := range c {
 			c[i] = byte((int(c[i])*15 + int(target[i])) / 16)
 		}
@@ -48,12 +54,13 @@ func (c Colour) against(surface, target Colour) Colour {
 	return c
 }
 
-func (c Colour) rule() string {
+func (c Colour) rule(surface, target Colour) string {
+	accent, text := c.against(surface, target, controlContrast), c.against(surface, target, textContrast)
 	ink := white
-	if c.contrast(white) < 4.5 {
+	if accent.contrast(white) < 4.5 {
 		ink = black
 	}
-	return fmt.Sprintf(":root{--accent:#%x;--on-accent:#%x}", c[:], ink[:])
+	return fmt.Sprintf(":root{--accent:#%x;--on-accent:#%x;--accent-text:#%x}", accent[:], ink[:], text[:])
 }
 
 func (c Colour) contrast(other Colour) float64 {
