@@ -22,11 +22,16 @@ var ridePattern = regexp.MustCompile(`"ride":"([^"]+)"`)
 
 // railway starts a booking backend on the built-in line, whose trains have one class with the given seats.
 func (r *benchmark) railway(cores, data string, seats int) *server {
+	return r.railwayOn(must(time.Parse(time.DateOnly, firstDay)), cores, data, seats)
+}
+
+func (r *benchmark) railwayOn(today time.Time, cores, data string, seats int) *server {
 	fleet := r.write(data+".toml", fmt.Sprintf(`currency = "CNY"
 classes.second.per_km = 46
 trains = [{ cars = [{ class = "second", count = %d, rows = 20, layout = "ABC DF" }] }]`, seats/100))
 	return r.stanchion(cores, "booking", data,
-		"--no-gateway", "--fleet", fleet, "--now", firstDay+"T00:00:00Z", "--presale-days", "3660", "--hold", "12h")
+		"--no-gateway", "--fleet", fleet, "--now", today.Format(time.RFC3339),
+		"--presale-days", "3660", "--hold", "12h")
 }
 
 func search(s *server, query string) (rides []string) {
@@ -38,9 +43,12 @@ func search(s *server, query string) (rides []string) {
 }
 
 // wholeLine returns rides from Beijing to Shanghai, each on a run of its own.
-func wholeLine(s *server, count int) (rides []string) {
-	start := must(time.Parse(time.DateOnly, firstDay)).AddDate(0, 0, 2)
-	for day := start; len(rides) < count; day = day.AddDate(0, 0, 1) {
+func wholeLine(s *server, count int) []string {
+	return wholeLineFrom(s, must(time.Parse(time.DateOnly, firstDay)), count)
+}
+
+func wholeLineFrom(s *server, today time.Time, count int) (rides []string) {
+	for day := today.AddDate(0, 0, 2); len(rides) < count; day = day.AddDate(0, 0, 1) {
 		found := search(s, "from=VNP&to=AOH&date="+day.Format(time.DateOnly))
 		if len(found) == 0 {
 			failf("no train runs on %s", day)

@@ -32,6 +32,7 @@ var suites = []suite{
 	{"sell-out", benchSellOut},
 	{"search", benchSearch},
 	{"ledger", benchLedger},
+	{"past", benchPast},
 	{"timetable", benchTimetable},
 }
 
@@ -43,6 +44,7 @@ func main() {
 	flag.StringVar(&r.feeds, "feeds", os.Getenv("STANCHION_TEST_FEEDS"), "the folder that holds sncf-tgv.zip")
 	flag.IntVar(&r.rounds, "rounds", 5, "turns that each contender gets")
 	flag.DurationVar(&r.turn, "turn", 3*time.Second, "the length of a turn, in whole seconds")
+	flag.IntVar(&r.past, "past", million, "the orders in the archive, for the suite past")
 	only := flag.String("only", "", "run the suites whose names match this expression")
 	zrank := flag.String("serve-zrank", "",
 		"be the Redis baseline for the server at this address; bench does this itself")

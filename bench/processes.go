@@ -29,6 +29,7 @@ type benchmark struct {
 	ctx           context.Context
 	binary, feeds string
 	against       string // Another binary to compare with, or empty.
+	past          int
 	rounds        int
 	turn          time.Duration
 

@@ -35,6 +35,10 @@ type Backend struct {
 	stop          context.CancelFunc
 	workers       sync.WaitGroup
 	failed        chan error
+
+	parts                     *components
+	publicRoutes, adminRoutes replaceable
+	reloading                 sync.Mutex
 }
 
 // Start loads the timetable, replays the ledger and begins to serve. ctx bounds only the start.
@@ -65,7 +69,7 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 		return nil, err
 	}
 	p := &components{config: config, url: b.URL()}
-	b.closers = append(b.closers, p)
+	b.parts, b.closers = p, append(b.closers, p)
 	if err := p.open(ctx); err != nil {
 		return nil, err
 	}
@@ -80,8 +84,13 @@ func Start(ctx context.Context, config Config) (_ *Backend, err error) {
 	b.workers.Go(func() { p.accounts.Run(running) })
 	b.workers.Go(func() { lookup.Index(running, p.db) })
 	public, admin := p.routes()
-	b.serve(b.public, public)
-	b.serve(b.admin, admin)
+	b.publicRoutes.Store(&public)
+	b.adminRoutes.Store(&admin)
+	b.serve(b.public, &b.publicRoutes)
+	b.serve(b.admin, &b.adminRoutes)
+	if p.node != nil {
+		b.workers.Go(func() { b.followEdition(running) })
+	}
 	return b, nil
 }
 

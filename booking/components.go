@@ -15,6 +15,7 @@ import (
 	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/accounts"
 	"github.com/stanchion/stanchion/booking/internal/api"
+	"github.com/stanchion/stanchion/booking/internal/archive"
 	"github.com/stanchion/stanchion/booking/internal/cluster"
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/engine"
@@ -39,6 +40,7 @@ type components struct {
 	url string
 	now func() time.Time
 
+	// A reload replaces timetable and fleet, and makes the routes again. Whatever outlasts it asks the engine for them.
 	timetable  *timetable.Timetable
 	fleet      *fleet.Fleet
 	adminToken string
@@ -51,6 +53,7 @@ type components struct {
 	provider   payments.Provider
 	followup   *followup.Worker
 	metrics    *prometheus.Registry
+	archive    *archive.Archive
 	engine     *engine.Engine
 	accounts   *accounts.Accounts
 	staff      *staff.Staff
@@ -87,38 +90,13 @@ func (p *components) write(ctx context.Context) error {
 	var following sync.WaitGroup
 	following.Go(func() { p.followup.Run(ctx, p.engine) })
 	following.Go(func() { p.reportDisplaced(ctx) })
+	keeper := &archive.Keeper{
+		Archive: p.archive, Engine: p.engine, RetentionDays: p.config.RetentionDays, Now: p.now, Log: p.config.Log,
+	}
+	following.Go(func() { keeper.Run(ctx) })
 	defer following.Wait()
 	defer stop()
 	return p.engine.Run(ctx)
-}
-
-func (p *components) reportDisplaced(ctx context.Context) {
-	if p.engine.AwaitReview(ctx) != nil {
-		return
-	}
-	if displaced := p.engine.Displaced(); len(displaced) > 0 {
-		p.config.Log.Warn("some tickets are not as they were sold, under this timetable and fleet: "+
-			"GET /v1/displaced lists them", "tickets", len(displaced))
-	}
-}
-
-func (p *components) loadTrains(context.Context) (err error) {
-	if p.now, err = p.config.clock(); err != nil {
-		return err
-	}
-	if p.timetable, err = timetable.Load(p.config.Timetable); err != nil {
-		return err
-	}
-	if faults := p.timetable.Faults(); faults != nil && p.config.StrictTimetable {
-		return setting.Errorf("strict_timetable", "%w", faults)
-	}
-	if p.fleet, err = fleet.Load(p.config.Fleet); err != nil {
-		return err
-	}
-	for _, warning := range append(p.timetable.Warnings(p.now()), p.fleet.Warnings(p.timetable)...) {
-		p.config.Log.Warn(warning)
-	}
-	return nil
 }
 
 func (p *components) findGateway(context.Context) (err error) {
@@ -193,7 +171,8 @@ func (p *components) openEngine(ctx context.Context) error {
 		return err
 	}
 	p.followup = followup.New(followup.Config{
-		Timetable: p.timetable, Fleet: p.fleet, Provider: p.provider, Vault: p.vault, Outbox: p.outbox,
+		Trains:   func() engine.Trains { return p.engine.Trains() },
+		Provider: p.provider, Vault: p.vault, Outbox: p.outbox,
 		Gateway: p.gateway, Room: p.config.Room, Now: p.now, Log: p.config.Log,
 		Link: p.linkTo,
 	})
@@ -206,9 +185,11 @@ func (p *components) openEngine(ctx context.Context) error {
 			return err
 		}
 	}
+	p.archive = archive.New(p.db, p.vault)
+	p.metrics.MustRegister(p.archive.Gauge())
 	config := engine.Config{
 		Timetable: p.timetable, Fleet: p.fleet, Terms: terms, Now: p.now, Log: p.config.Log,
-		Redis: p.redis, Changed: p.followup.Changed, Metrics: p.metrics,
+		Redis: p.redis, Archive: p.archive, Changed: p.followup.Changed, Metrics: p.metrics,
 	}
 	if p.db.Postgres {
 		config.Ledger = ledger.NewPostgres(p.db)

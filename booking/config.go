@@ -38,6 +38,9 @@ type Config struct {
 	Listener net.Listener `kong:"-"`
 	// Log defaults to slog.Default.
 	Log *slog.Logger `kong:"-"`
+
+	// now, if a test sets it, is the clock.
+	now func() time.Time
 }
 
 // Railway is what is sold, on which terms, and where it is recorded: the flags that the demo also takes.
@@ -61,6 +64,8 @@ type Railway struct {
 	MaxExchanges  int           `group:"Selling" help:"Times that a ticket may be exchanged; 0 for never." default:"3"`
 
 	RefundFees string `group:"Selling" help:"Refund fee by the time left." default:"192h=0%,48h=5%,24h=10%,0h=20%"`
+
+	RetentionDays int `group:"Selling" help:"Erase passengers so many days after travel."`
 
 	PublicURL string `group:"Messages" help:"The site's address, for messages and payment pages." placeholder:"URL"`
 
@@ -96,6 +101,8 @@ func (c Config) Check() error {
 		return setting.Errorf("now", "real payments need the real time: remove --now, or use --payments sandbox")
 	case c.MaxParty < 1 || c.MaxParty > largestParty:
 		return setting.Errorf("max_party", "give from 1 to %d passengers", largestParty)
+	case c.RetentionDays < 0 || c.RetentionDays > 36600:
+		return setting.Errorf("retention_days", "give from 1 to 36600 days, or 0 to keep passengers' details")
 	case c.MinConnection < 0:
 		return setting.Errorf("min_connection", "give a duration of zero or more, such as 20m")
 	case c.Advertise != "" && c.Postgres == "":

@@ -86,10 +86,11 @@ func (p *components) passengerRoutes() []route.Route {
 }
 
 func (p *components) staffRoutes() []route.Route {
-	routes := railway.Routes(railway.Config{
+	config := railway.Config{
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Now: p.now, Log: p.config.Log,
 		Followup: p.followup,
-	})
+	}
+	routes := append(railway.Routes(config), railway.Preview(config, p.nextTrains))
 	routes = append(routes, channel.Routes(channel.Config{
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Now: p.now, Log: p.config.Log,
 		Outbox: p.outbox, Link: p.linkTo,

@@ -77,7 +77,8 @@ func (c *demoCommand) Run(ctx context.Context, file *configFile, cli *verbs) err
 			reloaded.Origin = config.Origin
 			return reloaded, err
 		}
-		signals := hangUps()
+		signals, trainSignals := hangUps(), hangUps()
+		background.Go(func() { reloadTrains(ctx, backend, trainSignals) })
 		background.Go(func() { reloader{front, cli, again}.run(ctx, signals) })
 	}
 	if c.Crowd > 0 {

@@ -154,6 +154,38 @@ paths:
                         ticket: { $ref: "#/components/schemas/Ticket" }
         default: { $ref: "#/components/responses/Problem" }
 
+  /v1/displaced/preview:
+    get:
+      summary: The tickets that SIGHUP would change, by the timetable and fleet files that this node has now
+      description: It changes nothing. Files that a reload would refuse give 409 `broken_files`, with the fault.
+      x-role: operator
+      responses:
+        "200":
+          description: Oldest first, each as it would stand after the reload
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [files_changed, displaced]
+                properties:
+                  files_changed: { type: boolean, description: Whether they differ from those that the node has loaded }
+                  displaced:
+                    type: array
+                    items:
+                      type: object
+                      required: [order, ticket, run, state, departs, arrives, seats]
+                      properties:
+                        order: { type: string }
+                        ticket: { type: string }
+                        run: { type: string }
+                        change: { type: string, enum: [retimed, reseated, restored, withdrawn, stop_dropped, no_seat] }
+                        cause: { type: string }
+                        state: { type: string, description: An unpaid order that cannot be honoured is cancelled }
+                        departs: { type: string, format: date-time }
+                        arrives: { type: string, format: date-time }
+                        seats: { type: array, items: { $ref: "#/components/schemas/Seat" } }
+        default: { $ref: "#/components/responses/Problem" }
+
   /v1/refunds/failed:
     get:
       summary: Refunds that the provider has refused, that have failed, or that need the buyer to act

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -29,8 +31,14 @@ type Archive struct {
 // New returns the archive in db.
 func New(db *database.DB, v *vault.Vault) *Archive { return &Archive{db: db, vault: v} }
 
-// Saved is the row of the latest checkpoint that this node knows of.
-func (a *Archive) Saved() uint64 { return a.saved.Load() }
+// Gauge shows the row of the latest checkpoint that this node knows of.
+func (a *Archive) Gauge() prometheus.Collector {
+	options := prometheus.GaugeOpts{
+		Name: "stanchion_booking_checkpoint_row",
+		Help: "Ledger row of the checkpoint that this node last read or wrote.",
+	}
+	return prometheus.NewGaugeFunc(options, func() float64 { return float64(a.saved.Load()) })
+}
 
 // Checkpoint returns the snapshot that Save was last given, or a zero one.
 func (a *Archive) Checkpoint(ctx context.Context) (ledger.Snapshot, error) {

@@ -79,7 +79,7 @@ func (k *Keeper) sweep(ctx context.Context) error {
 
 // checkpoint writes one when a start would otherwise read many rows that no longer count.
 func (k *Keeper) checkpoint(ctx context.Context) error {
-	at, saved := k.Engine.Position(), k.Archive.Saved()
+	at, saved := k.Engine.Position(), k.Archive.saved.Load()
 	if at.Archived <= saved && at.Seq < saved+uint64(max(shortestTail, at.Orders/4)) {
 		return nil
 	}

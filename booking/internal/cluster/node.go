@@ -127,7 +127,7 @@ func (n *Node) follow(ctx context.Context) (leaseEnds time.Time, err error) {
 		default:
 			n.publish(state{current: before.current, cutOff: true})
 		}
-		if !n.state.Load().cutOff && time.Since(claimed) >= beat {
+		if !n.state.Load().cutOff && time.Since(claimed) >= beat && !n.config.Engine.Position().Outdated {
 			claimed = time.Now()
 			if leaseEnds, ok := n.takeOver(ctx); ok {
 				return leaseEnds, nil

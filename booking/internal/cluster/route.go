@@ -27,6 +27,8 @@ var errUnavailable = problem.New(http.StatusServiceUnavailable, "unavailable",
 // Serve returns a handler that has the route answered by this node or by the writer, as it needs.
 func (n *Node) Serve(r route.Route) http.Handler {
 	switch r.Needs {
+	case route.ThisNode:
+		return r.Handler
 	case route.Recent:
 		return n.recent(r.Handler)
 	case route.Current:
@@ -42,7 +44,11 @@ func (n *Node) Serve(r route.Route) http.Handler {
 func (n *Node) recent(local http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		recent := n.catchUp(r.Context(), time.Now().Add(-maxLag))
-		if recent && (!n.behindShown() || n.catchUp(r.Context(), time.Now())) {
+		recent = recent && (!n.behindShown() || n.catchUp(r.Context(), time.Now()))
+		if n.foreign() {
+			n.deliver(w, &call{Request: r}, local, true)
+			return
+		} else if recent {
 			local.ServeHTTP(w, r)
 			return
 		}
@@ -66,7 +72,7 @@ func (n *Node) recent(local http.Handler) http.Handler {
 // current has a follower catch up and answer what it can, such as an order that it knows or a train that is sold out.
 func (n *Node) current(local http.Handler) http.Handler {
 	return n.unlessWriter(local, func(w http.ResponseWriter, c *call) {
-		if n.catchUp(c.Context(), time.Now()) {
+		if n.catchUp(c.Context(), time.Now()) && !n.foreign() {
 			if a := c.run(local); !a.needsWriter {
 				a.send(w)
 				return
@@ -143,6 +149,9 @@ func (n *Node) catchUp(ctx context.Context, until time.Time) bool {
 	}
 	return true
 }
+
+// foreign reports whether this node's timetable or fleet is not the cluster's, so that only the writer may answer.
+func (n *Node) foreign() bool { return n.config.Engine.Position().Foreign }
 
 func (n *Node) behindShown() bool { return n.config.Engine.Position().Seq < n.shown.Load() }
 

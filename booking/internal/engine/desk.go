@@ -18,6 +18,7 @@ var ErrSeatTaken = errors.New("the seat is sold or kept back")
 func (e *Engine) SeatsOnSale(ride timetable.Ride, class string) []seats.Place {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
+	ride = e.state.ownRide(ride)
 	if r := e.state.runs[ride.Run]; r != nil && r.train != nil {
 		return r.train.OnSale(class, ride.From, ride.To)
 	}
@@ -48,7 +49,7 @@ func (e *Engine) MoveSeat(ctx context.Context, number order.Number, i int, to se
 // AnnounceDelay stores how late a run is. The Row of the result is new only if the minutes or the note are.
 func (e *Engine) AnnounceDelay(ctx context.Context, run timetable.Run, minutes int, note string) (ledger.Delay, error) {
 	announced := make(chan ledger.Delay, 1)
-	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+	_, err := e.doOn(ctx, run.Date, func(d *draft) (*order.Order, error) {
 		status := d.status(run)
 		if was := status.Delay; was.Row == 0 || was.Minutes != minutes || was.Note != note {
 			status.Delay = ledger.Delay{Minutes: minutes, Note: note, Row: d.nextSeq()}

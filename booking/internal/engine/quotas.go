@@ -14,7 +14,8 @@ import (
 // SetQuota gives a channel so many seats of a class, counting those that it has, or with none ends its quota.
 // New ones come from the back of the train, and are free on every leg: with too few, the error is order.SoldOut.
 func (e *Engine) SetQuota(ctx context.Context, run timetable.Run, quota ledger.Quota, count int) error {
-	_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+	_, err := e.doOn(ctx, run.Date, func(d *draft) (*order.Order, error) {
+		run := d.state.own(run)
 		status, train := d.status(run), d.train(run)
 		if train == nil || status.Cancelled && count > 0 {
 			return nil, order.NotOnSale
@@ -64,6 +65,7 @@ func sellable(status ledger.RunStatus, channel, class string) []seats.Place {
 func (e *Engine) QuotaLeft(ride timetable.Ride, channel, class string) (left int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
+	ride = e.state.ownRide(ride)
 	r := e.state.runs[ride.Run]
 	if r == nil || r.train == nil || r.status.Cancelled {
 		return 0
@@ -80,7 +82,7 @@ func (e *Engine) QuotaLeft(ride timetable.Ride, channel, class string) (left int
 func (e *Engine) ReturnQuotas(ctx context.Context) error {
 	for _, run := range e.runsWithQuotasDue() {
 		classes := e.Status(run).Quotas
-		_, err := e.do(ctx, func(d *draft) (*order.Order, error) {
+		_, err := e.doOn(ctx, run.Date, func(d *draft) (*order.Order, error) {
 			status := d.status(run)
 			status.Quotas = slices.DeleteFunc(slices.Clone(status.Quotas), isDue(run, d.now))
 			d.setStatus(run, status)

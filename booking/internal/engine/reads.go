@@ -126,9 +126,7 @@ func (e *Engine) TicketsOf(ctx context.Context, document order.Hash) (tickets []
 func (e *Engine) Remaining(ride timetable.Ride, class *fleet.Class) (whole, withChange int) {
 	e.mutex.RLock()
 	defer e.mutex.RUnlock()
-	if e.state.own(ride.Run) != ride.Run {
-		ride, _, _ = e.state.timetable.Locate(ride.ID())
-	}
+	ride = e.state.ownRide(ride)
 	switch r := e.state.runs[ride.Run]; {
 	case r == nil:
 		return class.Places, class.Places

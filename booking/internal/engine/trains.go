@@ -1,11 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/stanchion/stanchion/booking/internal/fleet"
-	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
@@ -20,7 +20,7 @@ type Trains struct {
 
 // Edition is the same on nodes that have read the same files.
 func (t Trains) Edition() string {
-	return fmt.Sprintf("%x", t.Timetable.Digest[:8])
+	return fmt.Sprintf("%x-%x", t.Timetable.Digest[:8], t.Fleet.Digest[:8])
 }
 
 func (s *state) trains() Trains { return Trains{s.timetable, s.fleet} }
@@ -41,10 +41,21 @@ func (e *Engine) SetTrains(trains Trains) {
 	e.trainsReadAt.Store(e.state.seq)
 }
 
-// own finds a run that a request took from the timetable before a reload.
+// own finds a run that a request may have taken from the timetable before a reload. One that has gone stays as it is.
 func (s *state) own(key timetable.Run) timetable.Run {
-	own, _ := s.timetable.Own(key)
-	return own
+	if key.Trip == nil || s.timetable.Has(key) {
+		return key
+	}
+	found, _ := s.timetable.Run(key.Key())
+	return cmp.Or(found, key)
+}
+
+// ownRide is own for a ride.
+func (s *state) ownRide(ride timetable.Ride) timetable.Ride {
+	if s.own(ride.Run) != ride.Run {
+		ride, _, _ = s.timetable.Locate(ride.ID())
+	}
+	return ride
 }
 
 // disagrees reports whether the ledger does not name this node's trains as the ones to sell.
@@ -52,14 +63,8 @@ func (e *Engine) disagrees() bool {
 	return e.config.Advertise != "" && e.state.edition != e.state.ownEdition
 }
 
-// Change is a ticket that other trains would change. Order is as it would then stand.
-type Change struct {
-	Ticket
-	Before *order.Order
-}
-
-// Preview lists the held, paid and waitlisted tickets that SetTrains would change now, oldest first.
-func (e *Engine) Preview(trains Trains) (changes []Change) {
+// Preview lists the held, paid and waitlisted tickets that SetTrains would change now, as they would then stand.
+func (e *Engine) Preview(trains Trains) (changes []Ticket) {
 	snapshot := e.Snapshot()
 	d := newDraft(restore(snapshot, trains), e.config.Terms)
 	d.begin(e.config.Now())
@@ -71,9 +76,13 @@ func (e *Engine) Preview(trains Trains) (changes []Change) {
 		if after == nil {
 			continue
 		}
-		for _, i := range before.TicketsWhere(before.Live) {
-			if !after.Live(i) || differs(before, after, i) || after.RideOf(i) != before.RideOf(i) {
-				changes = append(changes, Change{Ticket{after, i}, before})
+		for i := range after.Tickets {
+			otherChoice := after.Rank != before.Rank
+			if !otherChoice && !before.Live(i) {
+				continue
+			}
+			if otherChoice || !after.Live(i) || differs(before, after, i) || after.RideOf(i) != before.RideOf(i) {
+				changes = append(changes, Ticket{after, i})
 			}
 		}
 	}

@@ -115,7 +115,9 @@ func TestDeposedWriterCommitsNothing(t *testing.T) {
 		if err := old.CatchUp(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(outcome(old.Order(sold.Number)), old.Position()); got != "paid{4 2 second false}" {
+		at := old.Position()
+		got := fmt.Sprintln(outcome(old.Order(sold.Number)), at.Seq, at.Epoch, at.Writer, at.Writing)
+		if got != "paid 5 2 second false\n" {
 			t.Fatalf("as a follower it has %s", got)
 		}
 	})

@@ -55,10 +55,11 @@ func (b *board) compose(now time.Time) backend.Board {
 		free float64
 	}
 	var lines []line
-	terms, today := b.engine.Terms(), timetable.DateOf(now.In(b.Timetable.Zone))
+	trains := b.Trains()
+	terms, today := b.engine.Terms(), timetable.DateOf(now.In(trains.Timetable.Zone))
 	for date := today - longestRunDays; date <= today+timetable.Date(terms.PresaleDays); date++ {
-		for _, run := range b.Timetable.Runs(date) {
-			formation := b.Fleet.For(run)
+		for _, run := range trains.Timetable.Runs(date) {
+			formation := trains.Fleet.For(run)
 			opens, closes := terms.Period(run.Whole().Departs())
 			_, lastCloses := terms.Period(run.Part(run.Legs()-1, run.Legs()).Departs())
 			if formation == nil || now.Before(opens) || !now.Before(lastCloses) {

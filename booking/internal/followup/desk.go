@@ -66,7 +66,7 @@ func (w *Worker) Announce(
 
 func (w *Worker) newsOfDelay(ticket engine.Ticket, party order.Party, delay ledger.Delay) outbox.Message {
 	o, ride := ticket.Order, ticket.Order.RideOf(ticket.Index)
-	from := w.config.Timetable.TranslatedName(ride.From.Station, ride.From.Name, party.Language)
+	from := w.config.Trains().Timetable.TranslatedName(ride.From.Station, ride.From.Name, party.Language)
 	message := outbox.Message{
 		Kind: outbox.OnTime, To: party.Contact, Account: o.Account, Language: party.Language,
 		Order: o.Number.String(), Link: w.config.Link(o),

@@ -14,11 +14,9 @@ import (
 
 	"github.com/stanchion/stanchion/booking-adapter/backend"
 	"github.com/stanchion/stanchion/booking/internal/engine"
-	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/outbox"
 	"github.com/stanchion/stanchion/booking/internal/payments"
-	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
 )
 
@@ -33,11 +31,11 @@ const (
 
 // Config is what a Worker needs.
 type Config struct {
-	Timetable *timetable.Timetable
-	Fleet     *fleet.Fleet
-	Provider  payments.Provider
-	Vault     *vault.Vault
-	Outbox    *outbox.Outbox
+	// Trains gives those of the moment, which a reload changes.
+	Trains   func() engine.Trains
+	Provider payments.Provider
+	Vault    *vault.Vault
+	Outbox   *outbox.Outbox
 	// Link is the address at which a buyer sees their order.
 	Link func(*order.Order) string
 	// Gateway is nil when there is none.

@@ -77,8 +77,8 @@ func (w *Worker) ticketLine(o *order.Order, i int, party order.Party) string {
 	ticket, ride := &o.Tickets[i], o.RideOf(i)
 	name := document.MaskName(party.Passengers[ticket.Passenger].Name)
 	departs, arrives := ride.From.Time.Format("2006-01-02 15:04"), ride.To.Time.Format("01-02 15:04")
-	from := w.config.Timetable.TranslatedName(ride.From.Station, ride.From.Name, party.Language)
-	to := w.config.Timetable.TranslatedName(ride.To.Station, ride.To.Name, party.Language)
+	from := w.config.Trains().Timetable.TranslatedName(ride.From.Station, ride.From.Name, party.Language)
+	to := w.config.Trains().Timetable.TranslatedName(ride.To.Station, ride.To.Name, party.Language)
 	line := fmt.Sprintf("%s · %s · %s %s → %s %s", name, ride.Number, departs, from, arrives, to)
 	for _, seat := range ticket.UsableSeats() {
 		if seat.Label != "" {

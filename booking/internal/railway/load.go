@@ -34,7 +34,7 @@ func (a *routes) showLoad(w http.ResponseWriter, _ *http.Request, run *soldRun) 
 			To: stationView{ride.Destination().ID, ride.Destination().Name}, Classes: []classLoad{},
 		}
 		for _, class := range run.formation.Classes {
-			onSale, _ := a.Engine.Remaining(ride, class)
+			onSale, _ := run.source.Remaining(ride, class)
 			view.Classes = append(view.Classes, classLoad{Class: class.Name, Places: class.Places, OnSale: onSale})
 		}
 		legs = append(legs, view)

@@ -50,9 +50,13 @@ type routes struct {
 	http httpapi.API
 }
 
+func newRoutes(config Config) *routes {
+	return &routes{config, httpapi.API{Name: "railway", Explain: explain, Fault: errInternal, Log: config.Log}}
+}
+
 // Routes returns the routes, which lie under /v1/, and one that refuses every other request.
 func Routes(config Config) []route.Route {
-	a := &routes{config, httpapi.API{Name: "railway", Explain: explain, Fault: errInternal, Log: config.Log}}
+	a := newRoutes(config)
 	return []route.Route{
 		a.read("GET /v1/runs", role.Viewer, a.listRuns),
 		a.read("GET /v1/runs/{run}", role.Viewer, a.onRun(a.showRun)),

@@ -64,7 +64,7 @@ type runHandler func(http.ResponseWriter, *http.Request, *soldRun) error
 
 func (a *routes) onRun(handle runHandler) httpapi.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		run, err := a.findRun(r.PathValue("run"))
+		run, err := a.findRun(r.Context(), r.PathValue("run"))
 		if err != nil {
 			return err
 		}
@@ -86,15 +86,19 @@ func (a *routes) listRuns(w http.ResponseWriter, r *http.Request) (err error) {
 			return invalid("after", "Give the next of the page before.")
 		}
 	}
+	source, err := a.Engine.On(r.Context(), date)
+	if err != nil {
+		return err
+	}
 	end := min(skipped+runsPerPage, len(runs))
 	page, views := map[string]any{"date": date.String()}, []runView{}
 	for _, run := range runs[skipped:end] {
-		views = append(views, a.runView(a.timetabled(run)))
+		views = append(views, a.runView(a.timetabled(source, run)))
 	}
 	if end < len(runs) {
 		page["next"] = strconv.Itoa(end)
 	} else {
-		for _, run := range a.Engine.LostRuns(date.String()) {
+		for _, run := range source.LostRuns(date.String()) {
 			views = append(views, a.runView(lost(run)))
 		}
 	}
@@ -113,7 +117,7 @@ func (a *routes) runView(run *soldRun) runView {
 	if run.inTimetable() {
 		whole := run.Whole()
 		for _, q := range run.status.Quotas {
-			left := a.Engine.QuotaLeft(whole, q.Channel, q.Class)
+			left := run.source.QuotaLeft(whole, q.Channel, q.Class)
 			view.Quotas = append(view.Quotas, quotaView{q.Channel, q.Class, len(q.Places), left, q.Returns(run.Run)})
 		}
 		view.Number, view.Departs, view.Arrives = run.Number(), whole.Departs(), whole.Arrives()
@@ -137,7 +141,7 @@ func (a *routes) sales(run *soldRun) []classSales {
 	classes := []classSales{}
 	for _, class := range run.formation.Classes {
 		sales := classSales{Class: class.Name, Places: class.Places, Revenue: []moneyView{}}
-		sales.Remaining, _ = a.Engine.Remaining(run.Whole(), class)
+		sales.Remaining, _ = run.source.Remaining(run.Whole(), class)
 		classes = append(classes, sales)
 	}
 	for _, t := range run.tickets {
@@ -201,7 +205,7 @@ func (a *routes) keepCars(keep bool) runHandler {
 			return err
 		}
 		a.Log.Info("the railway changed which cars are kept back", "run", run.key, "cars", body.Cars, "kept", keep)
-		return a.showRun(w, r, a.timetabled(run.Run))
+		return a.onRun(a.showRun)(w, r)
 	}
 }
 
@@ -226,7 +230,7 @@ func (a *routes) cancelRun(w http.ResponseWriter, r *http.Request, run *soldRun)
 		return err
 	}
 	a.Log.Info("the railway cancelled a run", "run", run.key, "orders", changed)
-	if run, err = a.findRun(run.key); err != nil {
+	if run, err = a.findRun(r.Context(), run.key); err != nil {
 		return err
 	}
 	return answer(w, struct {

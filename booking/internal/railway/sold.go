@@ -2,6 +2,7 @@ package railway
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/engine"
 	"github.com/stanchion/stanchion/booking/internal/fleet"
 	"github.com/stanchion/stanchion/booking/internal/ledger"
+	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/internal/problem"
 )
@@ -24,16 +26,18 @@ type soldRun struct {
 	formation *fleet.Formation
 	status    ledger.RunStatus
 	tickets   []engine.Ticket
+	// source has the run's seats, also if it is in the archive.
+	source *engine.Engine
 }
 
 func (r *soldRun) inTimetable() bool { return r.Trip != nil }
 
 func noCars() *fleet.Formation { return &fleet.Formation{Cars: []fleet.Car{}} }
 
-func (a *routes) timetabled(run timetable.Run) *soldRun {
+func (a *routes) timetabled(source *engine.Engine, run timetable.Run) *soldRun {
 	return &soldRun{
 		key: run.Key(), Run: run, formation: cmp.Or(a.Fleet.For(run), noCars()),
-		status: a.Engine.Status(run), tickets: a.Engine.TicketsOfRun(run),
+		status: source.Status(run), tickets: source.TicketsOfRun(run), source: source,
 	}
 }
 
@@ -42,11 +46,19 @@ func lost(run engine.LostRun) *soldRun {
 }
 
 // findRun takes a key, or a date and a number.
-func (a *routes) findRun(name string) (*soldRun, error) {
-	if run, ok := a.Timetable.Run(name); ok {
-		return a.timetabled(run), nil
+func (a *routes) findRun(ctx context.Context, name string) (*soldRun, error) {
+	date, err := timetable.ParseDate(order.DayOf(name))
+	if err != nil {
+		return nil, errUnknownRun
 	}
-	found := slices.DeleteFunc(a.Engine.LostRuns(name), func(run engine.LostRun) bool {
+	source, err := a.Engine.On(ctx, date)
+	if err != nil {
+		return nil, err
+	}
+	if run, ok := a.Timetable.Run(name); ok {
+		return a.timetabled(source, run), nil
+	}
+	found := slices.DeleteFunc(source.LostRuns(name), func(run engine.LostRun) bool {
 		return run.Key != name && run.Key[len(name)] != '_'
 	})
 	if len(found) != 1 || !strings.Contains(name, "_") {

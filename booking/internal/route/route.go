@@ -21,6 +21,8 @@ const (
 	Current
 	// Recent is for a read that may lag by a second. Any node answers it.
 	Recent
+	// ThisNode is for what only the node that is asked can know, such as what its files say.
+	ThisNode
 )
 
 // Route is one pattern of an http.ServeMux.

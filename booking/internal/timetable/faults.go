@@ -51,3 +51,11 @@ func (l faultLog) explain(final error) error {
 
 // Faults lists, one to a line, what was skipped because it could not be used. It is nil for a sound feed.
 func (t *Timetable) Faults() error { return errors.Join(t.faults.list()...) }
+
+// FaultCount counts them, listed or not.
+func (t *Timetable) FaultCount() (count int) {
+	for _, f := range t.faults {
+		count += f.count
+	}
+	return count
+}
