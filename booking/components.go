@@ -26,8 +26,10 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/outbox"
 	"github.com/stanchion/stanchion/booking/internal/payments"
 	"github.com/stanchion/stanchion/booking/internal/staff"
+	"github.com/stanchion/stanchion/booking/internal/tickets"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
+	"github.com/stanchion/stanchion/internal/brand"
 	"github.com/stanchion/stanchion/internal/redisurl"
 	"github.com/stanchion/stanchion/internal/secret"
 	"github.com/stanchion/stanchion/internal/setting"
@@ -56,6 +58,8 @@ type components struct {
 	archive    *archive.Archive
 	engine     *engine.Engine
 	accounts   *accounts.Accounts
+	brand      brand.Brand
+	tickets    *tickets.Issuer
 	staff      *staff.Staff
 	// redis is nil without --redis, and node without --postgres.
 	redis redis.UniversalClient
@@ -64,8 +68,8 @@ type components struct {
 
 func (p *components) open(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		p.loadTrains, p.findGateway, p.openDatabase, p.chooseFares, p.chooseProvider,
-		p.openEngine, p.openAccounts, p.openStaff, p.joinCluster,
+		p.loadTrains, p.loadBrand, p.findGateway, p.openDatabase, p.chooseFares, p.chooseProvider,
+		p.openTickets, p.openEngine, p.openAccounts, p.openStaff, p.joinCluster,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -134,7 +138,7 @@ func (p *components) openDatabase(ctx context.Context) error {
 	if p.vault, err = vault.Open(ctx, p.db, keys); err != nil {
 		return err
 	}
-	ways := outbox.Config{SMTP: p.config.SMTP, From: p.config.MailFrom, Webhook: p.config.Webhook}
+	ways := outbox.Config{SMTP: p.config.SMTP, From: p.config.MailFrom, Webhook: p.config.Webhook, Brand: p.brand}
 	if err := ways.LoadSecrets(); err != nil {
 		return err
 	}
@@ -174,12 +178,12 @@ func (p *components) openEngine(ctx context.Context) error {
 		Trains:   func() engine.Trains { return p.engine.Trains() },
 		Provider: p.provider, Vault: p.vault, Outbox: p.outbox,
 		Gateway: p.gateway, Room: p.config.Room, Now: p.now, Log: p.config.Log,
-		Link: p.linkTo,
+		Link: p.linkTo, Tickets: p.tickets,
 	})
 	p.metrics = prometheus.NewRegistry()
 	p.metrics.MustRegister(collectors.NewGoCollector())
 	p.metrics.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	p.metrics.MustRegister(p.outbox.Gauge())
+	p.metrics.MustRegister(p.outbox.Gauge(), p.tickets.Gauge())
 	if p.config.Redis != "" {
 		if p.redis, err = redisurl.Open(p.config.Redis); err != nil {
 			return err

@@ -67,6 +67,8 @@ type Railway struct {
 
 	RetentionDays int `group:"Selling" help:"Erase passengers so many days after travel."`
 
+	Shop `embed:""`
+
 	PublicURL string `group:"Messages" help:"The site's address, for messages and payment pages." placeholder:"URL"`
 
 	SMTP string `group:"Messages" help:"Mail server: smtp://user@host:587 or smtps://user@host:465." placeholder:"URL"`

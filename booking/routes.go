@@ -31,7 +31,7 @@ func (p *components) routes() (public, admin http.Handler) {
 	}
 	unknown := httpapi.API{Name: "booking"}
 	front.Handle("/api/", unknown.Serve(unknown.NoRoute(front)))
-	front.Handle("/", bookingpages.Handler())
+	front.Handle("/", bookingpages.Branded(p.brand))
 	if sandbox, ok := p.provider.(*payments.Sandbox); ok {
 		front.Handle(payments.SandboxPath, sandbox)
 	}
@@ -70,7 +70,7 @@ func (p *components) atItsNode(r route.Route) http.Handler {
 func (p *components) passengerRoutes() []route.Route {
 	routes := api.Routes(api.Config{
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault,
-		Accounts: p.accounts, Outbox: p.outbox,
+		Accounts: p.accounts, Outbox: p.outbox, Tickets: p.tickets,
 		Provider: p.provider, ProviderName: p.config.Payments, PublicURL: p.config.site(),
 		CheckRefund: func(ctx context.Context, id string) error { return p.followup.CheckRefund(ctx, p.engine, id) },
 		Guard:       p.guard, Room: p.config.Room, InviteKey: p.inviteKey, Paying: p.followup.Paying,
@@ -88,7 +88,7 @@ func (p *components) passengerRoutes() []route.Route {
 func (p *components) staffRoutes() []route.Route {
 	config := railway.Config{
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault, Now: p.now, Log: p.config.Log,
-		Followup: p.followup,
+		Followup: p.followup, Tickets: p.tickets,
 	}
 	routes := append(railway.Routes(config), railway.Preview(config, p.nextTrains))
 	routes = append(routes, channel.Routes(channel.Config{

@@ -128,7 +128,7 @@ type money struct {
 
 type ticket struct {
 	ID, State, Passenger, Document, Class string
-	Change, Reason                        string
+	Change, Reason, Barcode               string
 	FreeRefund                            bool      `json:"free_refund"`
 	SoldDeparts                           time.Time `json:"sold_departs"`
 	ClaimCode                             string    `json:"claim_code"`

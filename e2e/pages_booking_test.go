@@ -67,6 +67,7 @@ func TestBookingPages(t *testing.T) {
 		"NewTimetableAndFleetAreExplained":           trainChanges,
 		"ConnectionThatCannotBeMadeIsExplained":      connectionBreaks,
 		"WaitlistAndChargesAreToldTruly":             waitlistEndsAndPaymentIsLate,
+		"TicketIsScannedOffABrandedPage":             ticketIsScannedOffABrandedPage,
 		"CitiesBusesLongListsAndOtherCurrencies":     regionalFeed,
 		"FamilyRanksAlternativesInLineThenExchanges": familyRanksThenExchanges,
 		"StaffWorkAtTheDesk":                         staffWorkAtTheDesk,

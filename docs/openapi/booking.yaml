@@ -244,6 +244,38 @@ paths:
         "200": { $ref: "#/components/responses/Order" }
         default: { $ref: "#/components/responses/Problem" }
 
+  /api/orders/{order}/tickets.pdf:
+    parameters: [{ $ref: "#/components/parameters/Order" }]
+    get:
+      summary: A page to print for each ticket that has a barcode
+      description: "Names are whole, and the language follows `Accept-Language`. Problems: 409 `wrong_state`; 429 `throttled`."
+      security: [{ orderToken: [] }, { account: [] }]
+      responses:
+        "200": { description: The tickets, content: { application/pdf: {} } }
+        default: { $ref: "#/components/responses/Problem" }
+
+  /api/ticket-keys:
+    get:
+      summary: The public keys whose barcodes are good. The first one signs
+      responses:
+        "200":
+          description: The keys
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, public_key]
+                      properties:
+                        id: { type: string, description: The second part of a barcode. }
+                        public_key: { type: string, description: "Ed25519, in base32 without padding." }
+        default: { $ref: "#/components/responses/Problem" }
+
   /api/tickets:
     get:
       summary: Tickets in the account holder's own name, whoever bought them
@@ -740,6 +772,7 @@ components:
           properties:
             order: { type: string }
             token: { type: string, description: Given when revealed. }
+        barcode: { type: string, description: "Only while it is paid and can be used. Signed text to show as a QR code, as tickets.md specifies." }
         claim_code: { type: string, description: "Only while paid. With it the passenger adds the ticket to their own account." }
         reason: { type: string, examples: [run_cancelled, connection_lost, revoked], description: Why the railway ended it. }
         change:

@@ -129,6 +129,46 @@ paths:
         "200": { $ref: "#/components/responses/Order" }
         default: { $ref: "#/components/responses/Problem" }
 
+  /v1/ticket-list:
+    get:
+      summary: What a conductor needs to check a service date's tickets offline, with `stanchion inspect`
+      x-role: viewer
+      parameters:
+        - { name: date, in: query, schema: { type: string, format: date }, description: "Today in the agency's zone, if absent." }
+      responses:
+        "200":
+          description: The list
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [format, date, made_at, keys, trains, void, changed]
+                properties:
+                  format: { type: integer, description: "1. Refuse a higher one." }
+                  date: { type: string, format: date }
+                  made_at: { type: string, format: date-time }
+                  keys: { type: array, items: { type: string }, description: "Ed25519 public keys, in base32." }
+                  trains:
+                    type: array
+                    items:
+                      type: object
+                      required: [number, runs]
+                      properties:
+                        number: { type: string }
+                        runs: { type: array, items: { type: string }, description: Every key that a barcode for this run may have. }
+                  void:
+                    type: object
+                    description: By ticket id, why it cannot be used.
+                    additionalProperties: { type: string, examples: [refunded, exchanged, revoked, run_cancelled, connection_lost, withdrawn, stop_dropped, no_seat] }
+                  changed:
+                    type: object
+                    description: By ticket id, the present times and seats of one that may have been printed with others.
+                    additionalProperties:
+                      type: object
+                      required: [departs, arrives, seats]
+                      properties: { departs: { type: string, format: date-time }, arrives: { type: string, format: date-time }, seats: { type: string } }
+        default: { $ref: "#/components/responses/Problem" }
+
   /v1/displaced:
     get:
       summary: Held and paid tickets that a newer timetable or fleet has changed

@@ -20,6 +20,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/outbox"
 	"github.com/stanchion/stanchion/booking/internal/payments"
 	"github.com/stanchion/stanchion/booking/internal/route"
+	"github.com/stanchion/stanchion/booking/internal/tickets"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
 	"github.com/stanchion/stanchion/internal/httpapi"
@@ -36,6 +37,7 @@ type Config struct {
 	Vault     *vault.Vault
 	Accounts  *accounts.Accounts
 	Outbox    *outbox.Outbox
+	Tickets   *tickets.Issuer
 
 	Provider     payments.Provider
 	ProviderName string
@@ -91,6 +93,8 @@ func Routes(config Config) []route.Route {
 		a.route("POST /api/orders/{order}/cancel", route.WriterRepeatable, a.owned(a.cancel)),
 		a.route("GET /api/orders/{order}/refund", route.Current, a.owned(a.quote)),
 		a.route("POST /api/orders/{order}/refund", route.Writer, a.owned(a.refund)),
+		a.route("GET /api/orders/{order}/tickets.pdf", route.Current, a.owned(a.printTickets)),
+		a.route("GET /api/ticket-keys", route.Recent, a.ticketKeys),
 		a.route("GET /api/tickets", route.Current, a.myTickets),
 		a.route("POST /api/tickets/claim", route.Writer, a.claim),
 		a.route("POST "+payments.CallbackPath, route.WriterRepeatable, a.callback),

@@ -112,6 +112,7 @@ func (a *api) appendTicket(b []byte, o *order.Order, i int, party order.Party, s
 	b = appendIfAny(b, `,"change":`, string(ticket.Change))
 	if o.TicketState(i) == order.Paid {
 		b = appendText(b, `,"claim_code":`, a.claimCode(o.Number, i))
+		b = appendIfAny(b, `,"barcode":`, a.Tickets.Barcode(o, i, party))
 		b = appendIfTrue(b, `,"free_refund":`, o.Disrupted())
 	}
 	b = appendIfAny(a.appendTicketExchange(b, o, i, shown), `,"type":`, ticket.Type)

@@ -17,6 +17,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/outbox"
 	"github.com/stanchion/stanchion/booking/internal/payments"
+	"github.com/stanchion/stanchion/booking/internal/tickets"
 	"github.com/stanchion/stanchion/booking/internal/vault"
 )
 
@@ -36,6 +37,7 @@ type Config struct {
 	Provider payments.Provider
 	Vault    *vault.Vault
 	Outbox   *outbox.Outbox
+	Tickets  *tickets.Issuer
 	// Link is the address at which a buyer sees their order.
 	Link func(*order.Order) string
 	// Gateway is nil when there is none.

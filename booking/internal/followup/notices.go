@@ -3,6 +3,7 @@ package followup
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/engine"
@@ -28,6 +29,9 @@ var kinds = map[order.NoticeKind]outbox.Kind{
 
 	order.ExchangeConfirmation: outbox.Exchanged,
 }
+
+// withBarcodes are the messages that give a ticket, or replace its barcode.
+var withBarcodes = []outbox.Kind{outbox.Confirmed, outbox.Exchanged, outbox.TrainChanged}
 
 // notify moves the notices that the ledger owes into the outbox, which drops any that it has had before.
 func (w *Worker) notify(ctx context.Context, e *engine.Engine) error {
@@ -68,7 +72,14 @@ func (w *Worker) message(notice engine.Notice, party order.Party) outbox.Message
 	}
 	message.ID = fmt.Sprintf("%s-%s-%d", message.Kind, o.Number, notice.Seq)
 	for _, i := range notice.Tickets {
-		message.Lines = append(message.Lines, w.ticketLine(o, i, party))
+		line := w.ticketLine(o, i, party)
+		message.Lines = append(message.Lines, line)
+		if !slices.Contains(withBarcodes, message.Kind) || !w.config.Outbox.Reaches(message.To) {
+			continue
+		}
+		if code := w.config.Tickets.Barcode(o, i, party); code != "" {
+			message.Tickets = append(message.Tickets, outbox.Ticket{ID: o.TicketID(i), Line: line, Barcode: code})
+		}
 	}
 	return message
 }

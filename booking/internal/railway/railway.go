@@ -14,6 +14,7 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/followup"
 	"github.com/stanchion/stanchion/booking/internal/order"
 	"github.com/stanchion/stanchion/booking/internal/route"
+	"github.com/stanchion/stanchion/booking/internal/tickets"
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 	"github.com/stanchion/stanchion/booking/internal/vault"
 	"github.com/stanchion/stanchion/internal/httpapi"
@@ -41,6 +42,7 @@ type Config struct {
 	Fleet     *fleet.Fleet
 	Vault     *vault.Vault
 	Followup  *followup.Worker
+	Tickets   *tickets.Issuer
 	Now       func() time.Time
 	Log       *slog.Logger
 }
@@ -74,6 +76,7 @@ func Routes(config Config) []route.Route {
 		a.read("GET /v1/tickets/{ticket}/seats", role.Support, a.onTicket(a.listFreeSeats)),
 		a.change("POST /v1/tickets/{ticket}/move", role.Support, "move_seat", a.onTicket(a.moveSeat)),
 		a.read("POST /v1/orders/find", role.Support, a.findOrders),
+		a.read("GET /v1/ticket-list", role.Viewer, a.listForConductors),
 		a.read("GET /v1/displaced", role.Support, a.listDisplaced),
 		a.read("GET /v1/refunds/failed", role.Support, a.listFailedRefunds),
 		a.change("POST /v1/refunds/{refund}/retry", role.Support, "retry_refund", a.onFailedRefund(retry)),
