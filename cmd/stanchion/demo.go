@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,6 +119,9 @@ func (c *demoCommand) gatewayConfig(file *configFile) (gateway.Config, error) {
 	}
 	config.Rooms = []gateway.Room{{Name: demoRoom, Paths: []string{"=/", "POST =/api/orders"}}}
 	config.Page.PlanURL, config.Page.OrdersURL, config.Page.Simulated = "/plan", "/orders/", c.Crowd > 0
+	config.Page.Name = cmp.Or(config.Page.Name, c.Railway.ShopName)
+	config.Page.Logo = cmp.Or(config.Page.Logo, c.Railway.ShopLogo)
+	config.Page.Colour = cmp.Or(config.Page.Colour, c.Railway.ShopColour)
 	config.DrainDelay = 0 // No load balancer is watching.
 	return config, err
 }
