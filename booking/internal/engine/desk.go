@@ -28,9 +28,12 @@ func (e *Engine) SeatsOnSale(ride timetable.Ride, class string) []seats.Place {
 // MoveSeat gives paid ticket i another seat of its class for the whole ride, which must not be over.
 func (e *Engine) MoveSeat(ctx context.Context, number order.Number, i int, to seats.Place) (*order.Order, error) {
 	return e.change(ctx, number, func(d *draft, o *order.Order) (*order.Order, error) {
+		if o.TicketState(i) != order.Paid {
+			return nil, order.WrongState
+		}
 		ticket, ride := &o.Tickets[i], o.RideOf(i)
 		at := d.state.locate(ride.ID)
-		if o.TicketState(i) != order.Paid || !at.served || !d.now.Before(at.arrives) || d.train(at.Run) == nil {
+		if !at.served || !d.now.Before(at.arrives) || d.train(at.Run) == nil {
 			return nil, order.WrongState
 		}
 		moved := d.state.soldSeats(ride.ID, []seats.Seat{{Car: to.Car, Label: to.Label, From: at.From, To: at.To}})

@@ -71,8 +71,8 @@ func (d *draft) offSale(o *order.Order) bool { return !d.onSale(o) }
 func (d *draft) onSale(o *order.Order) bool {
 	for _, ride := range o.Rides {
 		at := d.state.locate(ride.ID)
-		closed := !d.now.Before(at.departs.Add(-d.terms.CloseBefore))
-		if !at.served || closed || at.Date < d.state.horizon.Before || d.status(at.Run).Cancelled || d.train(at.Run) == nil {
+		closed := !d.now.Before(at.departs.Add(-d.terms.CloseBefore)) || at.Date < d.state.horizon.Before
+		if !at.served || closed || d.status(at.Run).Cancelled || d.train(at.Run) == nil {
 			return false
 		}
 	}

@@ -39,7 +39,8 @@ func TestFareTableReadsAsSpreadsheetsSaveIt(t *testing.T) {
 		"from,to,second,sleeper\nVNP,AOH,553.5,1200\n",
 		"\ufeffsep=;\r\nFares;;;\r\n\r\n From ;TO;Second;Sleeper;\r\nvnp;aoh;553,50;1.200,00;\r\n;;;\r\nDraft\r\n",
 		"to\tnote\tfrom\tsleeper\tsecond\r上海虹桥\t\t北京南\t￥1 200\t553.49999999999994元\r",
-		`"from","to","second","sleeper"` + "\nAOH, VNP,CNY 553.50,\"¥1,200.00\"\nfrom,to,second,sleeper\nAOH,VNP,553.5,-",
+		`"from","to","second","sleeper"` + "\nAOH, VNP,CNY 553.50,\"¥1,200.00\"\n" +
+			"from,to,second,sleeper\nAOH,VNP,553.5,-",
 	} {
 		f, err := loadWithTable(t, table)
 		if err != nil {

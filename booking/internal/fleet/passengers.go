@@ -9,8 +9,8 @@ import (
 
 const (
 	maxTypes = 12
-	// MaxAge is older than any passenger.
-	MaxAge = 130
+	// oldestAge is older than any passenger.
+	oldestAge = 130
 )
 
 // PassengerType is a kind of passenger with a fare of their own, such as a child.
@@ -41,10 +41,10 @@ func buildTypes(entries map[string]PassengerType) (types []*PassengerType, _ *fa
 		case t.Discount == 100 && !t.Accompanied:
 			return nil, faultf(path+".discount_percent",
 				"anyone could take every seat for nothing; add accompanied = true, so that someone pays")
-		case youngest < 0 || youngest > MaxAge:
-			return nil, faultf(path+".min_age", "min_age must be from 0 to %d", MaxAge)
-		case oldest < youngest || oldest > MaxAge:
-			return nil, faultf(path+".max_age", "max_age must be from %d to %d", youngest, MaxAge)
+		case youngest < 0 || youngest > oldestAge:
+			return nil, faultf(path+".min_age", "min_age must be from 0 to %d", oldestAge)
+		case oldest < youngest || oldest > oldestAge:
+			return nil, faultf(path+".max_age", "max_age must be from %d to %d", youngest, oldestAge)
 		}
 		types = append(types, &t)
 	}
@@ -63,7 +63,7 @@ func (f *Fleet) Type(name string) *PassengerType {
 }
 
 func (t *PassengerType) ages() (youngest, oldest int) {
-	return valueOr(t.MinAge, 0), valueOr(t.MaxAge, MaxAge)
+	return valueOr(t.MinAge, 0), valueOr(t.MaxAge, oldestAge)
 }
 
 // HasAges reports whether the type needs a date of birth.

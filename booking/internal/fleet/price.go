@@ -6,8 +6,8 @@ import (
 	"github.com/stanchion/stanchion/booking/internal/timetable"
 )
 
-// MaxSteps keeps a step to one digit.
-const MaxSteps = 9
+// maxSteps keeps a step to one digit.
+const maxSteps = 9
 
 // stepEntry raises a class's price to Percent of its base, once Sold percent of its places have gone.
 type stepEntry struct {
@@ -16,8 +16,8 @@ type stepEntry struct {
 }
 
 func checkSteps(path string, steps []stepEntry) *fault {
-	if len(steps) > MaxSteps {
-		return faultf(path, "a class has at most %d steps", MaxSteps)
+	if len(steps) > maxSteps {
+		return faultf(path, "a class has at most %d steps", maxSteps)
 	}
 	last := stepEntry{Percent: 100}
 	for i, step := range steps {

@@ -65,7 +65,7 @@ type Order struct {
 	// Checkout is the provider's payment page, from when the buyer asks for one until the hold ends: its address is
 	// long.
 	Checkout Checkout
-	// Charges are the provider's payments, each of the amount Due. The first is the one that paid the order, if any did.
+	// Charges are the provider's payments, each of the amount Due. If one paid the order, it is the first.
 	Charges []string
 	Refunds []Refund
 	// Personal is nil for a rejected order, and once erased.

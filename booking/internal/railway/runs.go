@@ -161,6 +161,8 @@ func (a *routes) sales(run *soldRun) []classSales {
 		case order.Refunded:
 			class.Refunded++
 			class.earn(ticket.Fee, t.Order.Currency)
+		case order.Exchanged:
+			class.earn(ticket.Fee, t.Order.Currency)
 		}
 	}
 	return classes
