@@ -197,8 +197,8 @@ paths:
   /v1/displaced/preview:
     get:
       summary: The tickets that SIGHUP would change, by the timetable and fleet files that this node has now
-      description: It changes nothing. Files that a reload would refuse give 409 `broken_files`, with the fault.
       x-role: operator
+      description: It changes nothing. Files that a reload would refuse give 409 `broken_files`, with the fault.
       responses:
         "200":
           description: Oldest first, each as it would stand after the reload
