@@ -33,7 +33,7 @@ func TestInspectKnowsATicketAgainAfterARestart(t *testing.T) {
 	for _, verdict := range []string{"VALID", "CHECK"} {
 		var out strings.Builder
 		err := c.inspect(strings.NewReader(scan), &out)
-		if !strings.HasPrefix(out.String(), verdict+"   7-1\n") || (err == nil) != (verdict == "VALID") {
+		if !strings.HasPrefix(out.String(), verdict+"   7-1  (no name)\n") || (err == nil) != (verdict == "VALID") {
 			t.Errorf("want %s, got %v:\n%s", verdict, err, &out)
 		}
 	}
