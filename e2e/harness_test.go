@@ -116,6 +116,9 @@ func startWithEnv(t testing.TB, env []string, verb string, args ...string) *serv
 	s.Data = s.flag("--data", t.TempDir())
 	s.flag("--listen", testenv.FreeAddress(t))
 	s.flag("--admin-listen", testenv.FreeAddress(t))
+	if verb != "booking" && *givenBinary == "" { // Release 0.1.0 has no such flag.
+		s.flag("--origin-check", "") // On a busy machine an origin can seem to hang, which would hold the room.
+	}
 	s.launch()
 	return s
 }

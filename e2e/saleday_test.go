@@ -14,11 +14,13 @@ import (
 	"github.com/stanchion/stanchion/internal/testenv/browser"
 )
 
-func testSaleDayOnOneGateway(t *testing.T, console pageTab) { runSaleDay(startVenue(t), console) }
+func testSaleDayOnOneGateway(t *testing.T, console pageTab) {
+	runSaleDay(startVenue(t, "--origin-check", "/"), console)
+}
 
 // Each browser's requests go to the two gateways in turn.
 func testSaleDayOnACluster(t *testing.T, console pageTab) {
-	v := startVenue(t, "--redis", testenv.StartRedis(t).URL)
+	v := startVenue(t, "--origin-check", "/", "--redis", testenv.StartRedis(t).URL)
 	v.addGateway(t)
 	runSaleDay(v, console)
 }

@@ -155,8 +155,15 @@ func testTimerKeepsOnlyAnActiveVisitorsSession(t *testing.T, tab pageTab) {
 		t.Errorf("typing made %d polls", polls)
 	}
 
+	const press = `!document.querySelector("stanchion-timer").shadowRoot.querySelector("button").click()`
+	down := strings.Replace(admitted("12:05:00", "12:10:00"), "{", `{"site_down": true, `, 1)
+	change(down, "The site is down. Your time is kept until it is back.|Close")
+	tab.shows("timer-site-down", "h1", "Shop")
+	tab.is(press)
+	tab.is(shown + ` === ""`)
+
 	change(admitted("12:00:40", "12:00:40"), "Your time is nearly up")
-	tab.is(`!document.querySelector("stanchion-timer").shadowRoot.querySelector("button").click()`)
+	tab.is(press)
 	tab.is(`/^\|Time left: 0:\d+$/.test(` + shown + `)`)
 	change(`{"code": "ticket_gone", "reason": "expired"}`, "Your visit has ended")
 	if joins := room.joins.Load(); joins != 0 {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/stanchion/stanchion/gateway/internal/edge"
 	"github.com/stanchion/stanchion/gateway/internal/front"
 	"github.com/stanchion/stanchion/gateway/internal/journal"
 	"github.com/stanchion/stanchion/gateway/internal/rooms"
@@ -137,6 +138,7 @@ func (g *Gateway) assembleServers(certificate *front.Certificate) {
 	c := g.config
 	config := front.Config{
 		Handler:        func(ctx *fasthttp.RequestCtx, peer front.Peer) { g.serving.Load().visit(ctx, peer) },
+		Reword:         edge.Reword,
 		MaxConnections: connectionLimit(c.MaxConnections), MaxBodyBytes: c.MaxBodyBytes,
 		HeaderTimeout: c.HeaderTimeout, StallTimeout: c.StallTimeout, IdleTimeout: idleTimeout, Log: c.Log,
 	}

@@ -74,6 +74,7 @@ func newSite(t *testing.T, change func(*gateway.Config)) *site {
 	c := &s.config
 	c.Origin, c.Listen, c.AdminListen, c.Data = s.origin.URL, "127.0.0.1:0", "127.0.0.1:0", t.TempDir()
 	c.Windows, c.DrainDelay, c.Log = 1, 0, slog.New(slog.DiscardHandler)
+	c.OriginCheck = "" // On a busy machine an origin can seem to hang, which would hold the room.
 	if change != nil {
 		change(c)
 	}

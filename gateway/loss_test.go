@@ -1,8 +1,10 @@
 package gateway_test
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,4 +68,39 @@ func TestARemovedRoomWhoseJournalIsLostComesBackOnlyOnPurpose(t *testing.T) {
 	s.operate("POST", "/v1/rooms", gigs).expect(409).has("code", "journal_damaged").says("journal.gigs.mark")
 	s.moveData("journal.gigs.mark", "aside")
 	s.operate("POST", "/v1/rooms", gigs).expect(201).has("joined_total", 0)
+}
+
+func TestAKeyThatIsReplacedIsWarnedOfUnlessItIsRotated(t *testing.T) {
+	s := newSite(t, nil)
+	expectWarnings := func(want ...string) {
+		t.Helper()
+		var log strings.Builder
+		s.stop()
+		s.config.Log = slog.New(slog.NewTextHandler(&log, nil))
+		s.start()
+		s.stop()
+		for _, variable := range []string{"STANCHION_SECRET", "STANCHION_INVITE_KEY"} {
+			if strings.Contains(log.String(), `old one" variable=`+variable) != slices.Contains(want, variable) {
+				t.Errorf("want warnings of %q: %s", want, &log)
+			}
+		}
+	}
+	expectWarnings()
+	s.moveData("adapter_token", "secret")
+	expectWarnings("STANCHION_SECRET")
+	t.Setenv("STANCHION_SECRET", strings.Repeat("new", 12))
+	t.Setenv("STANCHION_SECRET_PREVIOUS_FILE", filepath.Join(s.config.Data, "secret"))
+	expectWarnings()
+	t.Setenv("STANCHION_SECRET_PREVIOUS_FILE", "")
+	t.Setenv("STANCHION_INVITE_KEY", inviteKey)
+	expectWarnings("STANCHION_INVITE_KEY")
+}
+
+func TestAFirstStartIsNotMisledByAnotherProgramsJournal(t *testing.T) {
+	t.Parallel()
+	newSite(t, func(c *gateway.Config) { // SQLite has this one for a moment, as it makes the booking database.
+		if err := os.WriteFile(filepath.Join(c.Data, "booking.db-journal"), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}).fill()
 }

@@ -96,6 +96,40 @@ func TestAPersonGetsAPageAndAProgramAProblem(t *testing.T) {
 	s.app().post(api+"poll", "Accept: text/html, */*").expect(401).has("code", "bad_ticket")
 }
 
+func TestAPersonGetsAPageForARequestThatIsNeverRead(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, func(c *gateway.Config) { c.MaxBodyBytes = 10 })
+	v, jar := s.app(), "Cookie: jar="+strings.Repeat("x", 41<<10)
+	v.send("POST", "/", "a=b")
+	v.get("/", "Accept: text/html", jar).expect(431).isPage("too many cookies")
+	v.get("/", "Accept: text/html", "Accept-Language: zh-CN", jar).isPage(`lang="zh-Hans"`)
+	v.get("/", jar).has("code", "headers_too_large")
+	v.send("POST", "/", "more than ten bytes", navigate).expect(413).isPage("too large")
+
+	full := newSite(t, func(c *gateway.Config) { c.MaxConnections = 1 })
+	full.app().get("/_stanchion/live").expect(200)
+	testenv.Eventually(t, "a page for a request that has come in time", func() bool {
+		return strings.Contains(full.app().get("/", navigate).expect(503).body, "too busy")
+	})
+	full.app().get("/").has("code", "too_many_connections")
+}
+
+func TestTheRedirectOfARequestDuringWhichTheSessionEndsIsFollowed(t *testing.T) {
+	t.Setenv("STANCHION_ADAPTER_TOKEN", inviteKey)
+	s := newSite(t, nil)
+	buyer := s.fill()
+	session := "/v1/sessions/" + buyer.get(api+"status").field("session_id")
+	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		s.app().send("DELETE", s.gateway.AdminURL()+session, "", "Authorization: Bearer "+inviteKey)
+		http.Redirect(w, r, "/thanks", http.StatusSeeOther)
+	})
+	s.admin("PATCH", "/v1/rooms/main", `{"mode":"paused"}`)
+	buyer.send("POST", "/custom/pay", "a=b", navigate, formType).expect(303)
+	s.expectCount("active", 0)
+	buyer.get("/thanks", navigate).seen()
+	buyer.get("/more", navigate).expect(429)
+}
+
 func TestThePageThatFinishesASessionLoadsWithoutAWindow(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)
@@ -143,7 +177,8 @@ func TestAnInviteStaysOutOfTheSiteAndEntersThoseWhoCameEarly(t *testing.T) {
 	if seen := inside.get("/shop?a=%20&b", navigate).seen(); strings.Contains(fmt.Sprint(seen), "invite") {
 		t.Errorf("the origin saw %+v", seen)
 	}
-	if page := waiting.get(link("second"), navigate).shows("waiting"); strings.Contains(page.body, "eyJ") {
+	page := waiting.get(link("second"), navigate).shows("waiting").hasHeader("Referrer-Policy", "strict-origin")
+	if strings.Contains(page.body, "eyJ") {
 		t.Error("the waiting page leads back to the invite")
 	}
 	uninvited.post(api + "join")

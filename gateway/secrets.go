@@ -3,8 +3,6 @@ package gateway
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"time"
 
@@ -37,37 +35,16 @@ func checkSecrets() (err error) {
 	return err
 }
 
-// checkGenerated refuses to generate again a secret whose loss would void what visitors hold.
-func checkGenerated(folder string) error {
-	if folder == "" {
-		return nil
-	}
-	for _, kept := range []struct{ name, signOfUse, voids string }{
-		{"STANCHION_SECRET", "*journal*", "ticket, session and staff link"}, // A journal, or its mark.
-		{"STANCHION_INVITE_KEY", "_gateway.journal", "invite"},
-	} {
-		path := secret.Path(kept.name, folder)
-		given, bad := secret.Lookup(kept.name)
-		_, err := os.Stat(path)
-		used, _ := fs.Glob(os.DirFS(folder), kept.signOfUse) // The pattern is sound.
-		if given == "" && bad == nil && errors.Is(err, os.ErrNotExist) && len(used) > 0 {
-			const text = "%[1]s is missing and %[2]s is not set, but a gateway has used this folder, so a new one " +
-				"would void every %[3]s: put the file back, or set the variable as it was; " +
-				"to go on without them, or to start afresh, run `(umask 077; openssl rand -hex 32 > %[1]s)`"
-			return fmt.Errorf(text, path, kept.name, kept.voids)
-		}
-	}
-	return nil
-}
-
 // loadSecrets generates those that are not set, unless gateways must share them.
 func loadSecrets(config Config) (secrets, error) {
 	shared := config.Data
 	if config.Redis != "" {
 		shared = ""
 	}
-	if err := checkGenerated(shared); err != nil {
-		return secrets{}, err
+	if shared != "" {
+		if err := cmp.Or(signingKey.checkKept(shared), inviteKey.checkKept(shared)); err != nil {
+			return secrets{}, err
+		}
 	}
 	var s secrets
 	var current, previous string
@@ -86,6 +63,10 @@ func loadSecrets(config Config) (secrets, error) {
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return s, err
+	}
+	if shared != "" {
+		signingKey.note(shared, s.signing, config.Log)
+		inviteKey.note(shared, []string{s.invite}, config.Log)
 	}
 	if s.admin == s.adapter {
 		return s, errors.New("STANCHION_ADMIN_TOKEN and STANCHION_ADAPTER_TOKEN are the same, " +

@@ -52,6 +52,7 @@ const (
 	NoRoom     State = "no_room"
 	BadLink    State = "bad_link"
 	BadRequest State = "bad_request"
+	BigCookies State = "big_cookies"
 	Busy       State = "busy"
 )
 

@@ -80,7 +80,8 @@ export class Session {
     if (now < this.#quietUntil) return;
     if (this.#ends) {
       // Requests come closer together as an end nears, and further apart again if it passes and the session lives on.
-      const gap = Math.min(Math.abs(this.#ends.idle - Date.now()) / 3, longestGapMs);
+      const longest = this.#ends.siteDown ? retryMs : longestGapMs;
+      const gap = Math.min(Math.abs(this.#ends.idle - Date.now()) / 3, longest);
       if (this.#input && now - this.#usedAt >= gap) return this.#ask("poll");
       this.#unsure ||= now - this.#heardAt >= gap;
     }

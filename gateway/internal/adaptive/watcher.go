@@ -82,14 +82,14 @@ func (w *Watcher) SetLimits(by string, limits *Limits) error {
 func (w *Watcher) Tick() error {
 	now := w.room.Now()
 	w.busiest = max(w.busiest, w.room.Counts().Active)
-	if now.Sub(w.interval.Start) < Interval {
+	if now.Sub(w.interval.Start).Abs() < Interval { // The room's time can be set back.
 		return nil
 	}
 	reading := w.Read()
 	w.health.Store(new(reading.Since(w.interval.Reading)))
 	w.interval = Period{now, reading}
 	gathered, busiest := reading.Since(w.decision.Reading), w.busiest
-	if gathered.Requests >= MinRequests || now.Sub(w.decision.Start) >= maxGathering {
+	if gathered.Requests >= MinRequests || now.Sub(w.decision.Start).Abs() >= maxGathering {
 		w.decision, w.busiest = w.interval, 0
 	}
 	return w.adapt(gathered, busiest)

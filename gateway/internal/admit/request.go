@@ -30,6 +30,7 @@ type Request struct {
 	HasBody bool
 
 	Ticket, Token, Cookies, Origin  []byte
+	Languages                       []byte
 	invite, proof                   []byte
 	fetchMode, fetchSite, fetchDest []byte
 	accept, contentType             []byte
@@ -42,6 +43,21 @@ type Request struct {
 // Read takes the request's target, and its header lines as they were sent. It passes over them once.
 func (r *Request) Read(target, headers []byte) {
 	r.Proxies, r.Trusted = r.Rooms.Proxies, r.Rooms.Proxies.Contains(r.Peer)
+	r.readLines(target, headers)
+	if r.Trusted && len(r.forwardedProto) > 0 {
+		r.Secure = bytes.EqualFold(firstItem(r.forwardedProto), []byte("https"))
+	}
+}
+
+// ReadStart takes the first bytes of a request that could not be parsed. They tell only who is asking, and for what.
+func (r *Request) ReadStart(head []byte) {
+	first, headers, _ := bytes.Cut(head, []byte("\n"))
+	_, target, _ := bytes.Cut(first, []byte(" "))
+	target, _, _ = bytes.Cut(target, []byte(" "))
+	r.readLines(target, headers)
+}
+
+func (r *Request) readLines(target, headers []byte) {
 	r.setTarget(target)
 	for rest := headers; len(rest) > 0; {
 		var line []byte
@@ -49,9 +65,6 @@ func (r *Request) Read(target, headers []byte) {
 		if name, value, found := bytes.Cut(line, []byte(":")); found {
 			r.note(name, bytes.TrimSpace(value))
 		}
-	}
-	if r.Trusted && len(r.forwardedProto) > 0 {
-		r.Secure = bytes.EqualFold(firstItem(r.forwardedProto), []byte("https"))
 	}
 }
 
@@ -80,6 +93,8 @@ func (r *Request) note(name, value []byte) {
 		r.Origin = value
 	case "accept":
 		r.accept = value
+	case "accept-language":
+		r.Languages = value
 	case "content-type":
 		r.contentType = value
 	case "sec-fetch-mode":

@@ -32,8 +32,6 @@ type Edge struct {
 type request struct {
 	admit.Request
 	ctx *fasthttp.RequestCtx
-	// forPrograms says that a refusal is always a problem, whatever the client accepts. Some libraries ask for HTML.
-	forPrograms bool
 }
 
 func (r *request) read(ctx *fasthttp.RequestCtx, peer front.Peer, set *rooms.Set) {
@@ -64,7 +62,6 @@ func (e *Edge) Serve(ctx *fasthttp.RequestCtx, peer front.Peer) {
 }
 
 func (e *Edge) serveGateway(r *request, name []byte) {
-	r.forPrograms = string(name) != "auth"
 	switch {
 	case string(name) == "auth":
 		serveAuth(r)
@@ -82,8 +79,6 @@ func (e *Edge) serveGateway(r *request, name []byte) {
 
 func serveRoom(r *request, path []byte) {
 	name, action, _ := bytes.Cut(path, []byte("/"))
-	is := func(name string) bool { return string(action) == name }
-	r.forPrograms = !is("wait") && !is("staff") && !is("leave")
 	room := r.Rooms.ByName[string(name)]
 	if room == nil {
 		noRoom.send(r)
@@ -92,6 +87,7 @@ func serveRoom(r *request, path []byte) {
 	var v admit.Visitor
 	v.Recognise(&r.Request, room)
 	share(r, room)
+	is := func(name string) bool { return string(action) == name }
 	under := func(folder string) bool { return bytes.HasPrefix(action, []byte(folder)) }
 	method := fasthttp.MethodGet
 	if is("poll") || is("join") || is("leave") {

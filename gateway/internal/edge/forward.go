@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/valyala/fasthttp"
 
 	adapter "github.com/stanchion/stanchion/booking-adapter"
@@ -33,9 +34,8 @@ func (e *Edge) forward(r *request, d *admit.Decision) {
 			in.Log.Warn("a session is finished, but holds its window until the journal is back", "error", err)
 		}
 	}
-	sessionIsOver := outcome.Finish || d.Why == admit.InGrace || d.Why == admit.LastPage
 	leadsOn := fasthttp.StatusCodeIsRedirect(r.ctx.Response.StatusCode())
-	changed := sessionIsOver && (r.WantsPage() || leadsOn) && expectLastPage(r, &d.Visitor, leadsOn)
+	changed := (r.WantsPage() || leadsOn) && !lives(in, d.Session.ID, false) && expectLastPage(r, &d.Visitor, leadsOn)
 	if !d.HoldsToken {
 		grant(r, &d.Visitor)
 		if r.FromPartner(in) {
@@ -63,11 +63,15 @@ func (e *Edge) visit(r *request, d *admit.Decision) adapter.Visit {
 		visit.Alive = func(used bool) bool {
 			flight.Done()
 			latest := cmp.Or(e.Rooms.Current().ByName[in.Name()], in) // The room may have gone and come back.
-			_, why := latest.Sessions.Find(id, used)
-			return why == ""
+			return lives(latest, id, used)
 		}
 	}
 	return visit
+}
+
+func lives(in *rooms.Room, session uuid.UUID, used bool) bool {
+	_, why := in.Sessions.Find(session, used)
+	return why == ""
 }
 
 // send tells the room how a guarded request fared. Exempt ones often reach another server than the guarded pages do.

@@ -106,6 +106,8 @@ func plainPage(status int) web.State {
 	switch {
 	case status == fasthttp.StatusNotFound:
 		return web.NoRoom
+	case status == fasthttp.StatusRequestHeaderFieldsTooLarge:
+		return web.BigCookies
 	case status == fasthttp.StatusTooManyRequests || status >= fasthttp.StatusInternalServerError:
 		return web.Busy
 	}
@@ -113,13 +115,13 @@ func plainPage(status int) web.State {
 }
 
 func showPlain(r *request, page web.State) {
-	sendResponse(r, web.Plain(page, r.header(fasthttp.HeaderAcceptLanguage), r.header(fasthttp.HeaderAcceptEncoding)))
+	fill(&r.ctx.Response, web.Plain(page, string(r.Languages), r.header(fasthttp.HeaderAcceptEncoding)))
 }
 
 func show(r *request, in *rooms.Room, view *web.View) {
 	view.Room, view.Mode, view.Now = in.Name(), string(in.Mode()), in.Now()
 	view.Notice = describeNotice(in.Notice())
-	view.AcceptLanguage = r.header(fasthttp.HeaderAcceptLanguage)
+	view.AcceptLanguage = string(r.Languages)
 	view.AcceptEncoding = r.header(fasthttp.HeaderAcceptEncoding)
 	page, err := in.Pages.Render(*view)
 	if err != nil {
@@ -127,22 +129,25 @@ func show(r *request, in *rooms.Room, view *web.View) {
 		sendWaitingRoom(r, in, "")
 		return
 	}
-	sendResponse(r, page)
+	fill(&r.ctx.Response, page)
+	if _, linked := r.LinkedInvite(); linked { // Without a script, the page cannot take it out of its own address.
+		r.ctx.Response.Header.Set(fasthttp.HeaderReferrerPolicy, "strict-origin")
+	}
 }
 
 func asset(r *request, in *rooms.Room, path string) {
 	if file, found := in.Pages.Asset(path, r.header(fasthttp.HeaderAcceptEncoding)); found {
-		sendResponse(r, file)
+		fill(&r.ctx.Response, file)
 	} else {
 		notFound.send(r)
 	}
 }
 
-func sendResponse(r *request, response web.Response) {
-	for name, value := range response.Header {
-		r.ctx.Response.Header.Set(name, value)
+func fill(answer *fasthttp.Response, with web.Response) {
+	for name, value := range with.Header {
+		answer.Header.Set(name, value)
 	}
-	r.ctx.SetBody(response.Body)
+	answer.SetBody(with.Body)
 }
 
 func describeNotice(n *notice.Notice) web.Notice {

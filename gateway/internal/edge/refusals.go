@@ -95,9 +95,26 @@ func whyGone(s *room.Status) refusal {
 
 // send gives a person a page, and any other client the problem.
 func (f refusal) send(r *request) {
-	if f.sendProblem(r); !r.forPrograms && r.WantsPage() {
+	if f.sendProblem(r); fromPerson(&r.Request) {
 		showPlain(r, f.page)
 	}
+}
+
+// Reword gives a person a page in place of the problem with which front has refused a request that began with head.
+func Reword(response *fasthttp.Response, head []byte) {
+	var r admit.Request
+	if r.ReadStart(head); fromPerson(&r) {
+		fill(response, web.Plain(plainPage(response.StatusCode()), string(r.Languages), ""))
+	}
+}
+
+// fromPerson leaves out the routes that are only for programs, since some libraries ask for HTML.
+func fromPerson(r *admit.Request) bool {
+	switch string(r.Path[bytes.LastIndexByte(r.Path, '/')+1:]) {
+	case "auth", "wait", "staff", "leave":
+		return r.WantsPage()
+	}
+	return !bytes.HasPrefix(r.Path, []byte(ownPrefix)) && r.WantsPage()
 }
 
 func (f refusal) sendProblem(r *request) {

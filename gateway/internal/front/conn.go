@@ -45,6 +45,7 @@ type conn struct {
 	used     bool // It has been answered since its deadline was set.
 
 	unread    []byte // Read inline, and kept for the fasthttp.Server.
+	head      []byte // The first bytes of the request that the fasthttp.Server has, which it drops if it refuses them.
 	headStart time.Time
 	pauseLeft time.Duration // How much longer an upload may pause.
 }
@@ -90,12 +91,14 @@ func (c *conn) handOver() bool {
 	c.lock.Unlock()
 	c.headStart = time.Now()
 	_ = c.server.full.ServeConn(c.forFastHTTP()) // Its errors are the client's, and have been answered.
+	c.head = nil
 	return c.phase.CompareAndSwap(returned, inline)
 }
 
 func (c *conn) noteState(state fasthttp.ConnState) {
 	if state == fasthttp.StateIdle {
 		c.phase.Store(lingering)
+		c.head = c.head[:0]
 	} else if state == fasthttp.StateActive && c.phase.CompareAndSwap(lingering, inHead) {
 		c.headStart = time.Time{}
 	}
@@ -111,6 +114,14 @@ func (c *conn) wakeIfInline() (phase int32) {
 }
 
 func (c *conn) Read(p []byte) (int, error) {
+	n, err := c.read(p)
+	if phase := c.phase.Load(); phase == inHead || phase == lingering {
+		c.head = append(c.head, p[:min(n, inlineBytes-len(c.head))]...)
+	}
+	return n, err
+}
+
+func (c *conn) read(p []byte) (int, error) {
 	if len(c.unread) > 0 {
 		n := copy(p, c.unread)
 		if c.unread = c.unread[n:]; len(c.unread) == 0 {

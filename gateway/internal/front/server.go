@@ -47,7 +47,10 @@ type Handler func(ctx *fasthttp.RequestCtx, peer Peer)
 
 // Config has no defaults: every limit must be set.
 type Config struct {
-	Handler        Handler
+	Handler Handler
+	// Reword may replace the body of a refusal that the server has made itself. head is how the request began.
+	Reword func(response *fasthttp.Response, head []byte)
+
 	TLS            *tls.Config // Nil for plain HTTP.
 	MaxConnections int
 	MaxBodyBytes   int64
@@ -78,7 +81,15 @@ func New(config Config) *Server {
 	s.full.Concurrency = config.MaxConnections + 1
 	s.full.Logger = slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug)
 	s.full.Handler = s.serveHandedOver
-	s.full.ErrorHandler = refuseUnreadable
+	s.full.ErrorHandler = s.refuseUnreadable
+	checkLength := s.full.ExpectHandler
+	s.full.ExpectHandler = func(ctx *fasthttp.RequestCtx) int {
+		status := checkLength(ctx)
+		if status != fasthttp.StatusContinue {
+			config.Reword(&ctx.Response, connOf(ctx.Conn()).head)
+		}
+		return status
+	}
 	s.full.ConnState = func(c net.Conn, state fasthttp.ConnState) { connOf(c).noteState(state) }
 	return s
 }
@@ -182,10 +193,14 @@ func (s *Server) serveHandedOver(ctx *fasthttp.RequestCtx) {
 
 func (s *Server) refuse(c *conn) {
 	defer s.refusing.Add(-1)
+	head := make([]byte, inlineBytes)
+	_ = c.SetDeadline(time.Now().Add(time.Second))
+	n, _ := c.Conn.Read(head) // A client that says nothing is answered all the same.
 	_ = c.SetDeadline(time.Now().Add(time.Second))
 	var ctx fasthttp.RequestCtx
 	const detail = "The gateway has no room for another connection. Try again shortly."
 	writeProblem(&ctx, problem.New(fasthttp.StatusServiceUnavailable, "too_many_connections", detail))
+	s.config.Reword(&ctx.Response, head[:n])
 	ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "5")
 	ctx.SetConnectionClose()
 	_, _ = io.WriteString(c.Conn, ctx.Response.String())
@@ -193,17 +208,18 @@ func (s *Server) refuse(c *conn) {
 }
 
 // refuseUnreadable answers a request that fasthttp could not read.
-func refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
+func (s *Server) refuseUnreadable(ctx *fasthttp.RequestCtx, err error) {
 	c := connOf(ctx.Conn())
 	refusal := problem.New(fasthttp.StatusBadRequest, "bad_request", "The request is not valid HTTP/1.1.")
 	if _, tooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLarge {
 		const detail = "The request's headers exceed 32 KiB. Clearing this site's cookies may help."
 		refusal = problem.New(fasthttp.StatusRequestHeaderFieldsTooLarge, "headers_too_large", detail)
 	} else if c.timedOut.Load() {
-		detail := fmt.Sprintf("The request did not arrive within %v.", c.server.config.HeaderTimeout)
+		detail := fmt.Sprintf("The request did not arrive within %v.", s.config.HeaderTimeout)
 		refusal = problem.New(fasthttp.StatusRequestTimeout, "request_timeout", detail)
 	}
 	writeProblem(ctx, refusal)
+	s.config.Reword(&ctx.Response, c.head)
 }
 
 func writeProblem(ctx *fasthttp.RequestCtx, p *problem.Problem) {

@@ -41,7 +41,7 @@ func start(t *testing.T, change func(*Config)) (*Server, *net.TCPListener) {
 	t.Helper()
 	config := Config{
 		Handler: echo, MaxConnections: 1000, MaxBodyBytes: 1 << 20, HeaderTimeout: patient, StallTimeout: patient,
-		IdleTimeout: patient, Log: slog.New(slog.DiscardHandler),
+		IdleTimeout: patient, Log: slog.New(slog.DiscardHandler), Reword: func(*fasthttp.Response, []byte) {},
 	}
 	if change != nil {
 		change(&config)

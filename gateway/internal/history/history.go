@@ -102,7 +102,9 @@ type book struct {
 
 func (b *book) add(rows History) error {
 	h := &b.History
+	var firstKept time.Time // By the rows that are added, because an older one may have a time that was far ahead.
 	for _, minute := range rows.Minutes {
+		firstKept = minute.At.Add(-retention).Truncate(24 * time.Hour)
 		if i := firstFrom(h.Minutes, Minute.at, minute.At); i == len(h.Minutes) || !h.Minutes[i].At.Equal(minute.At) {
 			b.Counted = b.Counted.count(&minute)
 			h.Minutes = slices.Insert(h.Minutes, i, minute)
@@ -113,10 +115,6 @@ func (b *book) add(rows History) error {
 		if !slices.ContainsFunc(h.Changes[from:to], func(other Change) bool { return other.ID == change.ID }) {
 			h.Changes = slices.Insert(h.Changes, to, change)
 		}
-	}
-	var firstKept time.Time
-	if len(h.Minutes) > 0 {
-		firstKept = h.Minutes[len(h.Minutes)-1].At.Add(-retention).Truncate(24 * time.Hour)
 	}
 	h.Minutes = h.Minutes[firstFrom(h.Minutes, Minute.at, firstKept):]
 	h.Changes = h.Changes[max(firstFrom(h.Changes, Change.at, firstKept), len(h.Changes)-maxChanges):]

@@ -30,9 +30,10 @@ type Totals struct {
 	Sales map[string]Flow `json:"sales,omitempty"`
 }
 
-// with returns the totals after later ones. Those of a gateway that lags change nothing.
+// with returns the totals after later ones. Those of a gateway that lags change nothing. They have an earlier time and
+// nothing new, whereas a room whose time was set back goes on counting.
 func (t Totals) with(later Totals) Totals {
-	if later.AsOf.Before(t.AsOf) {
+	if later.AsOf.Before(t.AsOf) && later.Room.since(t.Room) == (Flow{}) {
 		return t
 	}
 	sales := map[string]Flow{}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stanchion/stanchion/gateway/internal/room/state"
 )
 
 // csvTotals adds up the joins and admissions of an export, as a spreadsheet would.
@@ -119,4 +121,27 @@ func TestCountsHistoryAndExportAgreeThroughSalesRestartsAndOutages(t *testing.T)
 	for _, sale := range sales {
 		a.another().checkTotals(sale)
 	}
+}
+
+func TestHistoryAndHealthGoOnAfterTheRoomsTimeIsSetBack(t *testing.T) {
+	const ahead = 365 * 24 * time.Hour
+	g := newGateway(t)
+	g.millis.Add(ahead.Milliseconds())
+	g.joinMany(2)
+	g.pass(time.Minute)
+	must(t, g.room.Propose("clock", &state.SetBack{To: g.millis.Add(-ahead.Milliseconds())}))
+	g.pass(time.Second)
+	g.joinMany(3)
+	g.room.Origin.Observe(time.Millisecond, false)
+	end := `"at":"` + g.in(time.Minute-time.Second)
+	g.pass(5 * time.Second)
+	if health := g.room.Origin.Health(); health.Requests != 1 {
+		t.Errorf("the origin's health is %+v", health)
+	}
+	g.pass(time.Minute)
+	past := g.get(mainRoom + "/history")
+	if expect(t, past, end, `"joined":3,`); strings.Contains(past, "partial") {
+		t.Errorf("after the minute: %s", past)
+	}
+	g.checkTotals("")
 }

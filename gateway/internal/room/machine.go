@@ -79,6 +79,7 @@ func (m machine) Interrupted(cause error) {
 // Resumption holds admission for the life of a pass after a rewind, because a lost session's pass may still be in use.
 func (m machine) Resumption(rewound bool) []byte {
 	entry := state.NewEntry(0)
+	entry.Add("", &state.Ticked{}) // An empty entry could be of format 1, and would step a sale by that format's rules.
 	if rewound {
 		entry.Add("", &state.Held{Millis: session.PassLifetime.Milliseconds()})
 	}

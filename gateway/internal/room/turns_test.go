@@ -202,3 +202,16 @@ func TestTheLastPageLoadsBrieflyAndOnlyAfterAFinishOrATimeout(t *testing.T) {
 		t.Error("a page still loads after a minute")
 	}
 }
+
+func TestAnExtensionStandsStillWhileTheSiteIsDown(t *testing.T) {
+	l := limits(1)
+	l.SessionMax = time.Minute
+	w := newWorld(t, l)
+	_, paying := w.inside()
+	w.do(&state.Extended{Session: paying.ID, Until: w.clock.Add(10 * time.Minute).UnixMilli()})
+	w.do(&state.SiteFailed{Millis: time.Minute.Milliseconds()})
+	w.wait(time.Minute)
+	if kept, _ := w.Find(paying.ID, false); kept.Expires.Sub(w.clock) != 10*time.Minute {
+		t.Errorf("%v are left of ten minutes", kept.Expires.Sub(w.clock))
+	}
+}

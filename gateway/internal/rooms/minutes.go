@@ -19,7 +19,7 @@ func (r *Running) Past(query history.Query) history.Report {
 func (r *Running) endMinute() []history.History {
 	now := r.Now()
 	end := now.Truncate(time.Minute)
-	if !end.After(r.minute.Load().Start) {
+	if end.Equal(r.minute.Load().Start.Truncate(time.Minute)) { // It is earlier if the room's time was set back.
 		return nil
 	}
 	reading := r.Origin.Read()

@@ -22,6 +22,9 @@ func (r *SiteFailed) apply(s *Room) Result {
 	s.DownUntil, s.AdmittedWhenDown = until, s.AdmittedTotal
 	for live := range s.Sessions.All() {
 		live.Limit += added
+		if live.Extended > s.Now {
+			live.Extended += added
+		}
 		live.KeepFrom(until)
 	}
 	return Result{}
