@@ -5,24 +5,29 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
+	"strings"
 )
 
 // Check asks the origin for a path, with no pass and on a connection of its own, until ctx ends. It fails as
 // Outcome.Failed would. An empty host is the origin's own.
 func (f *Forwarder) Check(ctx context.Context, host, path string) error {
+	if strings.ContainsAny(host, "\r\n") {
+		return fmt.Errorf("%q is not a host", host)
+	}
+	page, err := url.Parse(f.base + path)
+	if err != nil {
+		return err
+	}
 	conn, err := f.pool.dial(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.cut()
 	defer context.AfterFunc(ctx, conn.cut)()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, f.base+path, nil)
-	if err != nil {
-		return err
-	}
-	request.Host, request.Close = cmp.Or(host, request.Host), true
-	request.Header.Set("User-Agent", "Stanchion origin check")
-	if err = request.Write(conn); err == nil {
+	// net/http would refuse to send some hosts that an origin serves, and so let a visitor fail the check.
+	const request = "GET %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: Stanchion origin check\r\nConnection: close\r\n\r\n"
+	if _, err = fmt.Fprintf(conn, request, page.RequestURI(), cmp.Or(host, page.Host)); err == nil {
 		err = conn.readHead()
 	}
 	if status := conn.head.StatusCode(); err == nil && status >= http.StatusInternalServerError {

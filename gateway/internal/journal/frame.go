@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"slices"
@@ -89,14 +90,14 @@ func (r *pieceReader) next() error {
 		r.frame = make([]byte, frameHeaderBytes+pieceBytes)
 	}
 	if _, err := io.ReadFull(r.from, r.frame[:frameHeaderBytes]); err != nil {
-		return errors.Join(errBadFrame, err)
+		return fmt.Errorf("%w: %w", errBadFrame, err)
 	}
 	length, ok := frameLength(r.frame)
 	if !ok || length > pieceBytes {
 		return errBadFrame
 	}
 	if _, err := io.ReadFull(r.from, r.frame[frameHeaderBytes:][:length]); err != nil {
-		return errors.Join(errBadFrame, err)
+		return fmt.Errorf("%w: %w", errBadFrame, err)
 	}
 	if r.left, ok = cutFrame(r.frame); !ok {
 		r.left = nil

@@ -31,10 +31,8 @@ func (m machine) Apply(entry []byte) error {
 		} else if by != "" && result.Err == nil && m.Serving() {
 			m.config.Log.Debug("another gateway made a change", "by", by, "record", fmt.Sprintf("%T", record))
 		}
-		if _, back := record.(*state.SetBack); back && result.Err == nil {
-			m.clock.reset()
-			m.clock.keepUp(s.Now)
-			m.policy.startOver(m.now())
+		if result.Err == nil {
+			m.follow(record)
 		}
 		// A joiner is present at once, or a junior who is answered first would pass them. Old news is no presence.
 		if t := result.Ticket; t.Line != 0 && (ours != nil || m.Serving() && now-t.Joined < firstPollMillis) {
@@ -50,6 +48,18 @@ func (m machine) Apply(entry []byte) error {
 		m.changes.Add(1)
 	}
 	return err
+}
+
+// follow brings what is not stored into step with a record that has been applied.
+func (m machine) follow(record state.Record) {
+	switch record := record.(type) {
+	case *state.SetBack:
+		m.clock.reset()
+		m.clock.keepUp(m.state.Now)
+		m.policy.startOver(m.now())
+	case *state.Dismissed: // One whom an operator has sent away gets no last page.
+		m.policy.past.get(record.Session).requests.Store(lastPageRequests)
+	}
 }
 
 // Snapshot takes no lock, so polls go on: it reads only what Apply writes, and the two are never called at once.

@@ -215,3 +215,12 @@ func TestAnExtensionStandsStillWhileTheSiteIsDown(t *testing.T) {
 		t.Errorf("%v are left of ten minutes", kept.Expires.Sub(w.clock))
 	}
 }
+
+func TestAnOperatorsEndLeavesNoLastPage(t *testing.T) {
+	w := newWorld(t, limits(1))
+	_, s := w.inside()
+	w.do(&state.Dismissed{Session: s.ID})
+	if _, allowed := w.LastPage(w.AppendToken(nil, s)); allowed {
+		t.Error("the visitor can go on loading pages")
+	}
+}
