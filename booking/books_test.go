@@ -12,6 +12,7 @@ import (
 
 	"github.com/stanchion/stanchion/booking"
 	"github.com/stanchion/stanchion/booking/internal/payments/stripetest"
+	"github.com/stanchion/stanchion/internal/testenv"
 )
 
 type total struct {
@@ -109,10 +110,15 @@ func moveMoney(t *testing.T, b *buyer, stripe *stripetest.Server) {
 	b.about(late, "200 cancelled", "POST /cancel", nil)
 	tell(paid)
 	b.sell(201, "counter", strings.Replace(saleOf("r1", "E50000000"), travelDay, date, 1))
+	there, page := open(form(ride, "E60000000"))
+	tell(stripe.Pay(page))
+	dearer := b.exchange("201 held", there, exchangeForm(there, ride, "class", "first"))
+	tell(stripe.Pay(b.about(dearer, "200", "POST /pay", nil).PayURL))
+	b.exchange("201 paid", dearer, exchangeForm(dearer, ride, "class", "second"))
 	fee := b.quoteFee(doubled, 0)
 	b.about(doubled, "200 part_refunded", "POST /refund", object{"tickets": []string{doubled.Tickets[0].ID}})
 	equal(t, "fees", b.checkAgainst(stripe).Fees.Amount, fee)
-	equal(t, "payments and refunds", fmt.Sprint(len(stripe.Records()), fee > 0, stripe.Refunded() > 0), "3 true true")
+	equal(t, "payments and refunds", fmt.Sprint(len(stripe.Records()), fee > 0, stripe.Refunded() > 0), "5 true true")
 
 	tell(stripe.SettleRefunds("failed")...)
 	equal(t, "once they have all failed", b.checkAgainst(stripe).Refunded.Amount, 0)
@@ -154,6 +160,22 @@ func TestClosedDayNeverChanges(t *testing.T) {
 		equal(t, "at "+now, b.books("2026-03-01")+" "+b.books("2026-03-02"), "closed; "+first+" closed; "+second)
 		equal(t, "its rows", fmt.Sprint(b.movements("2026-03-01")), rows)
 	}
+}
+
+func TestChangeToAnArchivedOrderIsBookedOnceOnItsOwnDay(t *testing.T) {
+	b := openSite(t, nil).buyer()
+	o := b.order("201 held", form(b.train("G1", travelDay).Ride, "E12345678"))
+	price := b.payInSandbox(o).Total.Amount
+	b.config.Now = "2026-04-20T12:00:00+08:00"
+	b.restart()
+	testenv.Eventually(t, "the order to be archived", func() bool {
+		_, metrics := b.admin("GET /metrics", testSecret, "")
+		return strings.Contains(metrics, "orders_in_memory 0")
+	})
+	b.staff(200, "POST /v1/orders/"+o.Order+"/revoke", "")
+	b.awaitSettled()
+	equal(t, "the sale", b.books("2026-03-01"), fmt.Sprintf("closed; CNY %d 0 0 0", price))
+	equal(t, "the refund", b.books("2026-04-20"), fmt.Sprintf("open; CNY 0 %d 0 0", price))
 }
 
 func TestSalesOfTheFirstReleaseAreBookedOnTheDayOfTheirOrder(t *testing.T) {

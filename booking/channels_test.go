@@ -151,3 +151,14 @@ func TestQuotaIsTheChannelsUntilItReturnsToTheWaitlist(t *testing.T) {
 	b.order("201 held", form(ride, "E50000000"))
 	b.sell(409, "counter", saleOf("r2", "E60000000"))
 }
+
+func TestChannelAsksWhatTheShopWould(t *testing.T) {
+	s := openSite(t, withPrices(t))
+	typed := func(reference, document, kind string) string {
+		return strings.Replace(saleOf(reference, document), `"class"`, `"type": "`+kind+`", "class"`, 1)
+	}
+	equal(t, "a child", s.sell(201, "counter", typed("r1", "E10000000", "Child")).Total.Amount, 25000)
+	equal(t, "a typing error", s.sell(422, "counter", typed("r2", "E20000000", "chlid")).Field, "passengers[0].type")
+	equal(t, "an adult", s.sell(201, "counter", saleOf("r2", "E20000000")).Total.Amount, 50000)
+	equal(t, "once it is half full", s.sell(201, "counter", saleOf("r3", "E30000000")).Total.Amount, 60000)
+}

@@ -41,6 +41,7 @@ type passengerForm struct {
 	Document     string `json:"document"`
 	DocumentType string `json:"document_type"`
 	Class        string `json:"class"`
+	Type         string `json:"type"`
 	Car          int    `json:"car"`
 	Seat         string `json:"seat"`
 	Price        *int64 `json:"price"`
@@ -119,15 +120,21 @@ func (a *routes) saleOf(channel string, f *saleForm, ride timetable.Ride, report
 		if err != nil {
 			return sale, err
 		}
-		fare := class.Price(ride)
+		ticket, kind := order.Ticket{Passenger: i, Class: class.Name}, a.Fleet.Type(p.Type)
+		if kind != nil {
+			ticket.Type = kind.Name
+		} else if p.Type != "" {
+			return sale, invalid(passengerField(i, "type"), "must be one of the fleet's passenger types, or left out")
+		}
+		fare := a.fare(ride, class, kind)
 		if o.Currency != "" && o.Currency != fare.Currency {
 			return sale, invalid("passengers", "are priced in different currencies, so sell them one at a time")
 		}
 		if p.Price != nil {
 			fare.Amount = *p.Price
 		}
-		o.Currency = fare.Currency
-		o.Tickets = append(o.Tickets, order.Ticket{Passenger: i, Class: class.Name, Price: fare.Amount})
+		o.Currency, ticket.Price = fare.Currency, fare.Amount
+		o.Tickets = append(o.Tickets, ticket)
 	}
 	return sale, nil
 }

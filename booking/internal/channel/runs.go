@@ -58,6 +58,13 @@ func (a *routes) findClass(run timetable.Run, field, typed string) (*fleet.Class
 	return nil, invalid(field, "must be one of "+strings.Join(names, ", "))
 }
 
+// fare is what the shop would ask now. The kind is nil for the full fare.
+func (a *routes) fare(ride timetable.Ride, class *fleet.Class, kind *fleet.PassengerType) money.Value {
+	_, left := a.Engine.Remaining(ride, class)
+	fare := class.Fare(class.Price(ride), class.Step(left), kind)
+	return money.Value{Amount: fare.Amount, Currency: fare.Currency}
+}
+
 // showOffer tells a channel what it could sell on a ride.
 func (a *routes) showOffer(w http.ResponseWriter, r *http.Request, channel string) error {
 	ride, err := a.findRide(r.PathValue("run"), r.URL.Query().Get("from"), r.URL.Query().Get("to"))
@@ -74,9 +81,8 @@ func (a *routes) showOffer(w http.ResponseWriter, r *http.Request, channel strin
 	var offers []offer
 	for _, class := range a.Fleet.For(ride.Run).Classes {
 		forAll, _ := a.Engine.Remaining(ride, class)
-		price, inQuota := class.Price(ride), a.Engine.QuotaLeft(ride, channel, class.Name)
-		offers = append(offers,
-			offer{class.Name, money.Value{Amount: price.Amount, Currency: price.Currency}, forAll + inQuota, inQuota})
+		inQuota := a.Engine.QuotaLeft(ride, channel, class.Name)
+		offers = append(offers, offer{class.Name, a.fare(ride, class, nil), forAll + inQuota, inQuota})
 	}
 	opens, closes := a.Engine.Terms().Period(ride.Departs())
 	return httpapi.Answer(w, http.StatusOK, map[string]any{
