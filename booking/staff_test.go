@@ -211,3 +211,17 @@ func TestStaffChannelsAndBooksAreTheSameOnEveryNode(t *testing.T) {
 	as[answer](writer, token, 401, "GET /v1/runs", "")
 	as[answer](writer, login, 401, "GET /v1/runs", "")
 }
+
+func TestOneOperatorsLoginsAreBounded(t *testing.T) {
+	s := openSite(t, nil)
+	token, other := s.hire("mei", "viewer", ""), as[answer](s, testSecret, 201, "POST /v1/login", "").Token
+	logins := []string{other}
+	for range 22 {
+		logins = append(logins, as[answer](s, token, 201, "POST /v1/login", "").Token)
+	}
+	logins = slices.DeleteFunc(logins, func(login string) bool {
+		status, _ := s.admin("GET /v1/login", login, "")
+		return status != http.StatusOK
+	})
+	equal(t, "those that work", fmt.Sprint(len(logins), logins[0] == other), "21 true")
+}
