@@ -204,7 +204,7 @@ func TestStaffChannelsAndBooksAreTheSameOnEveryNode(t *testing.T) {
 		equal(t, "books", node.books("2026-03-01"), fmt.Sprintf("open; counter CNY %d 0 0 0", sold.Total.Amount))
 		equal(t, "on record", node.actions("operator=%E7%BE%8E%E7%90%B3"),
 			"美琳 set_quota (counter: 2 in second, until "+returnsAt+") done\n"+
-				"美琳 sell (counter, reference r1) done\n美琳 keep_cars (cars 1) done")
+				"美琳 sell (counter, reference r1) done\n美琳 keep_cars (car 1) done")
 	}
 	follower.staff(200, "GET /v1/actions?subject=%00%ff", "")
 	as[answer](follower, testSecret, 204, "DELETE /v1/operators/%E7%BE%8E%E7%90%B3", "")

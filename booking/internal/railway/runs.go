@@ -1,7 +1,6 @@
 package railway
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -202,7 +201,11 @@ func (a *routes) keepCars(keep bool) runHandler {
 		if !run.inTimetable() {
 			return invalid("cars", "Nothing was changed: the timetable no longer has this run.")
 		}
-		staff.Describe(r, run.key, "cars "+strings.Trim(fmt.Sprint(body.Cars), "[]"))
+		var named []string
+		for _, car := range body.Cars {
+			named = append(named, "car "+strconv.Itoa(car))
+		}
+		staff.Describe(r, run.key, strings.Join(named, ", "))
 		if err := a.Engine.KeepCars(r.Context(), run.Run, body.Cars, keep); err != nil {
 			return err
 		}
