@@ -1,11 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/stanchion/stanchion/booking/internal/database"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -19,6 +21,21 @@ const (
 // Fetch reads the rows with the given numbers, and keeps their order. Each order gets its personal data from whichever
 // row has that. Any goroutine may call it.
 func Fetch(ctx context.Context, db *database.DB, seqs []uint64) (found Snapshot, err error) {
+	if len(seqs) <= pageRows {
+		return fetch(ctx, db, seqs)
+	}
+	// Reading and decoding are most of a start, so two cores share them.
+	var later Snapshot
+	var laterErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { later, laterErr = fetch(ctx, db, seqs[len(seqs)/2:]) })
+	found, err = fetch(ctx, db, seqs[:len(seqs)/2])
+	reading.Wait()
+	found.Facts, found.Orders = append(found.Facts, later.Facts...), append(found.Orders, later.Orders...)
+	return found, cmp.Or(err, laterErr)
+}
+
+func fetch(ctx context.Context, db *database.DB, seqs []uint64) (found Snapshot, err error) {
 	var decoder Decoder
 	entries := map[uint64]Entry{}
 	for page := range slices.Chunk(seqs, pageRows) {
