@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -85,6 +86,16 @@ func TestRequestsMayOvertakeEachOtherButNeverReturn(t *testing.T) {
 		if got := r.first(c.sender, c.count); got != c.isNew {
 			t.Errorf("request %d is taken as new: %t", i, got)
 		}
+	}
+}
+
+func TestWriterForgetsSilentSendersButNotTheirRequests(t *testing.T) {
+	var r received
+	for i := range 2 * maxSenders {
+		r.first(fmt.Sprint("node ", i), 7)
+	}
+	if r.senders["node 0"].highest != nil || r.first("node 0", 7) || !r.first("node 0", 8) {
+		t.Error("a silent sender keeps its table, can repeat a request, or can send no new one")
 	}
 }
 

@@ -37,7 +37,7 @@ func (e *Engine) SetTrains(trains Trains) {
 	e.turn.Lock()
 	defer e.turn.Unlock()
 	e.rebuild(e.state.snapshot(), trains)
-	e.draft.startReview()
+	e.draft.reviewDue = true
 	e.trainsReadAt.Store(e.state.seq)
 }
 

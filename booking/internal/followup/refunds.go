@@ -34,7 +34,11 @@ func (r *refunder) send(ctx context.Context) error {
 		r.delayed = map[order.Number]delay{}
 	}
 	var due []*order.Order
-	for _, o := range r.engine.Owing(refundRound + len(r.delayed)) {
+	owing := r.engine.Owing(refundRound + len(r.delayed))
+	if len(owing) == 0 {
+		clear(r.delayed) // The provider's own news has settled these.
+	}
+	for _, o := range owing {
 		if len(due) < refundRound && !time.Now().Before(r.delayed[o.Number].until) {
 			due = append(due, o)
 		}
