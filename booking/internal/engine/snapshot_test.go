@@ -212,8 +212,29 @@ func (m *simulation) compareWithReplay(follower *Engine) {
 	for what, s := range states {
 		expectSameState(m.t, what, withBareNotices(s), withBareNotices(replayed.state))
 	}
+	m.checkTotals(replayed.state)
 	if rebuilt := whole.Archive.(*memoryArchive); !maps.Equal(rebuilt.orders, m.config.Archive.(*memoryArchive).orders) {
 		m.t.Fatal("a full replay does not make the same archive")
+	}
+}
+
+// checkTotals works them out from the rows alone, since a full replay also makes its state from snapshots.
+func (m *simulation) checkTotals(s *state) {
+	latest, counts := map[uint64]order.State{}, maps.Clone(s.states)
+	var lastID uint64
+	var day timetable.Date
+	for _, row := range m.ledger.rows {
+		entry := must(new(ledger.Decoder).Decode(row))
+		if day = max(day, entry.Booked.Day); entry.Order != nil {
+			latest[entry.Order.Number.ID], lastID = entry.Order.State, max(lastID, entry.Order.Number.ID)
+		}
+	}
+	for _, state := range latest {
+		counts[state]--
+	}
+	maps.DeleteFunc(counts, func(_ order.State, surplus int) bool { return surplus == 0 })
+	if s.lastID != lastID || s.day != day || len(counts) > 0 {
+		m.t.Fatalf("id %d and day %s, want %d and %s; miscounted: %v", s.lastID, s.day, lastID, day, counts)
 	}
 }
 
