@@ -97,7 +97,8 @@ type Engine struct {
 	failing bool
 }
 
-// Open replays the ledger from its checkpoint. The engine answers reads at once, and takes orders after TakeOver, while Run runs.
+// Open replays the ledger from its checkpoint.
+// The engine answers reads at once, and takes orders after TakeOver, while Run runs.
 func Open(ctx context.Context, config Config) (*Engine, error) {
 	if config.Changed == nil {
 		config.Changed = func(_, _ *order.Order) {}

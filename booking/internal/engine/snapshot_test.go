@@ -74,7 +74,8 @@ func (a *memoryArchive) Find(_ context.Context, query Query) (ledger.Snapshot, e
 	found := a.fetch(slices.Sorted(maps.Values(a.orders)))
 	found.Orders = slices.DeleteFunc(found.Orders, func(row ledger.OrderRow) bool {
 		onDay := func(ride *order.Ride) bool { return order.DayOf(ride.ID) == query.Day }
-		return !slices.ContainsFunc(row.Order.Rides, onDay) && (query.Account == 0 || row.Order.Account != query.Account)
+		ofAccount := query.Account != 0 && row.Order.Account == query.Account
+		return !slices.ContainsFunc(row.Order.Rides, onDay) && !ofAccount
 	})
 	for subject, seq := range a.facts {
 		if subject.Day == query.Day {
@@ -113,7 +114,9 @@ func essence(s *state) state {
 		}
 		kept := *r
 		kept.orders, kept.waitlist = slices.Sorted(slices.Values(r.orders)), append([]uint64{}, r.waitlist...)
-		seatless := func(o *order.Order, i int) bool { return o.Tickets[i].Change == order.NoSeat && s.isOn(o.RideOf(i), r) }
+		seatless := func(o *order.Order, i int) bool {
+			return o.Tickets[i].Change == order.NoSeat && s.isOn(o.RideOf(i), r)
+		}
 		kept.lostSeats = r.lostSeats && s.tickets(r.orders, seatless) != nil
 		bare.lostRuns[r.name()] = &kept
 	}
@@ -128,7 +131,9 @@ func expectSameState(t *testing.T, what string, got, want *state) {
 		return
 	}
 	for field, value := range reflect.ValueOf(&a).Elem().Fields() {
-		read := func(v reflect.Value) any { return reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem().Interface() }
+		read := func(v reflect.Value) any {
+			return reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem().Interface()
+		}
 		if !reflect.DeepEqual(read(value), read(reflect.ValueOf(&b).Elem().FieldByIndex(field.Index))) {
 			t.Errorf("%s differs from a full replay in %s", what, field.Name)
 		}
@@ -207,13 +212,14 @@ func (m *simulation) compareWithReplay(follower *Engine) {
 		m.t.Fatal(err)
 	}
 	states := map[string]*state{
-		"a start from the checkpoint": must(Open(ctx, m.config)).state, "the follower": follower.state, "the writer": m.state,
+		"a start from the checkpoint": must(Open(ctx, m.config)).state,
+		"the follower":                follower.state, "the writer": m.state,
 	}
 	for what, s := range states {
 		expectSameState(m.t, what, withBareNotices(s), withBareNotices(replayed.state))
 	}
 	m.checkTotals(replayed.state)
-	if rebuilt := whole.Archive.(*memoryArchive); !maps.Equal(rebuilt.orders, m.config.Archive.(*memoryArchive).orders) {
+	if !maps.Equal(whole.Archive.(*memoryArchive).orders, m.config.Archive.(*memoryArchive).orders) {
 		m.t.Fatal("a full replay does not make the same archive")
 	}
 }

@@ -22,7 +22,8 @@ func TestEveryKindOfEntryHasASubject(t *testing.T) {
 }
 
 func TestCheckpointComesBackOnlyWholeAndForItsOwnLedger(t *testing.T) {
-	want := Checkpoint{Totals{90, 1 << 63, 20515, map[order.State]int{order.Paid: 7, order.Held: 0}}, []uint64{88, 3, 90}}
+	states := map[order.State]int{order.Paid: 7, order.Held: 0}
+	want := Checkpoint{Totals{90, 1 << 63, 20515, states}, []uint64{88, 3, 90}}
 	for field, value := range reflect.ValueOf(want.Totals).Fields() {
 		if value.IsZero() {
 			t.Errorf("the sample leaves %s unset, so nothing shows that it is stored", field.Name)
