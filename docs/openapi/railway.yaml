@@ -853,7 +853,8 @@ components:
               class: { type: string }
               car: { type: integer }
               seat: { type: string }
-              price: { type: integer, description: "What the channel took, in minor units. Default: the class's full fare, before any step." }
+              type: { type: string, description: "A passenger type of the fleet, such as child. Its age rules are not checked." }
+              price: { type: integer, description: "What the channel took, in minor units. Default: what the shop asks now." }
     ChannelOrder:
       type: object
       required: [order, reference, state, link, total, refunded, tickets]
