@@ -29,6 +29,7 @@ type Config struct {
 	Room        string `help:"The room whose passes allow an order." default:"main"`
 	NoGateway   bool   `help:"Take orders without a pass."`
 	Payments    string `help:"Who takes the money: sandbox, which takes none, or stripe." default:"sandbox"`
+	StripeMin   int64  `help:"Stripe's least charge, in minor units. An exchange waives less." default:"50"`
 	StripeURL   string `help:"A stand-in for Stripe's API, for tests." placeholder:"URL" hidden:""`
 	Redis       string `group:"Several nodes" help:"Keep seat tokens in this Redis." placeholder:"URL"`
 
@@ -99,6 +100,8 @@ func (c Config) Check() error {
 		return setting.Errorf("no_gateway", "give either --gateway or --no-gateway")
 	case c.Payments != "sandbox" && c.Payments != "stripe":
 		return setting.Errorf("payments", "%q is not a provider: give sandbox or stripe", c.Payments)
+	case c.StripeMin < 0:
+		return setting.Errorf("stripe_min", "give an amount in minor units, such as 50 for 0.50")
 	case c.Now != "" && c.Payments != "sandbox":
 		return setting.Errorf("now", "real payments need the real time: remove --now, or use --payments sandbox")
 	case c.MaxParty < 1 || c.MaxParty > largestParty:
@@ -142,6 +145,14 @@ func isOrigin(address string) bool {
 	address = strings.TrimSuffix(address, "/")
 	parsed, err := url.Parse(address)
 	return err == nil && parsed.Host != "" && (address == "http://"+parsed.Host || address == "https://"+parsed.Host)
+}
+
+// minCharge is zero for the sandbox, which takes any amount.
+func (c Config) minCharge() int64 {
+	if c.Payments != "stripe" {
+		return 0
+	}
+	return c.StripeMin
 }
 
 func (r Railway) site() string { return strings.TrimSuffix(r.PublicURL, "/") }

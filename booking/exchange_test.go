@@ -91,6 +91,50 @@ func TestChildWhoWillBeTooOldIsExchangedAtTheFullFare(t *testing.T) {
 	equal(t, "on the birthday", prices(o), " 50000; 50000;")
 }
 
+func TestChildIsNeverLeftWithoutACompanion(t *testing.T) {
+	b := openSite(t, withPrices(t)).buyer()
+	family := form(b.train("G1", travelDay).Ride, "E12345678", "E22345678", "E32345678")
+	with(passenger(family, 2), "type", "child", "born", "2020-01-01")
+	o := b.order("201 held", family)
+	b.payInSandbox(o)
+	mother, father, child := o.Tickets[0].ID, o.Tickets[1].ID, o.Tickets[2].ID
+	later := b.train("G3", travelDay).Ride
+	upgrade := func(tickets []ticket) object { return exchangeForm(answer{Tickets: tickets}, later, "class", "first") }
+	b.exchange("409 companion_needed", o, upgrade(o.Tickets[:2]))
+
+	held := b.exchange("201 held", o, upgrade(o.Tickets[:1]))
+	b.about(o, "409 companion_needed", "GET /refund?tickets="+father, nil)
+	b.about(o, "409 companion_needed", "POST /refund", object{"tickets": []string{father}})
+	b.staff(409, "POST /v1/orders/"+o.Order+"/refund", `{"tickets": ["`+father+`"]}`, "companion_needed")
+	b.about(held, "200 cancelled", "POST /cancel", nil)
+	b.about(o, "200 part_refunded", "POST /refund", object{"tickets": []string{father}})
+	b.about(o, "409 companion_needed", "POST /refund", object{"tickets": []string{mother}})
+	b.about(o, "200 refunded", "POST /refund", object{"tickets": []string{mother, child}})
+}
+
+func TestDifferenceThatStripeCannotChargeIsWaived(t *testing.T) {
+	b, stripe, ride := openStripeSite(t)
+	old := b.order("201 held", form(ride, "E12345678"))
+	event := stripe.Pay(b.about(old, "200", "POST /pay", nil).PayURL)
+	equal(t, "callback", b.callBack(event, stripetest.WebhookSecret), "204")
+	upgrade := exchangeForm(old, ride, "class", "first")
+	toPay := func() int64 {
+		return b.expect("200", "POST /api/orders/quote", upgrade, "Order-Token", old.Token).Exchange.ToPay.Amount
+	}
+	difference := toPay()
+	b.config.StripeMin = difference
+	b.restart()
+	equal(t, "at the minimum", toPay(), difference)
+
+	b.config.StripeMin++
+	b.restart()
+	o := b.exchange("201 paid", old, with(upgrade, "max_total", old.Total.Amount))
+	equal(t, "the new price", o.Total, old.Total)
+	b.about(o, "200 refunded", "POST /refund", object{"tickets": []string{o.Tickets[0].ID}})
+	b.awaitSettled()
+	equal(t, "returned", stripe.Refunded(), old.Total.Amount)
+}
+
 // The stand-in for Stripe refuses to return more of a charge than it took.
 func TestEveryChargeOfAnExchangeGoesBackWhereItCameFrom(t *testing.T) {
 	b, stripe, ride := openStripeSite(t)

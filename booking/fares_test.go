@@ -111,6 +111,21 @@ func TestNobodyPaysMoreThanWasShown(t *testing.T) {
 	equal(t, "once it has fallen", b.order("201 held", form(later.Ride, "E82345678")).Total.Amount, 50000)
 }
 
+func TestReloadRaisesNoPriceThatWasShown(t *testing.T) {
+	b := openSite(t, nil).buyer()
+	ride, shown := b.train("G1", travelDay).Ride, b.secondClassPrice()
+	b.save(b.config.Fleet, shorterFleet)
+	must(0, b.Reload(t.Context()))
+	b.order("409 price_changed", with(form(ride, "E12345678"), "max_total", shown))
+}
+
+func TestRideKeepsItsIDWhereThereAreNoSteps(t *testing.T) {
+	b := openSite(t, nil).buyer()
+	ride := b.train("G1", travelDay).Ride
+	b.order("201 held", form(ride, "E1000001", "E1000002", "E1000003", "E1000004", "E1000005"))
+	equal(t, "once it is full", b.train("G1", travelDay).Ride, ride)
+}
+
 func alternative(ride string, members ...any) object {
 	return with(object{"rides": []string{ride}}, members...)
 }

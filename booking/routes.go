@@ -72,6 +72,7 @@ func (p *components) passengerRoutes() []route.Route {
 		Engine: p.engine, Timetable: p.timetable, Fleet: p.fleet, Vault: p.vault,
 		Accounts: p.accounts, Outbox: p.outbox, Tickets: p.tickets,
 		Provider: p.provider, ProviderName: p.config.Payments, PublicURL: p.config.site(),
+		MinCharge:   p.config.minCharge(),
 		CheckRefund: func(ctx context.Context, id string) error { return p.followup.CheckRefund(ctx, p.engine, id) },
 		Guard:       p.guard, Room: p.config.Room, InviteKey: p.inviteKey, Paying: p.followup.Paying,
 		MaxParty: p.config.MaxParty, MinConnection: p.config.MinConnection, Now: p.now, Log: p.config.Log,

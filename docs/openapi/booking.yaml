@@ -114,7 +114,7 @@ paths:
         such as `passengers[1].document`), `key_reused`; 429 `throttled`; 503 `busy`.
 
         An `exchange` also needs the earlier order's `Order-Token`, or its account's login. It is `paid` at once if it leaves
-        nothing to pay. Its problems: 403 `not_yours`; 409 `wrong_state`, `departed`, `exchange_pending`, `exchange_limit`, `fee_changed`.
+        nothing to pay. Its problems: 403 `not_yours`; 409 `wrong_state`, `departed`, `exchange_pending`, `exchange_limit`, `fee_changed`, `companion_needed`.
       parameters:
         - { name: Idempotency-Key, in: header, required: true, schema: { type: string, format: uuid } }
       requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } } }
@@ -228,7 +228,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
     post:
       summary: Refund tickets
-      description: "Problems, also of the quote: 409 `wrong_state`, `departed`, `fee_changed`; 422 `invalid_refund`."
+      description: "Problems, also of the quote: 409 `wrong_state`, `departed`, `fee_changed`, `companion_needed`; 422 `invalid_refund`."
       security: [{ orderToken: [] }, { account: [] }]
       requestBody:
         required: true

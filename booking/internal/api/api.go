@@ -41,6 +41,8 @@ type Config struct {
 
 	Provider     payments.Provider
 	ProviderName string
+	// MinCharge is the least that the provider takes, in minor units.
+	MinCharge int64
 	// CheckRefund asks the provider what has become of the refund with an id, and stores that.
 	CheckRefund func(ctx context.Context, id string) error
 	// PublicURL is where buyers return after paying. If it is empty, that is the host that they asked.

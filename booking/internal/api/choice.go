@@ -96,7 +96,7 @@ func (a *api) priceTickets(p *purchase, c *choice) error {
 			c.Tickets = append(c.Tickets, ticket)
 		}
 	}
-	if c.MaxTotal != nil {
+	if total = a.waive(p, c.Tickets, total); c.MaxTotal != nil {
 		c.dearer = total > *c.MaxTotal
 	}
 	return nil

@@ -31,6 +31,9 @@ func (a *api) readExchange(p *purchase, request *engine.Request) (err error) {
 	if err := old.CanExchange(tickets, a.Engine.Terms().MaxExchanges, a.Now()); err != nil {
 		return err
 	}
+	if err := old.CheckCompany(tickets, a.Fleet.Accompanied, a.Now()); err != nil {
+		return err
+	}
 	party, err := old.Party(a.Vault.Unseal)
 	if err != nil {
 		return err
@@ -38,6 +41,7 @@ func (a *api) readExchange(p *purchase, request *engine.Request) (err error) {
 	p.holder.Account, p.holder.Contact = old.Account, party.Contact
 	for _, i := range tickets {
 		a.addPassengerOf(p, &old.Tickets[i], party.Passengers[old.Tickets[i].Passenger])
+		p.replacedPrice += old.Tickets[i].Price
 	}
 	request.Order.Exchange, request.MaxFee = &order.Exchange{From: old.Number, Tickets: tickets}, math.MaxInt64
 	if p.Exchange.MaxFee != nil {
@@ -67,6 +71,21 @@ func (a *api) addPassengerOf(p *purchase, ticket *order.Ticket, person order.Pas
 		passenger.Type = ticket.Type
 	}
 	p.Passengers, p.documents = append(p.Passengers, passenger), append(p.documents, hash)
+}
+
+// waive lowers the price of an exchange's new tickets to that of the old, if the provider would refuse to charge so
+// small a difference. It returns what they then cost.
+func (a *api) waive(p *purchase, tickets []order.Ticket, total int64) int64 {
+	difference := total - p.replacedPrice
+	if p.replaced == nil || difference <= 0 || difference >= a.MinCharge {
+		return total
+	}
+	for i := range tickets {
+		part := min(difference, tickets[i].Price)
+		tickets[i].Price -= part
+		difference -= part
+	}
+	return p.replacedPrice
 }
 
 // quoteOrder prices the first choice of an order that is on sale. Like checkOnly, it needs no pass and holds nothing.

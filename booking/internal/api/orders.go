@@ -67,7 +67,7 @@ func (a *api) quote(w http.ResponseWriter, r *http.Request, o *order.Order) erro
 	if err != nil {
 		return err
 	}
-	quote, err := o.Quote(tickets, a.Engine.Terms().Fees, a.Now())
+	quote, err := a.Engine.QuoteRefund(o, tickets)
 	if err != nil {
 		return err
 	}

@@ -43,8 +43,9 @@ type purchase struct {
 	// documents has a hash for each passenger.
 	documents []order.Hash
 	buyers    []uint64
-	// replaced is the order whose tickets an exchange gives up.
-	replaced *order.Order
+	// replaced is the order whose tickets an exchange gives up, and replacedPrice is what those cost.
+	replaced      *order.Order
+	replacedPrice int64
 }
 
 // place reads top to bottom as the way of an order: pass, key, checks, engine, answer.

@@ -41,6 +41,8 @@ var refusals = map[order.Refusal]*problem.Problem{
 	order.ExchangePending: conflict("exchange_pending",
 		"An exchange of this ticket waits for payment. Pay for it or cancel it first."),
 	order.ExchangeLimit: conflict("exchange_limit", "This ticket cannot be exchanged any more. It can be refunded."),
+	order.CompanionNeeded: conflict("companion_needed",
+		"A passenger who cannot travel alone would be left on the train. Give up their ticket too."),
 	order.KeyReused: unprocessable("key_reused",
 		"This Idempotency-Key belongs to a different order. Use a new key for each order."),
 	order.Unknown: problem.New(http.StatusNotFound, "unknown_order",

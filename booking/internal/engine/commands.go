@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/stanchion/stanchion/booking/internal/ledger"
 	"github.com/stanchion/stanchion/booking/internal/order"
@@ -72,10 +73,23 @@ func (e *Engine) Pay(ctx context.Context, number order.Number, payment order.Pay
 	})
 }
 
+// QuoteRefund says what Refund would come to now, or why it would be refused.
+func (e *Engine) QuoteRefund(o *order.Order, tickets []int) (order.Quote, error) {
+	return e.Trains().quoteRefund(o, tickets, e.config.Terms.Fees, e.config.Now())
+}
+
+func (t Trains) quoteRefund(o *order.Order, tickets []int, fees order.Fees, now time.Time) (order.Quote, error) {
+	quote, err := o.Quote(tickets, fees, now)
+	if err != nil {
+		return quote, err
+	}
+	return quote, o.CheckCompany(tickets, t.Fleet.Accompanied, now)
+}
+
 // Refund gives up the tickets at the given distinct positions, unless their fees have risen above maxFee.
 func (e *Engine) Refund(ctx context.Context, number order.Number, tickets []int, maxFee int64) (*order.Order, error) {
 	return e.change(ctx, number, func(d *draft, o *order.Order) (*order.Order, error) {
-		quote, err := o.Quote(tickets, d.terms.Fees, d.now)
+		quote, err := d.state.trains().quoteRefund(o, tickets, d.terms.Fees, d.now)
 		if err != nil {
 			return nil, err
 		}

@@ -11,7 +11,10 @@ func (d *draft) checkExchange(o *order.Order) error {
 	if old == nil {
 		return order.Departed
 	}
-	return old.CanExchange(o.Exchange.Tickets, d.terms.MaxExchanges, d.now)
+	if err := old.CanExchange(o.Exchange.Tickets, d.terms.MaxExchanges, d.now); err != nil {
+		return err
+	}
+	return old.CheckCompany(o.Exchange.Tickets, d.state.fleet.Accompanied, d.now)
 }
 
 // holdExchange records an exchange that has its seats. One that leaves nothing to pay is complete at once.

@@ -62,6 +62,12 @@ func (f *Fleet) Type(name string) *PassengerType {
 	return nil
 }
 
+// Accompanied reports whether the passenger type of a name cannot travel alone.
+func (f *Fleet) Accompanied(name string) bool {
+	t := f.Type(name)
+	return t != nil && t.Accompanied
+}
+
 func (t *PassengerType) ages() (youngest, oldest int) {
 	return valueOr(t.MinAge, 0), valueOr(t.MaxAge, oldestAge)
 }

@@ -36,4 +36,6 @@ const (
 	WrongCurrency Refusal = "wrong_currency"
 	Departed      Refusal = "departed"
 	FeeChanged    Refusal = "fee_changed"
+	// CompanionNeeded also rejects an exchange.
+	CompanionNeeded Refusal = "companion_needed"
 )

@@ -61,7 +61,7 @@ func (a *routes) quoteRefund(w http.ResponseWriter, r *http.Request, o *order.Or
 	if !ok {
 		return errTickets
 	}
-	quote, err := o.Quote(tickets, a.Engine.Terms().Fees, a.Now())
+	quote, err := a.Engine.QuoteRefund(o, tickets)
 	if err != nil {
 		return err
 	}

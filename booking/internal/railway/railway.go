@@ -118,6 +118,8 @@ func explain(err error) *problem.Problem {
 		return conflict("departed", "The train has left, so the ticket can only be revoked.")
 	case errors.Is(err, order.FeeChanged):
 		return conflict("fee_changed", "The fee has risen since the quote. Ask for a new one.")
+	case errors.Is(err, order.CompanionNeeded):
+		return conflict("companion_needed", "A passenger who cannot travel alone would be left. Refund theirs too.")
 	case errors.Is(err, engine.ErrBusy):
 		return problem.New(http.StatusServiceUnavailable, "busy", "The order queue is full. Send the request again.")
 	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, engine.ErrUncertain), errors.Is(err, engine.ErrDeposed):

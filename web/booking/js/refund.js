@@ -29,6 +29,7 @@ export function askRefund(tickets, call, done) {
   /** @type {{tickets: string[], max_fee: number} | null} */
   let quoted = null;
 
+  /** @returns {Promise<unknown>} why there is no quote, if it was refused */
   async function requote() {
     const ids = ticked();
     quoted = null;
@@ -46,12 +47,13 @@ export function askRefund(tickets, call, done) {
       fill(summary, h("dl", { class: "facts" }, facts));
     } catch (error) {
       fill(summary, notice("bad", /** @type {Error} */ (error).message));
+      return error;
     }
   }
 
   async function send() {
     if (!ticked().length) throw new Problem({ code: "no_tickets" });
-    if (!quoted) return requote().then(() => Promise.reject(new Problem({ code: "fee_changed" })));
+    if (!quoted) throw (await requote()) ?? new Problem({ code: "fee_changed" });
     done(await call("POST", { body: quoted }).catch((problem) => requote().then(() => Promise.reject(problem))));
   }
 
