@@ -162,3 +162,17 @@ func TestChannelAsksWhatTheShopWould(t *testing.T) {
 	equal(t, "an adult", s.sell(201, "counter", saleOf("r2", "E20000000")).Total.Amount, 50000)
 	equal(t, "once it is half full", s.sell(201, "counter", saleOf("r3", "E30000000")).Total.Amount, 60000)
 }
+
+func TestQuotaCanBeFilledAgainUnderANewFleet(t *testing.T) {
+	s := openSite(t, nil)
+	s.staff(204, "POST "+g1+"/quota", quota(2))
+	// The quota's seats in car 2 become first class.
+	swapped := strings.NewReplacer(`class = "first"`, `class = "second"`, `class = "second"`, `class = "first"`,
+		`layout = "A"`, `layout = "ABC"`)
+	s.save(s.config.Fleet, swapped.Replace(smallFleet))
+	must(0, s.Reload(t.Context()))
+	const offer = "GET " + counter + "/runs/" + travelDay + "_G1"
+	s.staff(200, offer, "", `"remaining":3,"in_quota":0`)
+	s.staff(204, "POST "+g1+"/quota", quota(2))
+	s.staff(200, offer, "", `"remaining":3,"in_quota":2`, `"remaining":5,"in_quota":0`)
+}

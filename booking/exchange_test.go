@@ -3,6 +3,7 @@ package booking_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -110,6 +111,16 @@ func TestChildIsNeverLeftWithoutACompanion(t *testing.T) {
 	b.about(o, "200 part_refunded", "POST /refund", object{"tickets": []string{father}})
 	b.about(o, "409 companion_needed", "POST /refund", object{"tickets": []string{mother}})
 	b.about(o, "200 refunded", "POST /refund", object{"tickets": []string{mother, child}})
+}
+
+func TestCompanionWithoutASeatCanRefundAlone(t *testing.T) {
+	b := openSite(t, withPrices(t)).buyer()
+	family := form(b.train("G1", travelDay).Ride, "E12345678", "E22345678")
+	with(passenger(family, 0), "type", "child", "born", "2020-01-01")
+	o := b.buy(family)
+	b.save(b.config.Fleet, strings.Replace(pricedFleet, "AB CD", "A", 1))
+	must(0, b.Reload(t.Context()))
+	b.about(o, "200 part_refunded", "POST /refund", object{"tickets": []string{o.Tickets[1].ID}})
 }
 
 func TestDifferenceThatStripeCannotChargeIsWaived(t *testing.T) {

@@ -437,7 +437,7 @@ paths:
     post:
       summary: Refund tickets for their buyer, at the usual fees
       x-role: support
-      description: "Problems: 409 `wrong_state`, `departed`, `fee_changed`."
+      description: "Problems: 409 `wrong_state`, `departed`, `fee_changed`, `companion_needed`."
       requestBody:
         required: true
         content:

@@ -20,7 +20,8 @@ func (e *Engine) SetQuota(ctx context.Context, run timetable.Run, quota ledger.Q
 		if train == nil || status.Cancelled && count > 0 {
 			return nil, order.NotOnSale
 		}
-		places := slices.Clone(quotaOf(status, quota.Channel, quota.Class).Places)
+		// A new fleet may have taken some of its seats away.
+		places := train.InClass(quota.Class, quotaOf(status, quota.Channel, quota.Class).Places)
 		// A smaller quota gives up the seats that it has not sold first.
 		unsold := func(place seats.Place) bool { return train.Unsold(place, 0, run.Legs()) }
 		used := slices.DeleteFunc(slices.Clone(places), unsold)
@@ -70,7 +71,7 @@ func (e *Engine) QuotaLeft(ride timetable.Ride, channel, class string) (left int
 	if r == nil || r.train == nil || r.status.Cancelled {
 		return 0
 	}
-	for _, place := range sellable(r.status, channel, class) {
+	for _, place := range r.train.InClass(class, sellable(r.status, channel, class)) {
 		if r.train.Unsold(place, ride.From, ride.To) {
 			left++
 		}

@@ -107,7 +107,8 @@ func (c Config) ask(ctx context.Context, e *engine.Engine, o *order.Order, i int
 	next := seen.In(order.Sent)
 	if refusal, ok := errors.AsType[*payments.Refusal](err); ok {
 		next.State, next.Problem, next.Detail = order.Failed, refusal.Code, refusal.Detail
-		c.Log.Error("a refund needs staff: GET /v1/refunds/failed lists it", "refund", id, "error", err)
+		c.Log.Error("a refund needs staff: GET /v1/refunds/failed lists it",
+			"refund", id, "problem", refusal.Code, "detail", refusal.Detail)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", id, err)
 	}

@@ -30,6 +30,14 @@ func (t *Train) locate(place Place) (c *inventory, word int, bit uint64) {
 	return &t.classes[class], index / wordBits, 1 << (index % wordBits)
 }
 
+// InClass returns those of some places that the train has in a class.
+func (t *Train) InClass(class string, places []Place) []Place {
+	return slices.DeleteFunc(slices.Clone(places), func(place Place) bool {
+		c, _, _ := t.locate(place)
+		return c == nil || c != t.class(class)
+	})
+}
+
 // KeepPlaces is Keep for single seats. It passes over one that the train lacks.
 func (t *Train) KeepPlaces(places []Place, kept bool) {
 	for _, place := range places {
