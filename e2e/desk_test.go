@@ -36,7 +36,7 @@ func (c clerk) confirms(button, warning, result string) {
 
 func staffWorkAtTheDesk(t *testing.T, site bookingSite) {
 	site = startBookingSite(t, site.chromium)
-	desk, date := site.server.AdminURL, pagesNow[:8]+"09"
+	desk, date := site.AdminURL, pagesNow[:8]+"09"
 	var sold struct{ Order string }
 	asAdmin := map[string]string{"Authorization": "Bearer " + adminToken}
 	askJSON(t, http.MethodPost, desk+"/v1/channels/counter/orders", asAdmin, map[string]any{

@@ -35,7 +35,7 @@ func startScriptedRoom(t *testing.T, answer string) *scriptedRoom {
 		for name, value := range response.Header {
 			w.Header().Set(name, value)
 		}
-		w.Write(response.Body)
+		_, _ = w.Write(response.Body)
 	}
 	const routes = "/_stanchion/rooms/main/"
 	mux := http.NewServeMux()

@@ -65,9 +65,10 @@ func (in *Inspector) Inspect(text string, now time.Time) Finding {
 		return Finding{Refuse, ticket, []string{reason}}
 	}
 	finding := Finding{Verdict: Valid, Ticket: ticket}
-	if place, changed := in.list.Changed[ticket.ID]; changed && place.String() != ticket.Place.String() {
+	if place, changed := in.list.Changed[ticket.ID]; changed && place.timesAndSeats() != ticket.timesAndSeats() {
 		finding.Ticket.Place = place
-		finding.Notes = []string{"the times and seats above are the list's; the barcode has " + ticket.Place.String()}
+		const note = "the times and seats above are the list's; the barcode has "
+		finding.Notes = []string{note + ticket.timesAndSeats()}
 	}
 	if doubts := in.doubts(finding.Ticket, now); len(doubts) > 0 {
 		finding.Verdict, finding.Notes = Check, append(doubts, finding.Notes...)
@@ -108,7 +109,7 @@ func (in *Inspector) doubts(ticket Ticket, now time.Time) (doubts []string) {
 
 func clock(t time.Time) string { return t.Format("2006-01-02 15:04") }
 
-func (p Place) String() string {
+func (p Place) timesAndSeats() string {
 	return strings.TrimSpace(clock(p.Departs) + " to " + clock(p.Arrives) + "  " + p.Seats)
 }
 
@@ -119,7 +120,7 @@ func (f Finding) String() string {
 		who := []string{t.ID, cmp.Or(t.Passenger, "(no name)"), t.Document, t.Type}
 		who = slices.DeleteFunc(who, func(s string) bool { return s == "" })
 		ride := fmt.Sprintf("%s  %s → %s  %s", t.Train, t.From, t.To, t.Class)
-		lines = append([]string{strings.Join(who, "  "), ride, t.Place.String()}, lines...)
+		lines = append([]string{strings.Join(who, "  "), ride, t.timesAndSeats()}, lines...)
 	}
 	return fmt.Sprintf("%-8s%s\n", f.Verdict, strings.Join(lines, "\n        "))
 }
