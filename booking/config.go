@@ -29,7 +29,6 @@ type Config struct {
 	Room        string `help:"The room whose passes allow an order." default:"main"`
 	NoGateway   bool   `help:"Take orders without a pass."`
 	Payments    string `help:"Who takes the money: sandbox, which takes none, or stripe." default:"sandbox"`
-	StripeMin   int64  `help:"Stripe's least charge, in minor units. An exchange waives less." default:"50"`
 	StripeURL   string `help:"A stand-in for Stripe's API, for tests." placeholder:"URL" hidden:""`
 	Redis       string `group:"Several nodes" help:"Keep seat tokens in this Redis." placeholder:"URL"`
 
@@ -63,6 +62,7 @@ type Railway struct {
 	MaxParty      int           `group:"Selling" help:"Passengers in one order." default:"9"`
 	MaxUnpaid     int           `group:"Selling" help:"Unpaid orders for one buyer, and for one session." default:"5"`
 	MaxExchanges  int           `group:"Selling" help:"Times that a ticket may be exchanged; 0 for never." default:"3"`
+	StripeMin     int64         `group:"Selling" help:"Stripe's least charge in cents; exchanges waive less." default:"50"`
 
 	RefundFees string `group:"Selling" help:"Refund fee by the time left." default:"192h=0%,48h=5%,24h=10%,0h=20%"`
 
