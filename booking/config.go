@@ -62,7 +62,7 @@ type Railway struct {
 	MaxParty      int           `group:"Selling" help:"Passengers in one order." default:"9"`
 	MaxUnpaid     int           `group:"Selling" help:"Unpaid orders for one buyer, and for one session." default:"5"`
 	MaxExchanges  int           `group:"Selling" help:"Times that a ticket may be exchanged; 0 for never." default:"3"`
-	StripeMin     int64         `group:"Selling" help:"Stripe's least charge in cents; exchanges waive less." default:"50"`
+	StripeMin     int64         `group:"Selling" help:"Cents below which exchanges waive a Stripe charge." default:"50"`
 
 	RefundFees string `group:"Selling" help:"Refund fee by the time left." default:"192h=0%,48h=5%,24h=10%,0h=20%"`
 

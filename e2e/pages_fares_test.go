@@ -7,7 +7,7 @@ const faresFleet = `currency = "CNY"
 round_to = 100
 classes.first = { per_km = 77 }
 classes.second = { per_km = 46, steps = [{ sold = 30, percent = 120 }] }
-passengers.child = { discount_percent = 50, max_age = 13 }
+passengers.child = { discount_percent = 50, max_age = 13, accompanied = true }
 [[trains]]
 numbers = ["G1"]
 cars = [{ class = "first", rows = 1, layout = "AB" }, { class = "second", rows = 1, layout = "ABC" }]
@@ -90,4 +90,10 @@ func familyRanksThenExchanges(t *testing.T, site bookingSite) {
 	s.look("exchanged")
 	s.tap("#successor-0")
 	s.reads("main", "exchange.replaces")
+
+	s.tap("#refund")
+	s.tap("dialog [type=checkbox]")
+	s.reads("dialog [role=status]", "problem.companion_needed")
+	s.tap("dialog [type=submit]")
+	s.reads("dialog .outcome", "problem.companion_needed")
 }
