@@ -12,11 +12,16 @@ type Record struct{ Charged, Refunded int64 }
 func (s *Server) Records() map[string]Record {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	refunded := map[any]int64{}
+	for _, refund := range s.refunds {
+		if refund["status"] == "succeeded" {
+			refunded[refund["payment_intent"]] += refund["amount"].(int64)
+		}
+	}
 	records := map[string]Record{}
 	for _, session := range s.sessions {
 		if intent := session["payment_intent"]; session["payment_status"] == "paid" {
-			refunded := s.refunded(func(refund object) bool { return refund["payment_intent"] == intent })
-			records[intent.(string)] = Record{session["amount_total"].(int64), refunded}
+			records[intent.(string)] = Record{session["amount_total"].(int64), refunded[intent]}
 		}
 	}
 	return records
