@@ -288,7 +288,9 @@ func (y *year) refunds(r *rand.Rand) {
 
 func (y *year) refund(o *receipt, ticket receiptTicket) {
 	var quote answer
-	equal(y.t, "a quote for "+ticket.ID, y.about(&quote, o, "GET /refund?tickets="+ticket.ID, nil), http.StatusOK)
+	if y.about(&quote, o, "GET /refund?tickets="+ticket.ID, nil) != http.StatusOK {
+		y.t.Fatalf("at %v, a quote for %+v gave %s", y.node.Now, ticket, quote.Code)
+	}
 	form := object{"tickets": []string{ticket.ID}}
 	if o.atCounter { // After a crash either may say wrong_state, so what counts is the order.
 		y.staff(nil, "POST "+counter+"/orders/"+o.Order+"/refund", form)

@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	yearDays     = flag.Int("days", 0, "simulate so many days of a railway, from 60")
+	yearDays     = flag.Int("days", 0, "simulate so many days of a railway, from 90")
 	yearSeed     = flag.Uint64("seed", 1, "the seed of the simulated buyers' choices")
 	yearPostgres = flag.Bool("postgres", false, "simulate the railway's days on PostgreSQL")
 )
@@ -210,8 +210,6 @@ func (y *year) audit() {
 	y.check(y.checkSeats(y.orders))
 	y.check(y.checkClosedDays())
 	y.awaitErasure()
-	y.check(checkFlat("the heap", y.heaps))
-	y.check(checkFlat("a start's work", y.starts))
 	y.t.Logf("%d days, %d orders, %d payments: %d cents charged and %d refunded",
 		len(y.closed), len(y.orders), len(y.booked), y.moved.Charged, y.moved.Refunded)
 	for _, what := range slices.Sorted(maps.Keys(y.counts)) {
@@ -245,6 +243,8 @@ func TestAYearOfARailway(t *testing.T) {
 		y.live(day, has)
 	}
 	y.audit()
+	y.check(checkFlat("the heap", y.heaps))
+	y.check(checkFlat("a start's work", y.starts))
 }
 
 func TestAFewDaysOfARailway(t *testing.T) {
@@ -264,8 +264,9 @@ func (y *year) plantFaults() {
 			y.t.Fatalf("a planted fault should give %q, and gave %v", want, err)
 		}
 	}
+	sound := y.usage().HeapBytes
 	must(0, y.control("/leak"))
-	finds("has grown", checkFlat("the heap", append(y.heaps, y.usage().HeapBytes)))
+	finds("has grown", checkFlat("the heap", []uint64{sound, y.usage().HeapBytes}))
 
 	y.today = y.today.AddDate(0, 0, 1)
 	var o *receipt
@@ -279,7 +280,7 @@ func (y *year) plantFaults() {
 	y.process.Kill()
 	y.replaceRowsFrom(o)
 	y.restart()
-	finds("has grown", checkFlat("a start's work", y.starts))
+	finds("has grown", checkFlat("a start's work", []uint64{slices.Min(y.starts), y.usage().StartAllocations}))
 	finds("have changed", y.checkClosedDays())
 	finds("lost or changed", y.checkOrders([]*receipt{o}))
 	y.pay(y.holdBusinessClass(y.random, o.Tickets[0].Ride))

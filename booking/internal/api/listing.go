@@ -13,6 +13,8 @@ const (
 	trainsPerPage = 200
 	// maxListings bounds what searched keeps, to some tens of megabytes.
 	maxListings = 20_000
+	// listingsLast keeps the searches for dates that have passed from filling it.
+	listingsLast = 24 * time.Hour
 )
 
 // listing is all of a train in a search that only the timetable and the fleet decide, so it never goes stale.
@@ -31,11 +33,12 @@ type offer struct {
 	base          timetable.Money
 }
 
-// searched keeps recent searches, since a sale's visitors ask for the same few. When full it starts again.
+// searched keeps recent searches, since a sale's visitors ask for the same few. When full or old it starts again.
 type searched struct {
 	mutex sync.RWMutex
 	pages map[query]page
 	size  int
+	ends  time.Time
 }
 
 type query struct {
@@ -51,7 +54,7 @@ type page struct {
 	next string
 }
 
-func (s *searched) get(q query, find func() page) page {
+func (s *searched) get(q query, now func() time.Time, find func() page) page {
 	s.mutex.RLock()
 	found, known := s.pages[q]
 	s.mutex.RUnlock()
@@ -61,14 +64,14 @@ func (s *searched) get(q query, find func() page) page {
 	found = find()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.pages == nil || s.size > maxListings {
-		s.pages, s.size = map[query]page{}, 0
+	if at := now(); at.After(s.ends) || s.size > maxListings {
+		s.pages, s.size, s.ends = map[query]page{}, 0, at.Add(listingsLast)
 	}
 	s.pages[q], s.size = found, s.size+1+len(found.trains)
 	return found
 }
 
-func (a *api) find(q query) page { return a.searched.get(q, func() page { return a.search(q) }) }
+func (a *api) find(q query) page { return a.searched.get(q, a.Now, func() page { return a.search(q) }) }
 
 func (a *api) search(q query) page {
 	rides, more := a.Timetable.SearchAfter(q.from, q.to, q.date, q.after, trainsPerPage)
