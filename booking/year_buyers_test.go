@@ -279,6 +279,7 @@ func (y *year) buysAtCounter(r *rand.Rand) {
 	y.count("sales at the counter")
 }
 
+// refunds the last ticket of an order, so that no child is left alone.
 func (y *year) refunds(r *rand.Rand) {
 	o := y.takeEarlier(r, func(receiptTicket) bool { return true })
 	paid := o.paidTickets()
@@ -339,7 +340,7 @@ func (y *year) refundFails(r *rand.Rand) {
 	y.awaitRefunds()
 	y.stripe.Set(stripetest.RefundsFail)
 	o := y.pay(y.hold(r, bookAhead))
-	y.refund(o, o.Tickets[0])
+	y.refund(o, o.Tickets[len(o.Tickets)-1])
 	y.awaitRefunds()
 	y.stripe.Set(stripetest.None)
 	equal(y.t, "a retry", y.staff(nil, "POST /v1/refunds/"+o.Order+"-refund-1/retry", nil), http.StatusOK)

@@ -187,3 +187,11 @@ func checkFlat(what string, measures []uint64) error {
 	}
 	return nil
 }
+
+// leastOfThrees leaves out the odd start during which the night's archiving has already begun.
+func leastOfThrees(measures []uint64) (least []uint64) {
+	for i := 3; i <= len(measures); i++ {
+		least = append(least, slices.Min(measures[i-3:i]))
+	}
+	return least
+}

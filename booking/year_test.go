@@ -244,7 +244,7 @@ func TestAYearOfARailway(t *testing.T) {
 	}
 	y.audit()
 	y.check(checkFlat("the heap", y.heaps))
-	y.check(checkFlat("a start's work", y.starts))
+	y.check(checkFlat("a start's work", leastOfThrees(y.starts)))
 }
 
 func TestAFewDaysOfARailway(t *testing.T) {
