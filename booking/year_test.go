@@ -303,7 +303,7 @@ func (y *year) replaceRowsFrom(o *receipt) {
 		return err
 	}))
 	must(db.ExecContext(ctx, `DELETE FROM ledger WHERE seq >= $1`, int64(first.Seq)))
-	rows := make([]ledger.Row, 20_000)
+	rows := make([]ledger.Row, 8000)
 	for i := range rows {
 		rows[i] = ledger.Encode(first.Seq+uint64(i), ledger.Entry{Notified: 1, Booked: first.Booked})
 	}
