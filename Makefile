@@ -10,6 +10,7 @@ TESTFLAGS ?=
 BENCH ?=
 PORT ?= 8080
 SOAK ?= 10m
+YEAR ?= -days 365
 SEED ?= $(shell date +%s)
 
 # Every target uses one set of flags, so that each package is compiled once between them.
@@ -25,7 +26,7 @@ GOFLAGS += -race -tags=netgo,osusergo -gcflags=all=-dwarf=false \
 	$(foreach library,$(LARGE),'-gcflags=$(library)/...=-dwarf=false -N -l -d=checkptr=0')
 endif
 
-.PHONY: build run test compile bench cluster soak lint lint-go lint-js format dist clean
+.PHONY: build run test compile bench cluster soak year lint lint-go lint-js format dist clean
 
 build:
 	go build -o bin/stanchion ./cmd/stanchion
@@ -49,6 +50,9 @@ cluster: build
 
 soak:
 	STANCHION_TEST_STRICT=1 go test -count=1 -vet=off -timeout 0 -v -artifacts -run ^TestFaultRun ./e2e -soak $(SOAK) -seed $(SEED)
+
+year:
+	STANCHION_TEST_STRICT=1 go test -count=1 -vet=off -timeout 0 -v -run ^TestAYearOf ./booking $(YEAR) -seed $(SEED)
 
 lint: lint-go lint-js
 
