@@ -3,10 +3,12 @@
 package stripetest
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -189,6 +191,13 @@ func (s *Server) malformed(message string) (int, object) {
 
 func (s *Server) serve(handle func(*http.Request) (int, object)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Body != nil {
+			sent, err := io.ReadAll(r.Body)
+			if err != nil {
+				return // The client died while it sent the request.
+			}
+			r.Body = io.NopCloser(bytes.NewReader(sent))
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.arrivals = append(s.arrivals, time.Now())
