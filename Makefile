@@ -36,7 +36,7 @@ run: build
 
 # Never cached: go test cannot see that the binary which e2e builds has changed. Most tests wait more than they compute.
 test:
-	go test -count=1 -vet=off -p 4 -parallel 6 $(TESTFLAGS) ./...
+	go test -count=1 -vet=off -timeout 20m -p 4 -parallel 6 $(TESTFLAGS) ./...
 
 # Compiles the code and its tests, and links nothing.
 compile:

@@ -50,6 +50,10 @@ func TestAnHTTPSOriginWithAPrivateCertificateForAnotherName(t *testing.T) {
 	defer origin.Close()
 	block := &pem.Block{Type: "CERTIFICATE", Bytes: origin.Certificate().Raw}
 	authority := write(t, t.TempDir(), "ca.pem", string(pem.EncodeToMemory(block)))
+	// Reading the system's authorities can take longer than a handshake may, on a busy machine with the race detector.
+	if _, err := x509.SystemCertPool(); err != nil {
+		t.Fatal(err)
+	}
 	s := newSite(t, func(c *gateway.Config) {
 		c.Origin, c.OriginCA, c.OriginName = origin.URL, authority, "example.com"
 		c.Rooms = []gateway.Room{
