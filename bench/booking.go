@@ -26,12 +26,17 @@ func (r *benchmark) railway(cores, data string, seats int) *server {
 }
 
 func (r *benchmark) railwayOn(today time.Time, cores, data string, seats int) *server {
+	return r.stanchion(cores, "booking", data, r.railwayFlags(today, data, seats)...)
+}
+
+func (r *benchmark) railwayFlags(today time.Time, data string, seats int) []string {
 	fleet := r.write(data+".toml", fmt.Sprintf(`currency = "CNY"
 classes.second.per_km = 46
 trains = [{ cars = [{ class = "second", count = %d, rows = 20, layout = "ABC DF" }] }]`, seats/100))
-	return r.stanchion(cores, "booking", data,
+	return []string{
 		"--no-gateway", "--fleet", fleet, "--now", today.Format(time.RFC3339),
-		"--presale-days", "3660", "--hold", "12h")
+		"--presale-days", "3660", "--hold", "12h",
+	}
 }
 
 func search(s *server, query string) (rides []string) {

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stanchion/stanchion/internal/brand"
 )
@@ -103,10 +104,18 @@ func stylesheet(config Config) (string, error) {
 // forReaders matches what our own sources hold for people: comments that start a line, and indentation.
 var forReaders = regexp.MustCompile(`(?m)^ *(?:/\*\*(?s:.*?)\*/\n|//.*\n)|^ +`)
 
+// stripped holds what builtIn has returned, since each room's pages and each reload ask again.
+var stripped sync.Map
+
 func builtIn(name string) string {
+	if text, done := stripped.Load(name); done {
+		return text.(string)
+	}
 	source, err := files.ReadFile(name)
 	if err != nil {
 		panic(err)
 	}
-	return forReaders.ReplaceAllString(string(source), "")
+	text := forReaders.ReplaceAllString(string(source), "")
+	stripped.Store(name, text)
+	return text
 }

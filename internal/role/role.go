@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -32,8 +33,8 @@ const (
 const AdminName = "admin"
 
 var (
-	ranks     = []Role{Viewer, Support, Operator, Admin}
-	validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]{0,63}$`)
+	ranks       = []Role{Viewer, Support, Operator, Admin}
+	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._@-]*$`)
 )
 
 // Parse reads a role as someone typed it. Its error reads on from the name of the field.
@@ -62,7 +63,7 @@ func TooLow(has, needed Role) *problem.Problem {
 // Its error reads on from the name of the field.
 func Name(typed string) (string, error) {
 	switch name := fold(typed); {
-	case !validName.MatchString(name):
+	case !validName(name):
 		return "", errors.New("must be 1 to 64 letters, digits and . _ @ -, starting with a letter or digit")
 	case name == AdminName:
 		return "", errors.New("cannot be admin, which stands for the admin token")
@@ -85,4 +86,9 @@ func prefix(kind string) string { return "stanchion_" + kind + "_" }
 func Hash(token string) []byte {
 	sum := sha256.Sum256([]byte(token))
 	return sum[:]
+}
+
+// validName counts for itself, because a pattern that does is slow to compile, and every start would pay for it.
+func validName(name string) bool {
+	return utf8.RuneCountInString(name) <= 64 && namePattern.MatchString(name)
 }

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -196,7 +197,12 @@ func (file *fleetFile) build(fares *fareFiles) (*Fleet, *fault) {
 	return f, nil
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,31}$`)
+var namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
+
+// validName counts for itself, because a pattern that does is slow to compile, and every start would pay for it.
+func validName(name string) bool {
+	return utf8.RuneCountInString(name) <= 32 && namePattern.MatchString(name)
+}
 
 const nameRule = "a name is up to 32 letters, digits, _ and -"
 
@@ -206,7 +212,7 @@ func (entry classEntry) build(name string) (tariff, *fault) {
 	path := "classes." + name
 	t := tariff{perKM: valueOr(entry.PerKM, -1), minimum: entry.Minimum, farePercent: valueOr(entry.FarePercent, 100)}
 	switch {
-	case !validName.MatchString(cleanName(name)):
+	case !validName(cleanName(name)):
 		return t, faultf(path, "%.40q cannot name a class; %s", name, nameRule)
 	case t.perKM < 0 || t.perKM > maxAmount:
 		return t, faultf(path+".per_km", "class %s needs per_km, from 0 to %d minor units", name, maxAmount)
@@ -216,7 +222,7 @@ func (entry classEntry) build(name string) (tariff, *fault) {
 		return t, faultf(path+".fare_percent", "fare_percent must be from 0 to %d", maxFarePercent)
 	}
 	for _, level := range entry.Levels {
-		if level = cleanName(level); !validName.MatchString(level) || slices.Contains(t.levels, level) {
+		if level = cleanName(level); !validName(level) || slices.Contains(t.levels, level) {
 			return t, faultf(path+".levels", "%.40q cannot name a level; %s, and is used once", level, nameRule)
 		}
 		t.levels = append(t.levels, level)

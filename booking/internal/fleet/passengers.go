@@ -30,7 +30,7 @@ func buildTypes(entries map[string]PassengerType) (types []*PassengerType, _ *fa
 		t.Name = cleanName(name)
 		youngest, oldest := t.ages()
 		switch {
-		case !validName.MatchString(t.Name):
+		case !validName(t.Name):
 			return nil, faultf(path, "%.40q cannot name a passenger type; %s", name, nameRule)
 		case slices.ContainsFunc(types, func(other *PassengerType) bool { return other.Name == t.Name }):
 			return nil, faultf(path, "the passenger type %q is defined twice", t.Name)
